@@ -1,0 +1,1 @@
+"""The ``ise`` command: parse, call, print."""

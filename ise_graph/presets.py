@@ -1,0 +1,37 @@
+"""Named sets of defaults. A corpus remembers its preset, and every later step follows it."""
+
+from dataclasses import dataclass
+
+from ise_graph.errors import InputError, listing
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    # Tokens
+    stop_words: str = "auto"
+    keep_negations: bool = True
+    # Identities
+    polarity_threshold: float = 10.0
+    topics: int = 50
+    topic_iterations: int = 200
+    # Network
+    window: int = 5
+    min_count: int = 2
+    sentiment_min_count: int = 1  # the ratio rule finds most of its polar words among the rarest
+    # Training
+    vector_size: int = 100
+    negative: int = 5
+    learning_rate: float = 0.025
+
+
+PRESETS = {
+    "default": Preset("default"),
+    "paper": Preset("paper", keep_negations=False),
+}
+
+
+def get_preset(name: str) -> Preset:
+    if name not in PRESETS:
+        raise InputError(f"There is no preset {name!r}. Choose one of {listing(PRESETS)}.")
+    return PRESETS[name]

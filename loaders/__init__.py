@@ -1,0 +1,1 @@
+"""Files, frames and iterables to documents. Installed as ``ise_graph.loaders``."""
