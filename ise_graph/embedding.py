@@ -1,14 +1,20 @@
 """Trained vectors, apart from the trainer."""
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from ise_graph.errors import require_count
+from ise_graph.model_folder import read_model, write_model
 from ise_graph.settings import Settings
-from ise_graph.vocabulary import Vocabulary
+from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,3 +36,73 @@ class Embedding:
 
     def __repr__(self) -> str:
         return f"<Embedding: {len(self.vocabulary):,} senses, {self.vector_size} dimensions>"
+
+    def vector(self, word: str, identity: str) -> NDArray[np.float32]:
+        return self.vectors[self._row(word, identity)]
+
+    def senses(self, word: str, *, topn: int = 5) -> pd.DataFrame:
+        """A word's senses, commonest first: identity, count, share of the word, and nearest words."""
+        require_count("topn", topn)
+        names = self.vocabulary
+        rows = names.sense_rows(self.settings.tokenizer.normalize(word))
+        rows = rows[np.argsort(-names.sense_counts[rows], kind="stable")]
+        table = names.table(rows)
+        table["share"] = table["count"] / table["count"].sum()
+        common = (names.sense_counts >= NEIGHBOR_MIN_COUNT) & (
+            names.sense_words != names.sense_words[rows[0]]
+        )
+        table["nearest"] = [
+            self._nearest(row, common & (names.sense_identities == identity), topn)["word"].tolist()
+            for row, identity in zip(rows, names.sense_identities[rows], strict=True)
+        ]
+        return table
+
+    def most_similar(
+        self,
+        word: str,
+        identity: str | None = None,
+        *,
+        topn: int = 10,
+        within: str | None = None,
+        across: bool = False,
+        min_count: int = NEIGHBOR_MIN_COUNT,
+    ) -> pd.DataFrame:
+        """The senses of other words that are nearest to a sense: word, identity, count and cosine.
+
+        Without ``identity``, the word's commonest sense is used. ``within`` searches one identity, and
+        ``across`` all but the sense's own. Senses rarer than ``min_count`` are left out.
+        """
+        require_count("topn", topn)
+        names, row = self.vocabulary, self._row(word, identity)
+        allowed = (names.sense_counts >= min_count) & (names.sense_words != names.sense_words[row])
+        if within is not None:
+            allowed &= names.sense_identities == names.identity_row(str(within))
+        if across:
+            allowed &= names.sense_identities != names.sense_identities[row]
+        return self._nearest(row, allowed, topn)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a folder of ``.npy`` and JSON files. It may replace a saved model, and nothing else."""
+        write_model(Path(path), {part.name: getattr(self, part.name) for part in fields(self)})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, mmap: bool = False) -> Self:
+        """Read a saved model. With ``mmap``, the vectors stay on disk."""
+        return cls(**read_model(Path(path), mmap))
+
+    @cached_property
+    def _norms(self) -> NDArray[np.float32]:
+        return np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-12)
+
+    def _row(self, word: str, identity: str | None) -> int:
+        word = self.settings.tokenizer.normalize(word)
+        if identity is not None:
+            return self.vocabulary.sense_row(word, str(identity))
+        rows = self.vocabulary.sense_rows(word)
+        return int(rows[np.argmax(self.vocabulary.sense_counts[rows])])
+
+    def _nearest(self, row: int, allowed: NDArray[np.bool_], topn: int) -> pd.DataFrame:
+        rows = np.flatnonzero(allowed)
+        cosines = self.vectors[rows] @ self.vectors[row] / (self._norms[rows] * self._norms[row])
+        best = np.argsort(-cosines, kind="stable")[:topn]
+        return self.vocabulary.table(rows[best]).assign(cosine=cosines[best].astype(float))

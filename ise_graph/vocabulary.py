@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from ise_graph.errors import NotFoundError, listing, suggestion
 
+# Neighbor lists leave out senses rarer than this by default: their vectors are mostly noise.
+NEIGHBOR_MIN_COUNT = 5
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:

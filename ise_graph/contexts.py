@@ -1,0 +1,36 @@
+"""The contexts that mark a sense. cypher/explore/contexts.cypher scores them the same way."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.special import rel_entr
+
+from ise_graph.network import Network
+
+
+def marking_contexts(network: Network, rows: Iterable[int], topn: int = 8) -> list[list[str]]:
+    """For each sense, the words that occur near it more than expected, by log-likelihood ratio.
+
+    A word is expected at its rate in the sense's identity, or in the corpus if that is higher, so
+    that neither an identity's subject nor common words count as a sense's own.
+    """
+    names, edges = network.vocabulary, network.sense_context
+    corpus_rates = names.word_counts / names.word_counts.sum()
+    identity_rates = (
+        names.sense_counts / np.bincount(names.sense_identities, names.sense_counts)[names.sense_identities]
+    )
+    width = len(names.identities)
+    keys = names.sense_words.astype(np.int64) * width + names.sense_identities
+    lists = []
+    for row in rows:
+        span = slice(edges.indptr[row], edges.indptr[row + 1])
+        words, seen = edges.indices[span], edges.data[span].astype(float)
+        wanted = words.astype(np.int64) * width + names.sense_identities[row]
+        found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        total = seen.sum()
+        expected = total * np.maximum(corpus_rates[words], identity_rates[found] * (keys[found] == wanted))
+        scores = rel_entr(seen, expected) + rel_entr(total - seen, total - expected)
+        marking = np.flatnonzero((seen > expected) & (words != names.sense_words[row]))
+        best = marking[np.argsort(-scores[marking], kind="stable")[:topn]]
+        lists.append([names.words[word] for word in words[best]])
+    return lists
