@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from ise_graph.errors import InputError, listing
 
+_FEWEST_SAMPLES = 500_000
+_MOST_SAMPLES = 1_000_000_000
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -23,11 +26,19 @@ class Preset:
     vector_size: int = 100
     negative: int = 5
     learning_rate: float = 0.025
+    passes: float = 10.0  # edge samples for each co-occurrence
+    refined: bool = True  # whether senses are estimated again after training
+    # New text
+    soft: bool = True  # whether a token gets probabilities, or Eq. 8's one sense
+
+    def samples(self, weight: float) -> int:
+        """How many edge samples suit a sense-context network of this total weight."""
+        return int(min(max(self.passes * weight, _FEWEST_SAMPLES), _MOST_SAMPLES))
 
 
 PRESETS = {
     "default": Preset("default"),
-    "paper": Preset("paper", keep_negations=False),
+    "paper": Preset("paper", keep_negations=False, refined=False, soft=False),
 }
 
 
