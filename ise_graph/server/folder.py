@@ -1,0 +1,90 @@
+"""The local server's folder: its settings, its password and its data."""
+
+import hashlib
+import os
+import re
+import secrets
+from pathlib import Path
+
+from ise_graph.server.memory import MB, page_cache_size
+from ise_graph.server.releases import Release, choose_release
+
+HOST = "127.0.0.1"
+USERNAME = "neo4j"
+DATABASE = "neo4j"
+
+_SETTINGS = {
+    "server.default_listen_address": HOST,
+    "server.http.enabled": "false",
+    "server.https.enabled": "false",
+    "dbms.usage_report.enabled": "false",
+    "client.allow_telemetry": "false",
+    "db.tx_log.rotation.retention_policy": "keep_none",
+    "db.tx_log.preallocate": "false",
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else a stop idles for 10 s
+}
+_HASH_ROUNDS = 1024
+
+
+class Folder:
+    """What Neo4j calls its home directory."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.data = path / "data"
+        self.config = path / "conf" / "neo4j.conf"
+        self.log = path / "logs" / "console.log"
+        self.password_file = path / "password"
+        self._line_file = path / "release"
+
+    def release(self) -> Release:
+        line = self._line_file.read_text("utf-8").strip() if self._line_file.exists() else None
+        return choose_release(self.path, line)
+
+    def password(self) -> str:
+        return self.password_file.read_text("utf-8").strip()
+
+    def port(self) -> int | None:
+        """The port of the last start."""
+        text = self.config.read_text("utf-8") if self.config.exists() else ""
+        match = re.search(r"^server\.bolt\.listen_address=.*:(\d+)$", text, re.MULTILINE)
+        return int(match[1]) if match else None
+
+    def prepare(self, release: Release, port: int) -> None:
+        """Write all that a start needs. Without its settings, Neo4j would open HTTP and report usage."""
+        address = f"{HOST}:{port}"
+        settings = {
+            **_SETTINGS,
+            **release.settings,
+            "server.bolt.listen_address": address,
+            "server.bolt.advertised_address": address,
+            "server.memory.pagecache.size": f"{page_cache_size() // MB}m",
+        }
+        lines = [f"{key}={value}\n" for key, value in settings.items()]
+        write_private(self.config, "".join(["# Written anew at every start.\n", *lines]))
+        write_private(self._line_file, release.line + "\n")
+        self.log.parent.mkdir(exist_ok=True)
+        if not self.password_file.exists():
+            write_private(self.password_file, secrets.token_hex(16) + "\n")
+        if not (self.data / "databases" / "system").exists():
+            write_private(self.data / "dbms" / "auth.ini", _initial_user(self.password()))
+
+
+def write_private(file: Path, text: str) -> None:
+    """Write a file whole or not at all, for the user's eyes only."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(file.name + ".part")
+    with open(partial, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
+        out.write(text)
+        out.flush()
+        os.fsync(out.fileno())
+    partial.replace(file)
+
+
+def _initial_user(password: str) -> str:
+    """The line that `neo4j-admin dbms set-initial-password` writes, without the seconds of a Java start."""
+    salt = secrets.token_bytes(32)
+    digest = salt + password.encode()
+    for _ in range(_HASH_ROUNDS):
+        digest = hashlib.sha256(digest).digest()
+    return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{_HASH_ROUNDS}:\n"

@@ -1,0 +1,140 @@
+"""Starting, finding and stopping the local server."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import psutil
+
+from ise_graph.errors import InputError, IseError, ResourceError, ServerError
+from ise_graph.progress import task
+from ise_graph.server import process
+from ise_graph.server.folder import HOST, USERNAME, Folder
+from ise_graph.server.java import java_command
+from ise_graph.server.locks import held
+
+_START_SECONDS = 900  # recovery after a crash in a large load takes minutes
+_LAUNCHES = 3
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str
+    username: str
+    password: str = field(repr=False)
+
+
+class LocalServer:
+    """The server whose data is in ``home`` (default: ``ISE_HOME``). It stays up until it is stopped."""
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        chosen = home or os.environ.get("ISE_HOME") or platformdirs.user_data_path("ise-graph", False)
+        self.home = Path(chosen).expanduser().resolve()
+        self._folder = Folder(self.home / "neo4j")
+
+    def start(self) -> Address:
+        """Make sure that the server answers. Commands that call this at once share one server."""
+        with self._locked():
+            self._folder.release()
+            if not (process.find(self._folder) and self._ready()):
+                self._bring_up()
+            return Address(self._uri(), USERNAME, self._folder.password())
+
+    def stop(self) -> bool:
+        """Stop the server, and say whether it was running."""
+        if not self._folder.path.is_dir():
+            return False
+        with self._locked():
+            running = process.find(self._folder)
+            if running:
+                with task("Stopping Neo4j"):
+                    process.end(running)
+            return running is not None
+
+    def status(self) -> dict[str, Any]:
+        """The server's state and how to reach it. Starts nothing and writes nothing."""
+        running = process.find(self._folder)
+        return {
+            "state": "stopped" if not running else "running" if self._ready() else "starting",
+            "pid": running.pid if running else None,
+            "uri": self._uri() if running else None,
+            "username": USERNAME,
+            "password_file": str(self._folder.password_file),
+            "version": self._folder.release().version,
+            "home": str(self.home),
+            "log": str(self._folder.log),
+        }
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self._folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except (PermissionError, NotADirectoryError, FileExistsError) as error:
+            raise InputError(
+                f"Cannot keep the local server's data in {self.home}: {error.strerror}. "
+                "Set ISE_HOME to a folder that you can write to."
+            ) from error
+        with held(self._folder.path / "lock", "another command that is starting or changing the server"):
+            yield
+
+    def _uri(self) -> str:
+        return f"bolt://{HOST}:{self._folder.port()}"
+
+    def _log(self) -> str:
+        return self._folder.log.read_text("utf-8", "replace") if self._folder.log.exists() else ""
+
+    def _ready(self) -> bool:
+        # The log tells our server from a stranger that took the port while ours was starting.
+        port, log = self._folder.port(), self._log()
+        return port is not None and (" Started." in log or not log) and process.answers(port)
+
+    def _bring_up(self) -> None:
+        # A server that is there but silent was left starting, or stopping, by another command.
+        if running := process.find(self._folder):
+            with task("Waiting for Neo4j"):
+                if self._wait(running):
+                    return
+        release = self._folder.release()
+        java = java_command(release, release.main_class)
+        with task("Starting Neo4j"):
+            for _ in range(_LAUNCHES):
+                self._folder.prepare(release, process.free_port(self._folder))
+                if self._wait(process.launch(self._folder, java)):
+                    return
+                if "already in use" not in self._log():
+                    break
+        raise self._failure()
+
+    def _wait(self, running: psutil.Process) -> bool:
+        """Wait until the server answers (True) or has ended (False)."""
+        deadline = time.monotonic() + _START_SECONDS
+        while process.alive(running):
+            if self._ready():
+                return True
+            if time.monotonic() > deadline:
+                raise ServerError(
+                    f"The local Neo4j (process {running.pid}) does not answer. "
+                    f"Run `ise server stop` and try again. Its log is {self._folder.log}."
+                )
+            time.sleep(0.05)
+        return False
+
+    def _failure(self) -> IseError:
+        log = self._log()
+        if "No space left on device" in log:
+            return ResourceError(f"Neo4j cannot start: the disk of {self.home} is full. Free some space.")
+        if re.search(
+            "OutOfMemoryError|Invalid memory configuration|insufficient memory|Could not reserve", log
+        ):
+            return ResourceError(
+                "Neo4j cannot start with the memory that it was given. Set ISE_NEO4J_HEAP and "
+                f"ISE_NEO4J_PAGE_CACHE to sizes that this machine has. Its log is {self._folder.log}."
+            )
+        causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE) or log.strip().splitlines() or ["killed"]
+        return ServerError(f"The local Neo4j did not start: {causes[-1]}. Its log is {self._folder.log}.")

@@ -1,0 +1,103 @@
+"""The server's process. It is found by its command line, so there is no pid file to go stale."""
+
+import socket
+import subprocess
+import sys
+import threading
+import time
+import zlib
+from contextlib import suppress
+
+import psutil
+
+from ise_graph.errors import ServerError
+from ise_graph.server.folder import HOST, Folder
+from ise_graph.server.java import java_environment
+
+# Clear of a Neo4j of the user's own on 7687, and of the ports that systems lend to clients.
+_PORTS = range(17687, 27687)
+_BOLT_GREETING = bytes.fromhex("6060b017 00040405") + bytes(12)
+_STOP_SECONDS = 300
+
+# Windows has no SIGTERM, but Java stops cleanly on a Ctrl-C in its own hidden console.
+_WINDOWS_CTRL_C = (
+    "import ctypes, sys; k = ctypes.windll.kernel32; k.FreeConsole(); k.SetConsoleCtrlHandler(None, True); "
+    "sys.exit(not (k.AttachConsole(int(sys.argv[1])) and k.GenerateConsoleCtrlEvent(0, 0)))"
+)
+
+
+def find(folder: Folder) -> psutil.Process | None:
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.name().startswith("java") and _mark(folder) in process.cmdline():
+                return process
+    return None
+
+
+def launch(folder: Folder, java: list[str]) -> psutil.Process:
+    """Start the server apart from this process, so that it outlives the command and its Ctrl-C."""
+    with folder.log.open("wb") as log:
+        child = subprocess.Popen(
+            [*java, _mark(folder), f"--config-dir={folder.config.parent}", "--console-mode"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd=folder.path,
+            env=java_environment(folder.path),
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    process = psutil.Process(child.pid)
+    threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie under a long-lived caller
+    return process
+
+
+def alive(process: psutil.Process) -> bool:
+    try:
+        # A killed Java shows as a zombie while its other threads still hold the port and the store.
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
+    except psutil.NoSuchProcess:
+        return False
+
+
+def end(process: psutil.Process) -> None:
+    """Stop cleanly if possible. After a kill, Neo4j recovers from its log at the next start."""
+    with suppress(psutil.NoSuchProcess):
+        if sys.platform != "win32":
+            process.terminate()
+            process.resume()
+        elif subprocess.run([sys.executable, "-c", _WINDOWS_CTRL_C, str(process.pid)]).returncode:
+            process.kill()
+        deadline = time.monotonic() + _STOP_SECONDS
+        while alive(process):
+            if time.monotonic() > deadline:
+                process.kill()
+            time.sleep(0.05)
+
+
+def answers(port: int) -> bool:
+    """Whether a Bolt server listens there."""
+    try:
+        with socket.create_connection((HOST, port), timeout=2) as connection:
+            connection.sendall(_BOLT_GREETING)
+            return connection.recv(4)[3:] == b"\x05"
+    except OSError:
+        return False
+
+
+def free_port(folder: Folder) -> int:
+    """The port of the last start if it is free, so that other clients find the server again."""
+    first = folder.port() or _PORTS[zlib.crc32(bytes(folder.path)) % len(_PORTS)]
+    for port in range(first, first + 200):
+        with socket.socket() as probe, suppress(OSError):
+            if sys.platform == "linux":  # elsewhere, this would also let us bind beside a listener
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((HOST, port))
+            return port
+    raise ServerError(f"No port from {first} to {port} is free on {HOST}. Free one, or set NEO4J_URI.")
+
+
+def _mark(folder: Folder) -> str:
+    return f"--home-dir={folder.path}"

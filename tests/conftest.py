@@ -1,0 +1,100 @@
+"""The Neo4j that tests use, which is never the user's own."""
+
+import os
+import shutil
+import tempfile
+import uuid
+from contextlib import ExitStack, suppress
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import ise_graph as ise
+from ise_graph.errors import NotFoundError
+from ise_graph.server import Address, LocalServer
+from ise_graph.server.releases import DEFAULT
+
+settings.register_profile(
+    "quick",
+    max_examples=25,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=500, derandomize=False)
+settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    """Hide the user's server and data before any test is even imported. The jar cache stays shared."""
+    patch, home = pytest.MonkeyPatch(), tempfile.mkdtemp(prefix="ise-tests-")
+    for variable in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+        patch.delenv(variable, raising=False)
+    patch.setenv("ISE_HOME", home)
+    patch.setenv("ISE_NEO4J_HEAP", "1g")
+    patch.setenv("ISE_NEO4J_PAGE_CACHE", "256m")
+    config.add_cleanup(patch.undo)
+    config.add_cleanup(lambda: shutil.rmtree(home))
+    config.add_cleanup(LocalServer(home).stop)
+
+
+@pytest.fixture(scope="session")
+def address(tmp_path_factory):
+    """NEO4J_TEST_URI, else a container where Docker answers, else a throwaway local server."""
+    with ExitStack() as stack:
+        if uri := os.environ.get("NEO4J_TEST_URI"):
+            username = os.environ.get("NEO4J_TEST_USERNAME", "neo4j")
+            yield Address(uri, username, os.environ.get("NEO4J_TEST_PASSWORD", ""))
+        elif "ISE_NEO4J_VERSION" not in os.environ and docker_answers():
+            from testcontainers.community.neo4j import Neo4jContainer
+
+            password = uuid.uuid4().hex
+            container = Neo4jContainer(f"neo4j:{DEFAULT.version}", username="neo4j", password=password)
+            yield Address(stack.enter_context(container).get_connection_url(), "neo4j", password)
+        else:
+            server = LocalServer(tmp_path_factory.mktemp("shared-server"))
+            stack.callback(server.stop)
+            yield server.start()
+
+
+def docker_answers():
+    import docker
+
+    try:
+        return docker.from_env(timeout=5).ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+@pytest.fixture(scope="session")
+def db(address):
+    """A Database on the test server. NEO4J_* point at it, so commands use it too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEO4J_URI", address.uri)
+        patch.setenv("NEO4J_USERNAME", address.username)
+        patch.setenv("NEO4J_PASSWORD", address.password)
+        if database := os.environ.get("NEO4J_TEST_DATABASE"):
+            patch.setenv("NEO4J_DATABASE", database)
+        with ise.connect() as database:
+            yield database
+
+
+@pytest.fixture
+def name(db):
+    """A corpus name that nothing else uses, dropped afterwards."""
+    unique = f"test-{uuid.uuid4().hex[:12]}"
+    yield unique
+    with suppress(NotFoundError):
+        db.drop(unique)
+
+
+@pytest.fixture
+def local_server(tmp_path, monkeypatch):
+    """A server of this test's own, not yet started, which `ise.connect()` and commands will use."""
+    for variable in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("ISE_HOME", str(tmp_path / "home"))
+    server = LocalServer()
+    yield server
+    server.stop()
