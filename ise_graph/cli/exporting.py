@@ -1,0 +1,39 @@
+"""``ise export``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.progress import log
+
+
+@click.command()
+@click.argument("name")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    metavar="FORMAT",
+    help="word2vec (.txt, .vec), word2vec-binary (.bin), parquet, csv, graphml, or a folder: projector "
+    "(for TensorBoard) or model (for ise.Embedding.load). Default: from the extension.",
+)
+@click.option(
+    "--vectors",
+    type=click.Choice(["senses", "contexts", "identities"]),
+    default="senses",
+    show_default=True,
+    help="Which vectors to write.",
+)
+@click.option("--min-count", type=int, default=1, help="Leave out what is rarer than this.")
+@click.option("--min-weight", type=float, default=0, help="GraphML: leave out lighter co-occurrence edges.")
+@click.option("--replace", is_flag=True, help="Overwrite PATH if it exists.")
+@connection_options
+def export(name: str, path: Path, **options: Any) -> None:
+    """Write a corpus's vectors or graph for other tools."""
+    from ise_graph.exports import formats
+
+    chosen = formats.check_export(path, **options)
+    graph = connect().graph(name)
+    formats.export(graph.export() if chosen == "graphml" else graph.embedding(), path, **options)
+    log.info(f"Wrote {path} ({chosen}).")

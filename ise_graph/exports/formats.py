@@ -1,0 +1,91 @@
+"""Choose the format, and check that the options suit it."""
+
+from pathlib import Path
+
+from ise_graph.embedding import Embedding
+from ise_graph.errors import InputError, listing, require_count
+from ise_graph.exports import vectors as writers
+from ise_graph.exports.files import StrPath, check_target, new_files, new_path
+from ise_graph.exports.graphml import write_graphml
+from ise_graph.network import Network
+
+_FILE_WRITERS = {
+    "word2vec": writers.write_word2vec,
+    "word2vec-binary": writers.write_word2vec_binary,
+    "parquet": writers.write_parquet,
+    "csv": writers.write_spreadsheet,
+}
+_FOLDERS = ("projector", "model")
+FORMATS = (*_FILE_WRITERS, "graphml", *_FOLDERS)
+_SUFFIXES = {
+    ".txt": "word2vec",
+    ".vec": "word2vec",
+    ".bin": "word2vec-binary",
+    ".parquet": "parquet",
+    ".csv": "csv",
+    ".graphml": "graphml",
+}
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+
+
+def export(
+    source: Embedding | Network,
+    path: StrPath,
+    *,
+    format: str | None = None,
+    vectors: str = "senses",
+    min_count: int = 1,
+    min_weight: float = 0,
+    replace: bool = False,
+) -> None:
+    """Write an embedding's vectors, or a network as GraphML, for another tool.
+
+    ``format`` is "word2vec", "word2vec-binary", "parquet", "csv", "graphml", or one of the folders
+    "projector" and "model"; by default the extension decides. ``vectors`` is "senses", "contexts" or
+    "identities". What is rarer than ``min_count`` is left out, as are co-occurrences below ``min_weight``.
+    """
+    format = check_export(path, format, vectors, min_count, min_weight, replace)
+    if isinstance(source, Network) and format == "graphml":
+        with new_path(path, replace) as file:
+            write_graphml(source, file, min_count, min_weight)
+    elif not isinstance(source, Embedding) or format == "graphml":
+        needed = "a Network (graph.export())" if format == "graphml" else "an Embedding (graph.embedding())"
+        raise InputError(f"The {format} format is written from {needed}, not from {type(source).__name__}.")
+    elif format == "model":
+        source.save(path)
+    elif format == "projector":
+        with new_files(path, replace, writers.PROJECTOR_FILES) as folder:
+            writers.write_projector(writers.Vectors.of(source, vectors, min_count), folder)
+    else:
+        with new_path(path, replace) as file:
+            _FILE_WRITERS[format](writers.Vectors.of(source, vectors, min_count), file)
+
+
+def check_export(
+    path: StrPath, format: str | None, vectors: str, min_count: int, min_weight: float, replace: bool
+) -> str:
+    """Refuse what cannot be written, before anything is fetched, and return the format."""
+    require_count("min_count", min_count)
+    suffix = Path(path).suffix.lower()
+    if suffix in _COMPRESSED:
+        raise InputError(
+            f"Exports are not compressed. Leave {suffix!r} off the path, and compress the result."
+        )
+    format = format or _SUFFIXES.get(suffix)
+    if format is None:
+        raise InputError(
+            f"{path} does not say which format to write. End it in one of {listing(_SUFFIXES)}, "
+            f"or give --format: {listing(FORMATS)}."
+        )
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. Choose one of {listing(FORMATS)}.")
+    unused = {
+        "--vectors": vectors != "senses" and format in ("graphml", "model"),
+        "--min-count": min_count != 1 and format == "model",
+        "--min-weight": min_weight != 0 and format != "graphml",
+    }
+    for option, given in unused.items():
+        if given:
+            raise InputError(f"{option} does not apply to the {format} format. Leave it out.")
+    check_target(path, replace, folder=format in _FOLDERS)
+    return format

@@ -1,0 +1,92 @@
+"""The typed graph as GraphML, written as a stream: networkx would need a kilobyte of memory an edge."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ise_graph import progress
+from ise_graph.errors import InputError
+from ise_graph.network import Network
+
+_MANY_EDGES = 2_000_000
+_ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="kind" for="node" attr.name="kind" attr.type="string"/>
+<key id="label" for="node" attr.name="label" attr.type="string"/>
+<key id="word" for="node" attr.name="word" attr.type="string"/>
+<key id="identity" for="node" attr.name="identity" attr.type="string"/>
+<key id="count" for="node" attr.name="count" attr.type="long"/>
+<key id="type" for="edge" attr.name="type" attr.type="string"/>
+<key id="weight" for="edge" attr.name="weight" attr.type="double"/>
+<graph edgedefault="directed">
+"""
+
+
+def write_graphml(network: Network, file: Path, min_count: int, min_weight: float) -> None:
+    """Senses and words seen ``min_count`` times, and co-occurrences that weigh ``min_weight``, or more."""
+    names = network.vocabulary
+    senses, words = np.flatnonzero(names.sense_counts >= min_count), names.word_counts >= min_count
+    if not len(senses):
+        raise InputError(f"None of the senses occurs {min_count:,} times or more. Lower --min-count.")
+    identity_counts = np.bincount(names.sense_identities, names.sense_counts, len(names.identities))
+    written = 0
+    with file.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.write(_HEAD)
+        for row, name in enumerate(names.identities):
+            stream.write(_node(f"i{row}", "Identity", int(identity_counts[row]), label=name, identity=name))
+        for row in np.flatnonzero(words).tolist():
+            word = names.words[row]
+            stream.write(_node(f"w{row}", "Word", names.word_counts[row], label=word, word=word))
+        for row, (word, name, count) in zip(senses, names.table(senses).itertuples(index=False), strict=True):
+            stream.write(
+                _node(f"s{row}", "IdentityWord", count, label=f"{word}|{name}", word=word, identity=name)
+            )
+        with progress.task("Writing edges", total=len(senses)) as task:
+            for row in senses.tolist():
+                edges = [
+                    _edge(row, f"w{word}", "CO_OCCURS", weight)
+                    for word, weight in _row(network.sense_context, row)
+                    if weight >= min_weight and words[word]
+                ]
+                edges += [
+                    _edge(row, f"i{to}", "HAS_IDENTITY", weight)
+                    for to, weight in _row(network.sense_identity, row)
+                ]
+                # It stands for the same word, not a neighbor, so it weighs what the sense counts.
+                edges.append(_edge(row, f"w{names.sense_words[row]}", "SENSE_OF", names.sense_counts[row]))
+                stream.writelines(edges)
+                written += len(edges)
+                task.advance()
+        stream.write("</graph>\n</graphml>\n")
+    if written > _MANY_EDGES:
+        progress.log.warning(
+            f"The file has {written:,} edges, more than most graph viewers open. "
+            "--min-count and --min-weight make it smaller."
+        )
+
+
+def _row(edges: csr_array, row: int) -> Iterator[tuple[int, float]]:
+    span = slice(edges.indptr[row], edges.indptr[row + 1])
+    return zip(edges.indices[span].tolist(), edges.data[span].tolist(), strict=True)
+
+
+def _node(key: str, kind: str, count: int, **names: str) -> str:
+    data = "".join(f'<data key="{field}">{_text(name)}</data>' for field, name in names.items())
+    return f'<node id="{key}"><data key="kind">{kind}</data>{data}<data key="count">{count}</data></node>\n'
+
+
+def _edge(sense: int, target: str, kind: str, weight: float) -> str:
+    return (
+        f'<edge source="s{sense}" target="{target}">'
+        f'<data key="type">{kind}</data><data key="weight">{weight}</data></edge>\n'
+    )
+
+
+def _text(name: str) -> str:
+    # A parser would read a bare carriage return as a line feed.
+    return escape(_ILLEGAL_IN_XML.sub("\ufffd", name), {"\r": "&#13;"})
