@@ -1,6 +1,5 @@
 """Documents as flat arrays of tokens, before and after each token gets an identity."""
 
-from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.tokens import Tokenizer
+from ise_graph.tokens.encoding import Encoder
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,8 @@ class Corpus:
     """Document ``d`` is ``tokens[offsets[d]:offsets[d + 1]]``, each token an index into ``words``.
 
     Stop words are gone; rare words are still here. ``tags``, if given, has for each token an
-    index into ``tag_names``.
+    index into ``tag_names``. ``columns`` holds the arguments with which ``read`` would choose the same
+    columns in another file, as JSON values.
     """
 
     documents: Sequence[Document]
@@ -42,19 +43,18 @@ class Corpus:
     preset: str = "default"
     tags: NDArray[np.int32] | None = None
     tag_names: Sequence[str] = ()
+    columns: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def from_documents(
         cls, documents: Iterable[Document], tokenizer: Tokenizer, preset: str = "default"
     ) -> Self:
-        kept, tokens, offsets = [], array("i"), [0]
-        index: dict[str, int] = {}
+        kept, encoder, offsets = [], Encoder(tokenizer), [0]
         for document in documents:
             kept.append(document)
-            tokens.extend(index.setdefault(word, len(index)) for word in tokenizer(document.text))
-            offsets.append(len(tokens))
+            offsets.append(encoder.add(document.text))
         return cls(
-            kept, list(index), np.array(tokens, np.int32), np.array(offsets, np.int64), tokenizer, preset
+            kept, list(encoder.index), encoder.tokens(), np.array(offsets, np.int64), tokenizer, preset
         )
 
     def __len__(self) -> int:
