@@ -25,9 +25,14 @@ _EXPORTS = {
     "Tokenizer": "tokens",
     "build_network": "network",
     "connect": "graph",
+    "export": "exports",
+    "plot_comparison": "report",
+    "plot_loss": "report",
+    "plot_map": "report",
     "read": "loaders",
     "recognize": "identities",
     "train": "training",
+    "write_report": "report",
 }
 __all__ = sorted(_EXPORTS)
 
@@ -39,6 +44,7 @@ if TYPE_CHECKING:
     from ise_graph.errors import IseError as IseError
     from ise_graph.estimators import SenseClassifier as SenseClassifier
     from ise_graph.estimators import SenseVectorizer as SenseVectorizer
+    from ise_graph.exports import export as export
     from ise_graph.graph import Database as Database
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
@@ -46,6 +52,10 @@ if TYPE_CHECKING:
     from ise_graph.loaders import read as read
     from ise_graph.network import Network as Network
     from ise_graph.network import build_network as build_network
+    from ise_graph.report import plot_comparison as plot_comparison
+    from ise_graph.report import plot_loss as plot_loss
+    from ise_graph.report import plot_map as plot_map
+    from ise_graph.report import write_report as write_report
     from ise_graph.tokens import Tokenizer as Tokenizer
     from ise_graph.training import train as train
 

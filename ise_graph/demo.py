@@ -23,7 +23,7 @@ _SKIPPED_SECTIONS = {"References", "See Also", "See also"}
 _SECTION = re.compile(r"^ *([A-Z][\w ]+)\n *-{3,} *$", re.MULTILINE)
 # "name : type" headers, directives, and the rules of tables
 _NOT_PROSE = re.compile(r"\s*(?:[*\w]+(?:, *[*\w]+)* +:(?: |$)|\w+: \w+(?:, optional)?$|\.\. |[-=+| ]{4,}$)")
-_MARKUP = re.compile(r":\w+:`[^`]*`|``.*?``|https?://\S+|\[\w+\]_|%\(\w+\)s|\\\w+", re.DOTALL)
+_MARKUP = re.compile(r":math:`[^`]*`|:\w+:(?=`)|https?://\S+|\[\w+\]_|%\(\w+\)s|\\\w+")
 
 
 def docstrings() -> pd.DataFrame:

@@ -1,7 +1,10 @@
 """The method's two bipartite networks, counted exactly."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,17 +51,37 @@ class Network:
             and (self.sense_identity != other.sense_identity).nnz == 0
         )
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of everything that training reads: equal networks have equal fingerprints."""
+        names = self.vocabulary
+        digest = hashlib.sha256(json.dumps([list(names.words), list(names.identities)]).encode())
+        arrays = [names.word_counts, names.sense_words, names.sense_identities, names.sense_counts]
+        for edges in (self.sense_context, self.sense_identity):
+            arrays += [edges.indptr, edges.indices, edges.data]
+        for array in arrays:
+            for start in range(0, len(array), _PAIRS_PER_BLOCK):
+                digest.update(array[start : start + _PAIRS_PER_BLOCK].astype("<f8").data)
+        return digest.hexdigest()[:32]
+
 
 def build_network(
-    labeled: LabeledCorpus, *, window: int | None = None, min_count: int | None = None
+    labeled: LabeledCorpus,
+    *,
+    window: int | None = None,
+    min_count: int | None = None,
+    min_edge_weight: int = 1,
 ) -> Network:
     """Join each sense to the words within ``window`` tokens of it, and to its identity.
 
     Words seen fewer than ``min_count`` times are removed before windows are taken, as in word2vec.
+    Sense-context edges lighter than ``min_edge_weight`` are left out, with a notice.
     """
-    settings = Settings.of(labeled, window, min_count)
+    settings = Settings.of(labeled, window, min_count, min_edge_weight)
     vocabulary, token_senses = index_senses(labeled, settings.min_count)
-    contexts = count_contexts(vocabulary, token_senses, labeled.corpus.offsets, settings.window)
+    contexts = count_contexts(
+        vocabulary, token_senses, labeled.corpus.offsets, settings.window, min_edge_weight
+    )
     return Network(vocabulary, contexts, identity_edges(vocabulary), settings)
 
 
@@ -98,12 +121,16 @@ def identity_edges(vocabulary: Vocabulary) -> csr_array:
 
 
 def count_contexts(
-    vocabulary: Vocabulary, token_senses: NDArray[np.int32], offsets: NDArray[np.int64], window: int
+    vocabulary: Vocabulary,
+    token_senses: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    window: int,
+    min_edge_weight: int = 1,
 ) -> csr_array:
     """The sense-context network of documents given as senses. Tokens of sense -1 are skipped."""
     degrees, columns, weights = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
     with progress.task("Counting contexts", total=len(vocabulary)) as task:
-        for block in context_blocks(vocabulary, token_senses, offsets, window):
+        for block in context_blocks(vocabulary, token_senses, offsets, window, min_edge_weight):
             degrees.append(np.diff(block.indptr))
             columns.append(block.indices)
             weights.append(block.data)
@@ -115,7 +142,11 @@ def count_contexts(
 
 
 def context_blocks(
-    vocabulary: Vocabulary, token_senses: NDArray[np.int32], offsets: NDArray[np.int64], window: int
+    vocabulary: Vocabulary,
+    token_senses: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    window: int,
+    min_edge_weight: int = 1,
 ) -> Iterator[csr_array]:
     """The sense-context network as consecutive blocks of rows, each counted in bounded memory."""
     kept = np.flatnonzero(token_senses >= 0)
@@ -134,15 +165,26 @@ def context_blocks(
 
     steps = np.concatenate([np.arange(-window, 0), np.arange(1, window + 1)])
     first = 0
+    counted, pruned = np.zeros((2, 2), np.int64)  # edges, and their weight
     while first < len(vocabulary):
         last = int(np.searchsorted(ends, ends[first] + _PAIRS_PER_BLOCK // len(steps), side="right")) - 1
         last = max(last, first + 1)
         rows = np.repeat(np.arange(last - first), counts[first:last])
         contexts = text[places[ends[first] : ends[last], None] + steps]
         pairs, weights = np.unique(((rows[:, None] << 32) | contexts)[contexts != blank], return_counts=True)
+        if min_edge_weight > 1:
+            light = weights < min_edge_weight
+            counted += (len(weights), weights.sum())
+            pruned += (light.sum(), weights[light].sum())
+            pairs, weights = pairs[~light], weights[~light]
         indptr = np.searchsorted(pairs, np.arange(last - first + 1) << 32)
         yield as_csr(as_weights(weights), (pairs & 0xFFFFFFFF).astype(np.int32), indptr, blank)
         first = last
+    if pruned[0]:
+        progress.log.warning(
+            f"Left out {pruned[0]:,} of {counted[0]:,} edges ({pruned[1] / counted[1]:.0%} of the weight) "
+            f"as lighter than {min_edge_weight}."
+        )
 
 
 def as_weights(values: NDArray[np.number]) -> NDArray[np.floating]:

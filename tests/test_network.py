@@ -110,3 +110,18 @@ def test_an_identitys_common_word_does_not_mark_its_senses():
     cars = ["car drive wheel car"] * 5 + ["car seat car door"] * 20
     network = ise.build_network(tagged(cars=cars, disks=["drive disk", "file folder"] * 9), min_count=1)
     assert marking_contexts(network, network.vocabulary.sense_rows("drive"), topn=1) == [["wheel"], ["disk"]]
+
+
+def test_light_edges_are_left_out_with_a_notice(caplog):
+    network = ise.build_network(tagged(X=["a b", "a b", "a c"]), min_count=1, min_edge_weight=2)
+    assert named(network, network.sense_context, network.vocabulary.words) == {
+        ("a", "X", "b"): 2,
+        ("b", "X", "a"): 2,
+    }
+    assert "Left out 2 of 4 edges (33% of the weight)" in caplog.text
+
+
+def test_the_fingerprint_follows_the_edges():
+    first, same, edited = (ise.build_network(tagged(X=["a b c"]), min_count=1) for _ in range(3))
+    edited.sense_context.data[0] = 1.5
+    assert first.fingerprint == same.fingerprint != edited.fingerprint
