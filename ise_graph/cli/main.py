@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from ise_graph import __version__
+from ise_graph.cli.config import config_option
 from ise_graph.cli.output import printable
 from ise_graph.errors import InputError, IseError, ResourceError
 from ise_graph.progress import console, log
@@ -49,7 +50,10 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        return getattr(import_module(f"ise_graph.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        command = getattr(import_module(f"ise_graph.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        if not isinstance(command, click.Group) and config_option not in command.params:
+            command.params.append(config_option)
+        return command
 
 
 class _Notices(logging.Handler):
