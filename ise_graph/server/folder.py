@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
 from pathlib import Path
 
 from ise_graph.server.memory import MB, page_cache_size
@@ -23,6 +24,7 @@ _SETTINGS = {
     "db.tx_log.preallocate": "false",
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else a stop idles for 10 s
 }
+_PARTS = ("databases", "transactions")
 _HASH_ROUNDS = 1024
 
 
@@ -35,6 +37,8 @@ class Folder:
         self.config = path / "conf" / "neo4j.conf"
         self.log = path / "logs" / "console.log"
         self.password_file = path / "password"
+        self.staging = path / "staging"
+        self._incoming = path / "incoming"
         self._line_file = path / "release"
 
     def release(self) -> Release:
@@ -50,6 +54,33 @@ class Folder:
         match = re.search(r"^server\.bolt\.listen_address=.*:(\d+)$", text, re.MULTILINE)
         return int(match[1]) if match else None
 
+    def has_database(self) -> bool:
+        return (self.data / "databases" / DATABASE).exists() or self._incoming.exists()
+
+    def commits(self) -> dict[str, int]:
+        """A value that changes with every committed write, and not with a stop."""
+        logs = (self.data / "transactions" / DATABASE).glob("neostore.transaction.db.*")
+        return {file.name: file.stat().st_size for file in logs}
+
+    def accept_staged(self) -> None:
+        """Replace the database with the one in ``staging``, or with an empty one if there is none."""
+        _write_private(self._line_file, self.release().line + "\n")
+        for part in _PARTS:
+            (self.staging / "data" / part / DATABASE).mkdir(parents=True, exist_ok=True)
+        (self.staging / "data").rename(self._incoming)  # the one step that decides; `settle` does the rest
+        self.settle()
+
+    def settle(self) -> None:
+        """Finish a replacement that was decided, and throw away one that was not. The server is stopped."""
+        for part in _PARTS:
+            new, old = self._incoming / part / DATABASE, self.data / part / DATABASE
+            if new.exists():
+                _remove(old)
+                old.parent.mkdir(parents=True, exist_ok=True)
+                new.rename(old)
+        _remove(self._incoming)
+        _remove(self.staging)
+
     def prepare(self, release: Release, port: int) -> None:
         """Write all that a start needs. Without its settings, Neo4j would open HTTP and report usage."""
         address = f"{HOST}:{port}"
@@ -61,16 +92,16 @@ class Folder:
             "server.memory.pagecache.size": f"{page_cache_size() // MB}m",
         }
         lines = [f"{key}={value}\n" for key, value in settings.items()]
-        write_private(self.config, "".join(["# Written anew at every start.\n", *lines]))
-        write_private(self._line_file, release.line + "\n")
+        _write_private(self.config, "".join(["# Written anew at every start.\n", *lines]))
+        _write_private(self._line_file, release.line + "\n")
         self.log.parent.mkdir(exist_ok=True)
         if not self.password_file.exists():
-            write_private(self.password_file, secrets.token_hex(16) + "\n")
+            _write_private(self.password_file, secrets.token_hex(16) + "\n")
         if not (self.data / "databases" / "system").exists():
-            write_private(self.data / "dbms" / "auth.ini", _initial_user(self.password()))
+            _write_private(self.data / "dbms" / "auth.ini", _initial_user(self.password()))
 
 
-def write_private(file: Path, text: str) -> None:
+def _write_private(file: Path, text: str) -> None:
     """Write a file whole or not at all, for the user's eyes only."""
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(file.name + ".part")
@@ -79,6 +110,11 @@ def write_private(file: Path, text: str) -> None:
         out.flush()
         os.fsync(out.fileno())
     partial.replace(file)
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _initial_user(password: str) -> str:

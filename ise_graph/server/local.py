@@ -12,9 +12,9 @@ from typing import Any
 import platformdirs
 import psutil
 
-from ise_graph.errors import InputError, IseError, ResourceError, ServerError
+from ise_graph.errors import BusyError, InputError, IseError, ResourceError, ServerError
 from ise_graph.progress import task
-from ise_graph.server import process
+from ise_graph.server import clients, process
 from ise_graph.server.folder import HOST, USERNAME, Folder
 from ise_graph.server.java import java_command
 from ise_graph.server.locks import held
@@ -36,22 +36,23 @@ class LocalServer:
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         chosen = home or os.environ.get("ISE_HOME") or platformdirs.user_data_path("ise-graph", False)
         self.home = Path(chosen).expanduser().resolve()
-        self._folder = Folder(self.home / "neo4j")
+        self.folder = Folder(self.home / "neo4j")
 
     def start(self) -> Address:
         """Make sure that the server answers. Commands that call this at once share one server."""
         with self._locked():
-            self._folder.release()
-            if not (process.find(self._folder) and self._ready()):
+            self.folder.release()
+            if not (process.find(self.folder) and self._ready()):
                 self._bring_up()
-            return Address(self._uri(), USERNAME, self._folder.password())
+            clients.announce(self.folder)
+            return Address(self._uri(), USERNAME, self.folder.password())
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
-        if not self._folder.path.is_dir():
+        if not self.folder.path.is_dir():
             return False
         with self._locked():
-            running = process.find(self._folder)
+            running = process.find(self.folder)
             if running:
                 with task("Stopping Neo4j"):
                     process.end(running)
@@ -59,53 +60,67 @@ class LocalServer:
 
     def status(self) -> dict[str, Any]:
         """The server's state and how to reach it. Starts nothing and writes nothing."""
-        running = process.find(self._folder)
+        running = process.find(self.folder)
         return {
             "state": "stopped" if not running else "running" if self._ready() else "starting",
             "pid": running.pid if running else None,
             "uri": self._uri() if running else None,
             "username": USERNAME,
-            "password_file": str(self._folder.password_file),
-            "version": self._folder.release().version,
+            "password_file": str(self.folder.password_file),
+            "version": self.folder.release().version,
             "home": str(self.home),
-            "log": str(self._folder.log),
+            "log": str(self.folder.log),
         }
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Keep other commands out, to stop the server for a while. BusyError if one is using it."""
+        with self._locked():
+            running = process.find(self.folder)
+            if running and clients.any_other(self.folder, running):
+                raise BusyError(
+                    "Another program is connected to the local server, which would have to stop for this. "
+                    "Let it finish, or cut it off with `ise server stop`."
+                )
+            yield
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         try:
-            self._folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except (PermissionError, NotADirectoryError, FileExistsError) as error:
             raise InputError(
                 f"Cannot keep the local server's data in {self.home}: {error.strerror}. "
                 "Set ISE_HOME to a folder that you can write to."
             ) from error
-        with held(self._folder.path / "lock", "another command that is starting or changing the server"):
+        with held(self.folder.path / "lock", "another command that is starting or changing the server"):
             yield
 
     def _uri(self) -> str:
-        return f"bolt://{HOST}:{self._folder.port()}"
+        return f"bolt://{HOST}:{self.folder.port()}"
 
     def _log(self) -> str:
-        return self._folder.log.read_text("utf-8", "replace") if self._folder.log.exists() else ""
+        return self.folder.log.read_text("utf-8", "replace") if self.folder.log.exists() else ""
 
     def _ready(self) -> bool:
         # The log tells our server from a stranger that took the port while ours was starting.
-        port, log = self._folder.port(), self._log()
+        port, log = self.folder.port(), self._log()
         return port is not None and (" Started." in log or not log) and process.answers(port)
 
     def _bring_up(self) -> None:
         # A server that is there but silent was left starting, or stopping, by another command.
-        if running := process.find(self._folder):
+        if running := process.find(self.folder):
             with task("Waiting for Neo4j"):
                 if self._wait(running):
                     return
-        release = self._folder.release()
+        release = self.folder.release()
         java = java_command(release, release.main_class)
         with task("Starting Neo4j"):
+            process.end_orphaned_tools(self.folder)
+            self.folder.settle()
             for _ in range(_LAUNCHES):
-                self._folder.prepare(release, process.free_port(self._folder))
-                if self._wait(process.launch(self._folder, java)):
+                self.folder.prepare(release, process.free_port(self.folder))
+                if self._wait(process.launch(self.folder, java)):
                     return
                 if "already in use" not in self._log():
                     break
@@ -120,7 +135,7 @@ class LocalServer:
             if time.monotonic() > deadline:
                 raise ServerError(
                     f"The local Neo4j (process {running.pid}) does not answer. "
-                    f"Run `ise server stop` and try again. Its log is {self._folder.log}."
+                    f"Run `ise server stop` and try again. Its log is {self.folder.log}."
                 )
             time.sleep(0.05)
         return False
@@ -134,7 +149,7 @@ class LocalServer:
         ):
             return ResourceError(
                 "Neo4j cannot start with the memory that it was given. Set ISE_NEO4J_HEAP and "
-                f"ISE_NEO4J_PAGE_CACHE to sizes that this machine has. Its log is {self._folder.log}."
+                f"ISE_NEO4J_PAGE_CACHE to sizes that this machine has. Its log is {self.folder.log}."
             )
         causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE) or log.strip().splitlines() or ["killed"]
-        return ServerError(f"The local Neo4j did not start: {causes[-1]}. Its log is {self._folder.log}.")
+        return ServerError(f"The local Neo4j did not start: {causes[-1]}. Its log is {self.folder.log}.")

@@ -23,7 +23,7 @@ def total_memory() -> int:
 
 
 def heap_size() -> int:
-    return _size("ISE_NEO4J_HEAP", default=min(max(total_memory() // 6, 768 * MB), 4 * GB))
+    return _size("ISE_NEO4J_HEAP", default=min(max(total_memory() // 6, 512 * MB), 4 * GB))
 
 
 def page_cache_size() -> int:

@@ -27,11 +27,18 @@ _WINDOWS_CTRL_C = (
 
 
 def find(folder: Folder) -> psutil.Process | None:
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.name().startswith("java") and _mark(folder) in process.cmdline():
-                return process
-    return None
+    return _find_java(_mark(folder))
+
+
+def tool_mark(folder: Folder) -> str:
+    """The Java option by which the admin tool is found."""
+    return f"-Dise.staging={folder.staging}"
+
+
+def end_orphaned_tools(folder: Folder) -> None:
+    """The admin tool outlives a killed command, and would go on writing. Call this under the lock."""
+    while orphan := _find_java(tool_mark(folder)):
+        end(orphan, patience=0)
 
 
 def launch(folder: Folder, java: list[str]) -> psutil.Process:
@@ -62,7 +69,7 @@ def alive(process: psutil.Process) -> bool:
         return False
 
 
-def end(process: psutil.Process) -> None:
+def end(process: psutil.Process, patience: float = _STOP_SECONDS) -> None:
     """Stop cleanly if possible. After a kill, Neo4j recovers from its log at the next start."""
     with suppress(psutil.NoSuchProcess):
         if sys.platform != "win32":
@@ -70,7 +77,7 @@ def end(process: psutil.Process) -> None:
             process.resume()
         elif subprocess.run([sys.executable, "-c", _WINDOWS_CTRL_C, str(process.pid)]).returncode:
             process.kill()
-        deadline = time.monotonic() + _STOP_SECONDS
+        deadline = time.monotonic() + patience
         while alive(process):
             if time.monotonic() > deadline:
                 process.kill()
@@ -101,3 +108,12 @@ def free_port(folder: Folder) -> int:
 
 def _mark(folder: Folder) -> str:
     return f"--home-dir={folder.path}"
+
+
+def _find_java(argument: str) -> psutil.Process | None:
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            if process.name().startswith("java") and argument in process.cmdline():
+                return process
+    return None

@@ -1,0 +1,87 @@
+"""Work that needs the server stopped: Neo4j's admin tool, and swapping the database for another."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from ise_graph.errors import BusyError, ResourceError, ServerError
+from ise_graph.server import process
+from ise_graph.server.folder import Folder
+from ise_graph.server.java import java_command, java_environment
+from ise_graph.server.local import LocalServer
+
+
+class ToolError(ServerError):
+    """The admin tool refused or failed. ``output`` is all that it printed."""
+
+    def __init__(self, output: str) -> None:
+        lines = [line for line in output.splitlines() if line.strip() and not line[0].isspace()]
+        super().__init__(f"Neo4j's admin tool failed: {' '.join(lines[-3:]) or 'it was killed'}")
+        self.output = output
+
+
+@contextmanager
+def paused(server: LocalServer) -> Iterator[None]:
+    """Have the server stopped and other commands waiting. Afterwards it runs again if it ran before."""
+    with server.reserved():
+        was_running = server.stop()
+        process.end_orphaned_tools(server.folder)
+        server.folder.settle()
+        interrupted = False
+        try:
+            yield
+        except KeyboardInterrupt:
+            interrupted = True
+            raise
+        finally:
+            server.folder.settle()
+            if was_running and not interrupted:
+                server.start()
+
+
+@contextmanager
+def replacing(server: LocalServer, expendable: Callable[[], bool]) -> Iterator[Path]:
+    """Give an empty Neo4j home, whose database then replaces the server's, whole or not at all.
+
+    ``expendable`` says whether the present database may go. BusyError if it may not, or is in use.
+    """
+    folder = server.folder
+    with server.reserved():
+        commits = folder.commits()
+        if not expendable():
+            raise BusyError("The local database holds data that would be lost.")
+        with paused(server):
+            # Other tools know nothing of our lock, and one may have written since the look above.
+            if folder.commits() != commits:
+                raise BusyError("Another program has just written to the local database. Try again.")
+            (folder.staging / "conf").mkdir(parents=True)
+            (folder.staging / "conf" / "neo4j.conf").touch()
+            yield folder.staging
+            folder.accept_staged()
+
+
+def run_tool(
+    folder: Folder,
+    home: Path,
+    arguments: list[str],
+    *,
+    stdin: IO[bytes] | None = None,
+    stdout: IO[bytes] | None = None,
+) -> None:
+    """Run `neo4j-admin database ...` on ``home``, which is the server's folder or its staging folder."""
+    java = java_command(folder.release(), "org.neo4j.cli.AdminTool", process.tool_mark(folder))
+    result = subprocess.run(
+        [*java, "database", *arguments],
+        stdin=stdin or subprocess.DEVNULL,
+        stdout=stdout or subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        cwd=home,
+        env=java_environment(home),
+    )
+    if result.returncode:
+        output = ((result.stdout or b"") + result.stderr).decode("utf-8", "replace")
+        if "No space left on device" in output:
+            raise ResourceError("The disk is full. Free some space and run this again. Nothing was lost.")
+        raise ToolError(output)
