@@ -1,0 +1,1 @@
+"""Questions answered in memory, from a labeled corpus and vectors."""

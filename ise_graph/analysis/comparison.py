@@ -1,0 +1,107 @@
+"""Rank the words that two groups use differently."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.stats import false_discovery_control
+from threadpoolctl import threadpool_limits
+
+from ise_graph import progress
+from ise_graph.analysis.evidence import Evidence
+from ise_graph.analysis.groups import FEWEST_UNITS, Groups
+from ise_graph.analysis.inference import Sample, first_round, generator, p_values
+from ise_graph.analysis.mentions import Contrast, Mentions
+from ise_graph.errors import InputError
+
+SHUFFLES_FOR_ONE_WORD = 19_999
+_UNITS = 5
+_COLUMNS = [
+    *("word", "effect", "low", "high", "p", "q", "permutations"),
+    *("mentions_a", "mentions_b", "documents_a", "documents_b", "log2_ratio"),
+    *("contexts_a", "contexts_b", "quotes_a", "quotes_b"),
+]
+
+
+def compare_words(
+    mentions: Mentions, groups: Groups, *, remove_shift: bool = True, min_count: int = 10, seed: int = 1
+) -> pd.DataFrame:
+    """A row for each word that both groups use enough, ranked by the lower bound of its effect."""
+    contrast = Contrast(mentions, groups, remove_shift)
+    evidence = Evidence(contrast, contexts=6, quotes=1)
+    fewest = _UNITS if groups.presence().sum(axis=0).min() >= 2 * _UNITS else FEWEST_UNITS
+    candidates = np.flatnonzero(contrast.counts.min(axis=0) >= min_count).tolist()
+    rows, records, first = [], [], []
+    # The products are small: more threads would only wait for each other.
+    with threadpool_limits(1, "blas"):
+        with progress.task("Comparing words", total=len(candidates)) as task:
+            for row in candidates:
+                found, windows = contrast.of(row)
+                sample = contrast.sample(found, windows)
+                if min(sample.sizes) >= fewest:
+                    rows.append(row)
+                    records.append(_record(contrast, evidence, row, found, windows, sample))
+                    first += [first_round(sample, row, seed)] if groups.testable else []
+                task.advance()
+        if not rows:
+            raise InputError(
+                f"No word has {min_count} mentions, in {fewest} documents or clusters, in both "
+                f"{groups.names[0]!r} and {groups.names[1]!r}. Lower --min-count, or compare larger groups."
+            )
+        table = pd.DataFrame(records, columns=_COLUMNS)
+        if groups.testable:
+            table["p"], table["permutations"] = p_values(
+                rows, lambda row: contrast.sample(*contrast.of(row)), first, seed
+            )
+    return _finished(table, groups)
+
+
+def compare_word(
+    mentions: Mentions, groups: Groups, word: str, *, remove_shift: bool = True, seed: int = 1
+) -> pd.DataFrame:
+    """One word's row, with more shuffles, contexts and quotations."""
+    row, contrast = mentions.row(word), Contrast(mentions, groups, remove_shift)
+    found, windows = contrast.of(row)
+    sample = contrast.sample(found, windows)
+    if min(sample.sizes) < FEWEST_UNITS:
+        a, b = sample.sizes
+        raise InputError(
+            f"{mentions.words[row]!r} occurs, with other words around it, in {a:,} documents or clusters of "
+            f"{groups.names[0]!r} and {b:,} of {groups.names[1]!r}. A comparison needs {FEWEST_UNITS} on "
+            "each side. `ise senses` describes a word without a test."
+        )
+    record = _record(contrast, Evidence(contrast, contexts=15, quotes=5), row, found, windows, sample)
+    if groups.testable:
+        shuffled = sample.shuffled(SHUFFLES_FOR_ONE_WORD, generator(seed, row))
+        record |= {"p": sample.p_value(shuffled), "permutations": len(shuffled)}
+    return _finished(pd.DataFrame([record], columns=_COLUMNS), groups)
+
+
+def _record(
+    contrast: Contrast,
+    evidence: Evidence,
+    row: int,
+    found: NDArray[np.int64],
+    windows: NDArray[np.int32],
+    sample: Sample,
+) -> dict[str, Any]:
+    record: dict[str, Any] = dict(zip(("effect", "low", "high"), sample.effect, strict=True))
+    rates = contrast.counts[:, row] / contrast.tokens
+    record |= {"word": contrast.mentions.words[row], "log2_ratio": np.log2(rates[0] / rates[1])}
+    for side, (contexts, quotes) in enumerate(evidence.of(found, windows)):
+        letter = "ab"[side]
+        record[f"mentions_{letter}"] = contrast.counts[side, row]
+        record[f"documents_{letter}"] = contrast.documents(row, side)
+        record[f"contexts_{letter}"], record[f"quotes_{letter}"] = contexts, quotes
+    return record
+
+
+def _finished(table: pd.DataFrame, groups: Groups) -> pd.DataFrame:
+    table = table.sort_values(["low", "word"], ascending=[False, True], ignore_index=True)
+    if groups.testable:
+        table["q"] = false_discovery_control(table["p"].to_numpy())
+    else:
+        table = table.assign(low=np.nan, high=np.nan, permutations=0)
+    table.attrs = {"a": groups.names[0], "b": groups.names[1], "notes": list(groups.notes)}
+    return table

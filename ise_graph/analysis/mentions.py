@@ -1,0 +1,143 @@
+"""Each mention of a word as a point: the vectors of the words around it."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ise_graph.analysis.groups import Groups
+from ise_graph.analysis.inference import Sample
+from ise_graph.corpus import Corpus
+from ise_graph.embedding import Embedding
+from ise_graph.errors import InputError
+from ise_graph.vocabulary import unknown_word
+
+_SCALE_WORDS = 1000
+
+
+class Mentions:
+    """A corpus laid out for reading windows, with the vectors of a run that never saw the groups.
+
+    A mention is a number ``m``: the token ``positions[m]`` of the corpus. Words are rows of ``words``.
+    """
+
+    def __init__(self, corpus: Corpus, blind: Embedding) -> None:
+        if len(blind.vocabulary.identities) != 1:
+            raise InputError("Vectors that were trained on the groups would make the p-values false.")
+        self.corpus, self.words = corpus, blind.vocabulary.words
+        self._index = blind.vocabulary.word_index
+        self.blank = len(self.words)
+        rows = np.array([self._index.get(word, -1) for word in corpus.words], np.int32)[corpus.tokens]
+        self.positions = np.flatnonzero(rows >= 0)
+        self.rows = rows[self.positions]
+        self.documents = np.repeat(np.arange(len(corpus), dtype=np.int32), corpus.lengths)[self.positions]
+        window = min(blind.settings.window, int(corpus.lengths.max()))
+        self._steps = np.concatenate([np.arange(-window, 0), np.arange(1, window + 1)])
+        # A gap of blanks around each document keeps every window inside it.
+        self._places = np.arange(len(self.rows)) + (self.documents.astype(np.int64) + 1) * window
+        self._text = np.full(len(self.rows) + (len(corpus) + 1) * window, self.blank, np.int32)
+        self._text[self._places] = self.rows
+        self._by_word = np.argsort(self.rows, kind="stable")
+        counts = np.bincount(self.rows, minlength=self.blank)
+        self._starts = np.concatenate([[0], np.cumsum(counts)])
+        # The last column is 1, so that a sum of rows also counts them. The last row is the blank's.
+        self.vectors = np.zeros((self.blank + 1, blind.vector_size + 1), np.float32)
+        self.vectors[:-1, :-1], self.vectors[:-1, -1] = _spread(blind.context_vectors, counts), 1
+        self.vectors[:, :-1] /= self._typical_distance(np.argsort(-counts, kind="stable")[:_SCALE_WORDS])
+
+    def row(self, word: str) -> int:
+        word = self.corpus.tokenizer.normalize(word)
+        if word not in self._index:
+            raise unknown_word(word, self.words)
+        return self._index[word]
+
+    def of(self, row: int) -> NDArray[np.int64]:
+        """A word's mentions, in the order of the text."""
+        return self._by_word[self._starts[row] : self._starts[row + 1]]
+
+    def windows(self, mentions: NDArray[np.int64]) -> NDArray[np.int32]:
+        """The words around each mention. Its own word is blanked: that would measure frequency."""
+        words = self._text[self._places[mentions, None] + self._steps]
+        words[words == self.rows[mentions, None]] = self.blank
+        return words
+
+    def context_counts(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """For each mention, how many of the chosen mentions have it in their window."""
+        marks = np.zeros(len(self._text), np.float32)
+        marks[self._places] = chosen
+        return np.convolve(marks, np.bincount(self._steps - self._steps[0]).astype(np.float32), "same")[
+            self._places
+        ]
+
+    def _typical_distance(self, rows: NDArray[np.int64]) -> float:
+        """The root mean square distance between the mean contexts of two of these words."""
+        sums = np.array(
+            [self.vectors[self.windows(self.of(row)[:: self._stride(row)])].sum((0, 1)) for row in rows]
+        )
+        means = sums[:, :-1] / np.maximum(sums[:, -1:], 1)
+        return float(np.sqrt(2 * means.var(axis=0).sum())) or 1.0
+
+    def _stride(self, row: int) -> int:
+        return 1 + len(self.of(row)) // 1000
+
+
+class Contrast:
+    """The mentions of two groups."""
+
+    def __init__(self, mentions: Mentions, groups: Groups, remove_shift: bool) -> None:
+        self.mentions = mentions
+        self.sides, self.units = groups.sides[mentions.positions], groups.units[mentions.positions]
+        self.counts = np.array(
+            [np.bincount(mentions.rows[self.sides == side], minlength=mentions.blank) for side in (0, 1)]
+        )
+        self.tokens = np.array([(groups.sides == side).sum() for side in (0, 1)])
+        self._totals = self._unit_totals() if remove_shift else None
+        self._total = None if self._totals is None else self._totals.sum(axis=0, dtype=np.float64)
+
+    def of(self, row: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """A word's mentions in the two groups that have any context, and their windows."""
+        found = self.mentions.of(row)
+        found = found[self.sides[found] >= 0]
+        windows = self.mentions.windows(found)
+        usable = windows.min(axis=1) < self.mentions.blank
+        return found[usable], windows[usable]
+
+    def documents(self, row: int, side: int) -> int:
+        """How many documents of a side hold the word."""
+        found = self.mentions.of(row)
+        return int(
+            np.count_nonzero(np.diff(self.mentions.documents[found[self.sides[found] == side]], prepend=-1))
+        )
+
+    def sample(self, found: NDArray[np.int64], windows: NDArray[np.int32]) -> Sample:
+        """These mentions' contexts, summed for each unit and side."""
+        units, numbers = np.unique(self.units[found], return_inverse=True)
+        cells, vectors = 2 * numbers + self.sides[found], self.mentions.vectors
+        ends = np.cumsum(np.bincount(cells, minlength=2 * len(units))) * windows.shape[1]
+        contexts = csr_array(
+            (np.ones(windows.size, np.float32), windows[np.argsort(cells)].ravel(), np.append(0, ends)),
+            shape=(2 * len(units), len(vectors)),
+        )
+        sums = (contexts @ vectors).reshape(len(units), 2, vectors.shape[1])
+        if self._totals is None or self._total is None:
+            return Sample(sums)
+        # The shift is that of the other words, or a word could explain itself away.
+        return Sample(sums, self._totals[units] - sums, self._total - sums.sum(axis=0))
+
+    def _unit_totals(self) -> NDArray[np.float32]:
+        """Units x sides x columns: the summed contexts of all words."""
+        mentions, totals = self.mentions, []
+        shape = (int(self.units.max()) + 1, len(mentions.vectors))
+        for side in (0, 1):
+            weights = mentions.context_counts(self.sides == side)
+            used = weights > 0
+            totals.append(
+                csr_array((weights[used], (self.units[used], mentions.rows[used])), shape=shape)
+                @ mentions.vectors
+            )
+        return np.stack(totals, axis=1)
+
+
+def _spread(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.float32]:
+    """Vectors of one length around the mean token, so that no word or direction dominates."""
+    vectors = vectors - np.average(vectors, axis=0, weights=counts)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
