@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.tokens import Tokenizer
-from ise_graph.tokens.encoding import Encoder
+from ise_graph.tokens.encoding import encode
+from ise_graph.tokens.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +49,9 @@ class Corpus:
     def from_documents(
         cls, documents: Iterable[Document], tokenizer: Tokenizer, preset: str = "default"
     ) -> Self:
-        kept, encoder, offsets = [], Encoder(tokenizer), [0]
-        for document in documents:
-            kept.append(document)
-            offsets.append(encoder.add(document.text))
-        return cls(
-            kept, list(encoder.index), encoder.tokens(), np.array(offsets, np.int64), tokenizer, preset
-        )
+        kept = list(documents)
+        words, tokens, offsets = encode([document.text for document in kept], tokenizer)
+        return cls(kept, words, tokens, offsets, tokenizer, preset)
 
     def __len__(self) -> int:
         return len(self.documents)

@@ -1,1 +1,6 @@
-"""Files, frames and iterables to documents. Installed as ``ise_graph.loaders``."""
+"""Files, frames and lists to a corpus."""
+
+from .labels import align_labels
+from .reader import read
+
+__all__ = ["align_labels", "read"]

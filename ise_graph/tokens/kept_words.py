@@ -34,7 +34,7 @@ NEGATIONS = {
     "hy": "ոչ չ[էեի].* առանց",
     "id": "tidak.* tak tiada bukan.* belum.* jangan.* tanpa kurang enggak.* nggak",
     "it": "no non né mai niente nulla nessun.* senza",
-    "ja": "ない なく なかっ なし ず ぬ ん ません",
+    "ja": "ない なく なかっ なし ず ぬ ん せん ません",
     "ko": "안 못 아니.* 않.* 없.* 못하.*",
     "ku": "نە نا بێ بەبێ",
     "la": "non ne nec neque haud nihil numquam sine",
@@ -68,12 +68,24 @@ NEGATIONS = {
 
 # Mostly words of judgment and size ("good", "problem", "small"), which carry sentiment.
 CONTENT_WORDS = {
+    "bg": "добре добър добра добро лош",
+    "ca": "bé",
+    "cs": "dobrý",
     "en": "won don haven ma",
     "es": "estado estados sentido sentidos",
+    "fa": "خوب بد بهتر",
+    "fi": "hyvä hyvin hyvää",
     "hi": "घर",
+    "hu": "jó jól nagy",
     "id": "baik benar besar kecil lama baru masalah masalahnya percuma penting tepat tinggi rasa rasanya "
     "tempat keterlaluan pantas jelas cukup jauh dekat panjang ibu bapak kasus waktu",
+    "ko": "좋아",
+    "ms": "baik masalah besar",
+    "pl": "dobrze",
+    "ro": "bună bine",
     "ru": "хорошо лучше",
+    "sl": "dobra dobro dober slab",
     "tr": "iyi hoş çabuk doğru boşuna iş kaynak",
+    "vi": "hay",
     "zh": "好 大 小 人",
 }

@@ -73,10 +73,7 @@ class Tokenizer:
 
     def spans(self, text: str) -> list[Span]:
         """The tokens of a text, each with its place in it."""
-        spans = list(self._words(text))
-        if self.phrases:
-            spans = list(self._join_phrases(text, spans))
-        return [s for s in spans if s.word not in self.stop_words and len(s.word) <= MAX_TOKEN_LENGTH]
+        return [span for span in self._all_spans(text) if self._keeps(span.word)]
 
     def normalize(self, word: str) -> str:
         """A word or phrase that a user typed, spelled as the vocabulary would hold it."""
@@ -95,6 +92,12 @@ class Tokenizer:
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:
         sets: dict[str, Any] = {name: frozenset(settings.get(name, ())) for name in ("stop_words", "phrases")}
         return cls(**{**settings, **sets})
+
+    def _all_spans(self, text: str) -> Iterator[Span]:
+        return self._join_phrases(text, list(self._words(text))) if self.phrases else self._words(text)
+
+    def _keeps(self, word: str) -> bool:
+        return word not in self.stop_words and len(word) <= MAX_TOKEN_LENGTH
 
     def _spell(self, word: str) -> str:
         if not word.isascii():

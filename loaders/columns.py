@@ -1,0 +1,146 @@
+"""Which columns hold the text, the labels, the ids and the tags."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ise_graph.errors import InputError, listing, suggestion
+from ise_graph.progress import log
+
+from . import names
+from .shapes import distinct_labels, is_blank, mean_words, repeats, sample
+from .table import Table
+
+_PROSE_WORDS = 3.0
+_CLEAR_LEAD = 3.0
+
+
+def find(table: Table, wanted: Any) -> str | None:
+    """The column of this name, in any case, or of this number, from 1."""
+    if str(wanted) in table.columns:
+        return str(wanted)
+    alike = [name for name in table.columns if names.key(name) == names.key(wanted)]
+    if len(alike) == 1:
+        return alike[0]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(table.columns):
+        return list(table.columns)[int(wanted) - 1]
+    return "word" if names.key(wanted) == "form" and table.roles.get("text") == "word" else None
+
+
+def resolve(table: Table, wanted: Any, option: str) -> list[str]:
+    """The columns that the user named: one, a list, or several with commas between them."""
+    found = []
+    for item in wanted if isinstance(wanted, list | tuple) else [wanted]:
+        for part in [item] if find(table, item) else str(item).split(","):
+            if (name := find(table, part)) is None:
+                raise InputError(
+                    f"{table.name} has no column {part!r} for --{option}."
+                    f"{suggestion(str(part), table.columns)} {describe(table)}"
+                )
+            found.append(name)
+    return list(dict.fromkeys(found))
+
+
+def describe(table: Table) -> str:
+    shown = []
+    for number, (name, values) in enumerate(list(table.columns.items())[:30], 1):
+        example = str(next((value for value in values if not is_blank(value)), ""))
+        title = str(number) if name == str(number) else f"{number} {name!r}"
+        shown.append(f"{title} (as in {example[:30] + '…' * (len(example) > 30)!r})")
+    more = f" and {len(table.columns) - 30:,} more" if len(table.columns) > 30 else ""
+    return f"Its columns, by name or number, are: {', '.join(shown)}{more}."
+
+
+def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
+    if "text" in table.roles:
+        return [table.roles["text"]]
+    free = _free(table, taken)
+    words = {name: mean_words(table.columns[name]) for name in free}
+    ranked = sorted(free, key=words.__getitem__, reverse=True)
+    prose = [name for name in free if words[name] >= _PROSE_WORDS and not repeats(table.columns[name])]
+    # A column called "review" may hold the stars, and "text" a file's name.
+    named = _named([name for name in free if _CLEAR_LEAD * 2 * words[name] >= words[ranked[0]]], names.TEXT)
+    if not table.headed and len(prose) > 1:
+        log.warning(f"{table.name}: columns {listing(prose)} are joined as the text. Use --text for fewer.")
+        return prose
+    rivals = named or prose or [name for name in ranked if words[name] and not _named([name], names.LABEL)]
+    rivals = sorted(rivals or free[: len(free) == 1], key=words.__getitem__, reverse=True)
+    if len(rivals) > 1 and words[rivals[0]] < _CLEAR_LEAD * words[rivals[1]]:
+        rivals = [name for name in rivals if not repeats(table.columns[name])]
+        rivals = rivals if len(rivals) == 1 else []
+    if not rivals:
+        raise InputError(
+            f"It is not clear where the text is in {table.name}. Name it with --text. {describe(table)}"
+        )
+    if others := [name for name in prose if name != rivals[0] and not _is_list(table, name)]:
+        tell = log.info if names.key(rivals[0]) in names.TEXT[0] else log.warning
+        tell(f"{table.name}: {listing(others)} is not read as text. Give --text twice to join columns.")
+    return rivals[:1]
+
+
+def guess_id(table: Table, taken: Sequence[str]) -> str | None:
+    return next(iter(_named(_free(table, taken), names.ID)), None)
+
+
+def guess_tags(table: Table, text: Sequence[str]) -> str | None:
+    if "tags" in table.roles:
+        return table.roles["tags"]
+    tokens = table.columns[text[0]]
+    named = _named(_free(table, text), names.TAGS)
+    if len(text) == len(named) == 1 and _is_list(table, text[0]):
+        pairs = zip(tokens, table.columns[named[0]], strict=True)
+        if all(isinstance(a, list) and isinstance(b, list) and len(a) == len(b) for a, b in pairs):
+            return named[0]
+    return None
+
+
+def guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
+    """The label column, if one is clear. Several that could be are an error when labels are ``needed``."""
+    if "label" in table.roles:
+        return [table.roles["label"]]
+    free = _free(table, taken)
+    named = _named(free, names.LABEL)
+    if table.roles.get("tags"):
+        return named[:1]
+    free = [name for name in free if not _is_id(table, name)]
+    alike = [name for name in free if repeats(table.columns[name])]
+    varied = [name for name in alike if distinct_labels(table.columns[name]) > 1]
+    # A handful of rows may have as many labels, so there a lone short column is taken too.
+    lone = [name for name in free if len(table) < 20 and _is_short(table, name)]
+    rivals = named or varied or (alike if len(free) == 1 else []) or lone
+    if len(rivals) > 1 and needed:
+        raise InputError(
+            f"It is not clear which column of {table.name} is the label: {listing(rivals)} could be. "
+            f"Name it with --label, or use --label none. {describe(table)}"
+        )
+    if len(rivals) == 1 and not named and len(free) > 1:
+        log.warning(f"{table.name}: column {rivals[0]!r} is taken as the label. Choose another with --label.")
+    return rivals if len(rivals) == 1 else []
+
+
+def _free(table: Table, taken: Sequence[str]) -> list[str]:
+    unused = [name for name in table.columns if name not in taken and name not in table.passive]
+    return [name for name in unused if not all(map(is_blank, table.columns[name]))]
+
+
+def _named(columns: Sequence[str], groups: Sequence[frozenset[str]]) -> list[str]:
+    """The columns in the first group of names that has any. "text (3)" is a second column called "text"."""
+    found = ([name for name in columns if names.key(name.split(" (")[0]) in group] for group in groups)
+    return next(filter(None, found), [])
+
+
+def _is_list(table: Table, name: str) -> bool:
+    return any(isinstance(cell, list) for cell in sample(table.columns[name]))
+
+
+def _is_short(table: Table, name: str) -> bool:
+    return distinct_labels(table.columns[name]) > 0 and mean_words(table.columns[name]) <= _PROSE_WORDS
+
+
+def _is_id(table: Table, name: str) -> bool:
+    """An id by its name, or a column that counts the rows."""
+    values = [str(value) for value in table.columns[name][:100]]
+    counts = len(values) > 2 and values[0] in ("0", "1")
+    counts = counts and values == [str(int(values[0]) + row) for row in range(len(values))]
+    unnamed = name.startswith("Unnamed: ") or (table.headed and name == "1")
+    named_id = names.key(name) in names.ID[0] or name.endswith(("_id", " id", "Id", "ID", ".id"))
+    return (counts and (len(values) > 5 or unnamed)) or (named_id and not repeats(table.columns[name]))

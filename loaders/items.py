@@ -1,0 +1,98 @@
+"""Frames, and sequences of texts, token lists, records or rows, from Python or from JSON."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from ise_graph.errors import InputError
+
+from . import grid
+from .shapes import mean_words, repeats
+from .table import Hints, Table
+from .values import plain, require_shallow
+
+
+def is_frame(source: Any) -> bool:
+    return hasattr(source, "columns") or hasattr(source, "collect_schema")
+
+
+def of_frame(frame: Any) -> Table:
+    """A pandas, polars or Arrow table, known by its methods so that none has to be imported."""
+    columns: Iterable[tuple[Any, Any]]
+    if hasattr(frame, "iloc"):
+        named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+        columns = [*frame.items(), *((name, frame.index.get_level_values(name)) for name in named)]
+    elif hasattr(frame, "to_pydict"):
+        columns = frame.to_pydict().items()
+    else:
+        columns = frame.lazy().collect().to_dict(as_series=False).items()
+    return of_mapping("the frame", columns, "frame")
+
+
+def of_mapping(name: str, columns: Iterable[tuple[Any, Any]], format: str) -> Table:
+    pairs = list(columns)
+    if all(is_sequence(values) for _, values in pairs):
+        cells = [(key, list(map(plain, values))) for key, values in pairs]
+        if len({len(values) for _, values in cells}) <= 1:
+            return Table.of_columns(name, cells, {"format": format})
+    raise InputError("A mapping must hold columns of one length, as in {'text': [...], 'label': [...]}.")
+
+
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def python_items(items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        if hasattr(item, "_asdict"):
+            item = item._asdict()
+        elif hasattr(item, "labels") and hasattr(item, "metadata"):  # one of our own documents
+            item = {**item.metadata, "id": item.id, "text": item.text, "label": item.labels}
+        yield plain(dict(item) if isinstance(item, Mapping) else list(item) if is_sequence(item) else item)
+
+
+def of_items(
+    name: str, items: Iterable[Any], hints: Hints, details: dict[str, Any], texts_only: bool = False
+) -> Table:
+    rest = iter(items)
+    lead = []
+    for item in rest:
+        lead.append(item)
+        if item is not None:
+            break
+    if lead and isinstance(lead[-1], dict):
+        return Table.of_records(name, _records(name, chain(lead, rest)), details)
+    values = [*lead, *rest]
+    require_shallow(values, name)
+    if not texts_only and _are_rows(values):
+        return grid.to_table(name, values, hints, details)
+    for number, value in enumerate(values, 1):
+        if isinstance(value, dict) or (isinstance(value, list) and {list, dict} & set(map(type, value))):
+            raise InputError(
+                f"{name}: item {number:,} is neither a text nor a flat list of tokens, as the first one is. "
+                "Give items of one kind; tags go in a list of their own."
+            )
+    return Table.of_texts(name, values, details)
+
+
+def _records(name: str, items: Iterable[Any]) -> Iterator[Mapping[str, Any]]:
+    for number, item in enumerate(items, 1):
+        if item is not None and not isinstance(item, dict):
+            raise InputError(
+                f"{name}: item {number:,} is not a record, as the others are: {str(item)[:60]!r}."
+            )
+        yield item or {}
+
+
+def _are_rows(values: list[Any]) -> bool:
+    """Whether these are rows such as (text, label), and not lists of tokens."""
+    if not values or not all(
+        isinstance(value, list) and len(value) == len(values[0]) > 1 for value in values
+    ):
+        return False
+    columns = list(zip(*values, strict=True))
+    words = [mean_words(column) for column in columns]
+    if not all(isinstance(cell, str) for cell in values[0]):
+        return any(words)
+    short = any(count < 2 or repeats(column) for count, column in zip(words, columns, strict=True))
+    return max(words) >= 2 and short and (len(columns) == 2 or max(words) >= 3)

@@ -1,0 +1,35 @@
+"""What people call their columns. In each tuple, an earlier group wins over a later one."""
+
+import re
+import unicodedata
+
+
+def key(name: object) -> str:
+    """The same for "Review Text", "review_text" and "reviewText"."""
+    return re.sub(r"[\s_.\ufeff-]+", "", unicodedata.normalize("NFC", str(name)).casefold())
+
+
+def _group(names: str) -> frozenset[str]:
+    return frozenset(map(key, names.split()))
+
+
+TEXT = (
+    _group("text texts texto texte testo tekst текст metin 文本 テキスト 텍스트"),
+    _group("""
+        body content contents review reviews review_text review_body full_text sentence sentences tweet tweets
+        tweet_text comment comments comment_text message abstract document article post utterance transcript
+        speech response answer feedback description tokens words inhalt kommentar contenu commentaire frase
+        comentario comentário contenido conteúdo yorum отзыв 内容 评论 正文 本文
+    """),
+)
+LABEL = (
+    _group("label labels"),
+    _group("""
+        class category sentiment target polarity topic intent emotion genre group party identity kategorie
+        klasse catégorie categoria categoría classe clase etiqueta étiquette sentimiento sentimento kategori
+        etiket метка класс категория 标签 类别 ラベル
+    """),
+)
+ID = (_group("id doc_id document_id"), _group("uuid guid sent_id"))
+TAGS = (_group("tags upos pos pos_tags ner_tags"),)
+KNOWN = frozenset().union(*TEXT, *LABEL, *ID)

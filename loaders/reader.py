@@ -1,0 +1,149 @@
+"""``ise.read``: a source to documents, and those to tokens."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ise_graph.corpus import Corpus
+from ise_graph.errors import InputError
+from ise_graph.presets import get_preset
+from ise_graph.progress import log, task
+from ise_graph.tokens import Tokenizer
+from ise_graph.tokens.choosing import choose_tokenizer
+from ise_graph.tokens.languages import LANGUAGES
+
+from .gathering import gather, merge
+from .reading import Reading, Wanted, read_documents
+from .table import Hints
+
+Words = str | os.PathLike[str] | Iterable[str]
+
+
+def read(
+    source: Any,
+    *,
+    text: Any = None,
+    label: Any = None,
+    id: Any = None,
+    tags: Any = None,
+    label_file: str | os.PathLike[str] | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    quote: str | None = None,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    preset: str = "default",
+    language: str | None = None,
+    stop_words: Words | None = None,
+    extra_stop_words: Words = (),
+    phrases: bool | Words = False,
+    pretokenized: bool = False,
+    tokenizer: Tokenizer | None = None,
+) -> Corpus:
+    """Read a file, a folder, several paths, a frame, or an iterable of texts, token lists or records.
+
+    ``text``, ``label``, ``id`` and ``tags`` name a column, or number it from 1. Several text columns are
+    joined, and several label columns crossed. The last three also take a value for each document, or
+    False for none. What is not given is found where that is clear, and is an error where it is not.
+
+    ``stop_words`` is "auto" (the language's), "none", a file with a word a line, or the words.
+    ``phrases`` is True to learn them, or a file or list of your own. A given ``tokenizer``, such as
+    that of a stored corpus, is used as it is.
+    """
+    wanted = Wanted(text, label, id, tags, label_file)
+    reading = read_documents(source, wanted, Hints(format, encoding, delimiter, quote, header, sheet))
+    return to_corpus(
+        reading, preset, language, stop_words, extra_stop_words, phrases, pretokenized, tokenizer
+    )
+
+
+def to_corpus(
+    reading: Reading,
+    preset: str = "default",
+    language: str | None = None,
+    stop_words: Words | None = None,
+    extra_stop_words: Words = (),
+    phrases: bool | Words = False,
+    pretokenized: bool = False,
+    tokenizer: Tokenizer | None = None,
+) -> Corpus:
+    defaults = get_preset(preset)
+    if tokenizer is None:
+        stop_words = defaults.stop_words if stop_words is None else stop_words
+        keyword = stop_words if isinstance(stop_words, str) and stop_words in ("auto", "none") else None
+        tokenizer = choose_tokenizer(
+            [document.text for document in reading.documents],
+            language=language,
+            built_in_stop_words=keyword == "auto",
+            own_stop_words=[*(() if keyword else _stop_words(stop_words)), *_stop_words(extra_stop_words)],
+            keep_negations=defaults.keep_negations,
+            phrases=phrases if isinstance(phrases, bool) else _entries(phrases, "--phrases"),
+            pretokenized=pretokenized or reading.pretokenized,
+        )
+    elif not isinstance(tokenizer, Tokenizer):
+        raise InputError(
+            "tokenizer= takes an ise.Tokenizer. To split texts your own way, pass lists of tokens."
+        )
+    with task("Tokenizing"):
+        corpus = replace(Corpus.from_documents(reading.documents, tokenizer, preset), columns=reading.columns)
+        if reading.tags is not None:
+            corpus = _with_tags(corpus, reading.tags)
+    log.info(_summary(corpus, reading.details))
+    return corpus
+
+
+def _entries(words: Words, option: str) -> list[str]:
+    if not isinstance(words, str | os.PathLike):
+        return list(map(str, words))
+    if not Path(words).expanduser().is_file():
+        raise InputError(
+            f"There is no file {os.fspath(words)!r} for {option}. Give one with an entry a line."
+        )
+    lines = merge(gather(words, Hints(format="text"), False)).columns["text"]
+    return [line for line in lines if not line.startswith("# ")]
+
+
+def _stop_words(words: Words) -> list[str]:
+    if isinstance(words, str) and words.lower() in {*LANGUAGES, *map(str.lower, LANGUAGES.values())}:
+        raise InputError(f"For the stop words of {words!r}, use --language {words}.")
+    entries = _entries(words, "stop words, which are 'auto', 'none' or a file")
+    return [word for entry in entries for word in entry.replace(",", " ").split()]
+
+
+def _with_tags(corpus: Corpus, tags: list[list[str]]) -> Corpus:
+    if corpus.tokenizer.phrases:
+        raise InputError(
+            "A phrase would join tokens that each have a tag. Leave out --phrases, or use --tags none."
+        )
+    size = cache(lambda token: len(corpus.tokenizer(token)))
+    kept = [
+        tag
+        for document, own in zip(corpus.documents, tags, strict=True)
+        for token, tag in zip(document.text.split(), own, strict=True)
+        for _ in range(size(token))
+    ]
+    rows = {name: row for row, name in enumerate(sorted(set(kept)))}
+    return replace(corpus, tags=np.array([rows[tag] for tag in kept], np.int32), tag_names=list(rows))
+
+
+def _summary(corpus: Corpus, details: Mapping[str, Any]) -> str:
+    chosen = [
+        f"{role} {' + '.join(map(repr, found if isinstance(found, list) else [found]))}"
+        for role, found in corpus.columns.items()
+        if found
+    ]
+    labels = len({document.label for document in corpus.documents} - {None})
+    empty = int((corpus.lengths == 0).sum())
+    tokenizer = corpus.tokenizer
+    return (
+        f"Read {len(corpus):,} documents{f' ({empty:,} without tokens)' if empty else ''} "
+        f"with {labels:,} labels as {details['format']}: {', '.join(chosen)}. "
+        f"Language: {LANGUAGES.get(tokenizer.language or '', 'not clear')}; "
+        f"{len(tokenizer.stop_words):,} stop words; {len(corpus.tokens):,} tokens kept."
+    )

@@ -1,0 +1,191 @@
+"""A source to documents, with a record of how it was read."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ise_graph.corpus import Document
+from ise_graph.errors import InputError, listing
+from ise_graph.progress import log
+
+from . import columns, documents, names
+from .files import FORMATS
+from .gathering import gather, merge
+from .items import is_sequence
+from .labels import document_labels, require_usable
+from .shapes import is_blank
+from .table import Hints, Table
+from .values import plain
+
+_VALUES = "(given {})"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The user's choices. None is "find it", and False is "there is none".
+
+    ``like`` holds the choices made for an earlier file, which apply where this one has such columns.
+    Unless labels are ``needed``, an unclear label column means no labels.
+    """
+
+    text: Any = None
+    label: Any = None
+    id: Any = None
+    tags: Any = None
+    label_file: str | os.PathLike[str] | None = None
+    like: Mapping[str, Any] = field(default_factory=dict)
+    needed: bool = True
+
+
+@dataclass(frozen=True)
+class Reading:
+    """``tags`` has one for each space-separated token of each text."""
+
+    documents: list[Document]
+    tags: list[list[str]] | None
+    pretokenized: bool
+    columns: dict[str, Any]
+    details: dict[str, Any]
+
+
+def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
+    if hints.format not in (None, *FORMATS):
+        raise InputError(f"There is no format {hints.format!r}. Choose one of {listing(FORMATS)}.")
+    hints = replace(hints, names=_asked_names(wanted))
+    apart = is_sequence(wanted.tags) or (is_sequence(wanted.label) and wanted.text is None)
+    parts = gather(source, hints, texts_only=apart)
+    table = merge([part for part in parts if len(part)] or parts[:1])
+    if wanted.label_file is not None:
+        wanted = _with_label_file(table, wanted, hints)
+    if not len(table):
+        if table.details["format"] not in ("list", "frame", "columns"):
+            raise InputError(f"{table.name} holds no documents.")
+        return Reading([], None, False, {}, table.details)
+
+    chosen = _choose(table, wanted)
+    text, label, id, tags = (chosen[role] for role in ("text", "label", "id", "tags"))
+    _require_text(parts, text)
+    cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
+    if tags and (len(text) > 1 or len(tags) > 1):
+        raise InputError("Tags go with one text column. Name one column for --text, and one for --tags.")
+    tokens = bool(tags) or all(map(documents.holds_tokens, cells["text"]))
+    texts = documents.texts(cells["text"], tokens)
+    labels = document_labels(cells["label"]) if label else [()] * len(table)
+    ids = documents.ids(table.name, cells["id"][0] if id else None, texts, labels)
+    tag_lists = documents.tags(table.name, cells["text"][0], cells["tags"][0]) if tags else None
+    require_usable({tag for own in tag_lists or () for tag in own}, "tags")
+    # Crossed columns stay as metadata too, so that either can be compared alone.
+    used = [*text, *id, *tags, *(label if len(label) == 1 else ())]
+    found = list(map(Document, ids, texts, labels, documents.metadata(table, used)))
+    details = {"source": table.name, **table.details, "columns": list(table.columns)}
+    return Reading(found, tag_lists, tokens, _record(chosen, wanted), details)
+
+
+def _asked_names(wanted: Wanted) -> frozenset[str]:
+    asked = [wanted.text, wanted.label, wanted.id, *wanted.like.values()]
+    # A long list holds labels, not the names of columns.
+    items = [item for a in asked for item in (a if isinstance(a, list | tuple) and len(a) < 10 else [a])]
+    parts = [part for item in items if isinstance(item, str) for part in (item, *item.split(","))]
+    return frozenset(names.key(part) for part in parts if not part.isdecimal()) - {"", "none"}
+
+
+def _with_label_file(table: Table, wanted: Wanted, hints: Hints) -> Wanted:
+    if wanted.label is not None:
+        raise InputError("Give --label or --label-file, not both.")
+    file = merge(gather(wanted.label_file, Hints(format="text", encoding=hints.encoding), False))
+    labels = file.columns["text"]
+    if len(labels) == len(table) + 1 and names.key(labels[0]) in frozenset().union(*names.LABEL):
+        labels = labels[1:]
+    if table.spare_lines:
+        # Empty lines at the end are dropped, but with labels of their own they were documents.
+        table.columns["text"] += [""] * min(len(labels) - len(table), table.spare_lines)
+    if len(labels) != len(table):
+        raise InputError(
+            f"{file.name} has {len(labels):,} labels, but {table.name} has {len(table):,} documents. "
+            "Give one label a line, in the documents' order."
+        )
+    table.columns[_VALUES.format("label")] = labels
+    return replace(wanted, label=_VALUES.format("label"))
+
+
+def _choose(table: Table, wanted: Wanted) -> dict[str, list[str]]:
+    chosen: dict[str, list[str]] = {}
+    for role in ("text", "label", "id", "tags"):
+        asked, earlier = getattr(wanted, role), wanted.like.get(role)
+        if asked is not None:
+            chosen[role] = _given(table, role, asked)
+        elif earlier is False:
+            chosen[role] = []
+        elif earlier:
+            found = [_earlier(table, name) for name in (earlier if isinstance(earlier, list) else [earlier])]
+            if all(found):
+                chosen[role] = list(map(str, found))
+
+    def taken() -> list[str]:
+        return [name for found in chosen.values() for name in found]
+
+    if "id" not in chosen:
+        chosen["id"] = list(filter(None, [columns.guess_id(table, taken())]))
+    if not chosen.get("text"):
+        chosen["text"] = columns.guess_text(table, taken())
+    if "tags" not in chosen:
+        chosen["tags"] = list(filter(None, [columns.guess_tags(table, chosen["text"])]))
+    if "label" not in chosen:
+        chosen["label"] = columns.guess_label(table, taken(), wanted.needed)
+    if both := set(chosen["text"]) & set(chosen["label"]):
+        raise InputError(f"{listing(both)} cannot be both the text and the label. {columns.describe(table)}")
+    if table.passive & set(chosen["label"]) - {"file"}:
+        raise InputError(
+            f"{listing(chosen['label'])} has a value for each token. Use --tags and --identity tags."
+        )
+    if len(chosen["id"]) > 1:
+        raise InputError(f"--id takes one column, not {listing(chosen['id'])}.")
+    return chosen
+
+
+def _earlier(table: Table, name: str) -> str | None:
+    """A place in a file without a header says nothing about a file that has one."""
+    return None if name.isdecimal() and name not in table.columns else columns.find(table, name)
+
+
+def _given(table: Table, role: str, asked: Any) -> list[str]:
+    if asked is False or (isinstance(asked, str) and asked == "none" and asked not in table.columns):
+        return []
+    if not is_sequence(asked):
+        return columns.resolve(table, asked, role)
+    values = [plain(list(value) if is_sequence(value) else value) for value in asked]
+    # A plain list names columns, if the source has any to choose from. Anything else holds the values.
+    naming = isinstance(asked, list | tuple) and (len(table.columns) > 1 or role == "text")
+    if naming and all(isinstance(value, str | int) for value in values):
+        known = len(set(values)) == len(values) and all(columns.find(table, value) for value in values)
+        if role == "text" or (known and len(values) < len(table.columns)) or len(values) != len(table):
+            return columns.resolve(table, values, role)
+    if len(values) != len(table):
+        raise InputError(
+            f"{role}= has {len(values):,} values, but there are {len(table):,} documents. Give one for each."
+        )
+    table.columns[_VALUES.format(role)] = values
+    return [_VALUES.format(role)]
+
+
+def _require_text(parts: list[Table], text: list[str]) -> None:
+    for part in parts if len(parts) > 1 else ():
+        if not len(part):
+            log.warning(f"{part.name} holds no documents.")
+        elif text != ["file"] and all(all(map(is_blank, part.columns.get(name, ()))) for name in text):
+            raise InputError(
+                f"{part.name} has no text in {listing(text)}, where the other files have it. "
+                f"Give all files the same columns. {columns.describe(part)}"
+            )
+
+
+def _record(chosen: dict[str, list[str]], wanted: Wanted) -> dict[str, Any]:
+    """The choices as arguments of ``read``."""
+    record: dict[str, Any] = {}
+    for role, found in chosen.items():
+        if found and found != [_VALUES.format(role)]:
+            record[role] = found if role in ("text", "label") else found[0]
+        elif not found and (getattr(wanted, role) is not None or wanted.like.get(role) is False):
+            record[role] = False
+    return record
