@@ -1,17 +1,21 @@
-"""Who carries out the schedule: threads here, or the workers of a cluster (``jobs.cluster``)."""
+"""Who carries out the schedule: threads here, or the workers of a cluster (``jobs``)."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Protocol
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Any
 
+import joblib
 import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph import progress
 from ise_graph.network import Network
-from ise_graph.training.layout import Layout, Matrix, aligned
-from ise_graph.training.partition import Outcome, Partition, Summary
+from ise_graph.training.edges import BlockFunction, Edges
+from ise_graph.training.layout import Matrix, join, split
+from ise_graph.training.partition import Outcome, Partition, Summary, compile_kernels
 from ise_graph.training.schedule import Schedule, Visit
 
 
@@ -19,55 +23,71 @@ class VectorsLostError(Exception):
     """A worker died with its vectors. Its successor is ready for ``Crew.load``."""
 
 
-class Crew(Protocol):
-    """Holds the partitions. Lists have an item for each, in order; matrices are in the vocabulary's order."""
+class Crew(Edges):
+    """Trains the partitions. Lists have an item for each; matrices are in the vocabulary's order."""
 
-    layout: Layout
-    summaries: list[Summary]
     workers: int
-    fallible: bool  # whether it may raise VectorsLostError
+    fingerprint: str
+    may_lose_vectors = False
 
-    def digests(self) -> list[bytes]: ...
+    @abstractmethod
+    def prepare(self, negative: int) -> list[Summary]:
+        """Build the tables that edges are drawn from."""
 
+    @abstractmethod
     def load(self, senses: Matrix, contexts: Matrix) -> None: ...
 
-    def run(self, schedule: Schedule, round_: int, identities: Matrix, negative: int) -> list[Outcome]: ...
+    @abstractmethod
+    def run(self, schedule: Schedule, round_: int, identities: Matrix) -> list[Outcome]: ...
 
-    def vectors(self, vector_size: int) -> tuple[Matrix, Matrix]: ...
+    @abstractmethod
+    def vectors(self, vector_size: int) -> tuple[Matrix, Matrix]:
+        """The senses and the contexts."""
+
+    @abstractmethod
+    def release(self) -> None:
+        """Free the tables and the vectors."""
 
 
-class Threads:
+class Threads(Crew):
     """A crew in this process. The kernel releases the GIL, and the calling thread only waits."""
 
-    fallible = False
+    def __init__(self, network: Network, workers: int | None) -> None:
+        super().__init__(network.vocabulary, network.sense_identity, network.settings)
+        self.workers = min(workers or joblib.cpu_count(), len(self.layout))
+        self.fingerprint = network.fingerprint
+        self.pool = ThreadPoolExecutor(self.workers, thread_name_prefix="ise-train")
+        self._sense_context = network.sense_context
+        self._partitions: list[Partition] = []
+        self._contexts: list[Matrix] = []
 
-    def __init__(self, network: Network, layout: Layout, pool: ThreadPoolExecutor, workers: int) -> None:
-        self.layout, self.workers, self._pool = layout, workers, pool
-        places, counts = layout.context_places(), network.vocabulary.sense_counts
+    def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
+        return self.pool.map(
+            lambda rows: function(rows, self._sense_context[rows], *arguments), self.layout.senses
+        )
 
-        def prepare(rows: NDArray[np.int64]) -> Partition:
-            edges = network.sense_context[rows], network.sense_identity[rows]
-            partition = Partition(*edges, counts[rows], places, len(layout))
+    def prepare(self, negative: int) -> list[Summary]:
+        places, counts = self.layout.context_places(), self.vocabulary.sense_counts
+
+        def build(rows: NDArray[np.int64], edges: Any) -> Partition:
             task.advance()
-            return partition
+            return Partition(edges, self.sense_identity[rows], counts[rows], places, len(self.layout))
 
-        with progress.task("Indexing edges", total=len(layout)) as task:
-            self._partitions = list(pool.map(prepare, layout.senses))
-        self.summaries = [partition.summary for partition in self._partitions]
-
-    def digests(self) -> list[bytes]:
-        return list(self._pool.map(Partition.digest, self._partitions))
+        with progress.task("Indexing edges", total=len(self.layout)) as task:
+            compile_kernels(negative)
+            self._partitions, self._negative = list(self.each_block(build)), negative
+        return [partition.summary for partition in self._partitions]
 
     def load(self, senses: Matrix, contexts: Matrix) -> None:
         for partition, part in zip(self._partitions, split(senses, self.layout.senses), strict=True):
             partition.senses = part
         self._contexts = split(contexts, self.layout.contexts)
 
-    def run(self, schedule: Schedule, round_: int, identities: Matrix, negative: int) -> list[Outcome]:
+    def run(self, schedule: Schedule, round_: int, identities: Matrix) -> list[Outcome]:
         def carry_out(visit: Visit, *earlier: Future[None] | None) -> None:
             for future in filter(None, earlier):  # already running: the pool starts its tasks in order
                 future.result()
-            self._partitions[visit.senses].visit(visit, self._contexts[visit.contexts], negative)
+            self._partitions[visit.senses].visit(visit, self._contexts[visit.contexts], self._negative)
 
         for partition in self._partitions:
             partition.begin_round(identities)
@@ -76,7 +96,7 @@ class Threads:
         for diagonal in schedule.diagonals(round_):
             for visit in diagonal:
                 earlier = by_senses.get(visit.senses), by_contexts.get(visit.contexts)
-                future = self._pool.submit(carry_out, visit, *earlier)
+                future = self.pool.submit(carry_out, visit, *earlier)
                 by_senses[visit.senses] = by_contexts[visit.contexts] = future
         for future in by_senses.values():
             future.result()
@@ -86,26 +106,20 @@ class Threads:
         senses = join([partition.senses for partition in self._partitions], self.layout.senses, vector_size)
         return senses, join(self._contexts, self.layout.contexts, vector_size)
 
+    def release(self) -> None:
+        self._partitions, self._contexts = [], []
+
 
 @contextmanager
-def threads(network: Network, workers: int) -> Iterator[Threads]:
-    layout = Layout.of(network.vocabulary)
-    workers = min(workers, len(layout))
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="ise-train")
+def threads(network: Network, workers: int | None) -> Iterator[Crew]:
+    crew = Threads(network, workers)
     try:
-        yield Threads(network, layout, pool, workers)
+        yield crew
     finally:
-        # On Ctrl-C, the visits under way end within milliseconds, but compiling would not.
-        pool.shutdown(wait=False, cancel_futures=True)
+        crew.pool.shutdown(wait=False, cancel_futures=True)
 
 
-def split(matrix: Matrix, partitions: list[NDArray[np.int64]]) -> list[Matrix]:
-    """The partitions' rows, aligned, in one allocation so that it can have huge pages."""
-    return np.split(aligned(matrix[np.concatenate(partitions)]), np.cumsum([*map(len, partitions)])[:-1])
-
-
-def join(parts: list[Matrix], partitions: list[NDArray[np.int64]], vector_size: int) -> Matrix:
-    matrix = np.empty((sum(map(len, partitions)), vector_size), np.float32)
-    for part, rows in zip(parts, partitions, strict=True):
-        matrix[rows] = part[:, :vector_size]
-    return matrix
+# How a network in memory gets its crew. A cluster puts its own way here while it is in use.
+hiring: ContextVar[Callable[[Network, int | None], AbstractContextManager[Crew]]] = ContextVar(
+    "hiring", default=threads
+)

@@ -26,7 +26,7 @@ class Edges(ABC):
 
     @staticmethod
     def of(network: Network) -> "Edges":
-        return LocalEdges(network)
+        return _InMemory(network)
 
     @abstractmethod
     def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
@@ -46,12 +46,10 @@ class Edges(ABC):
         return sum(self.each_block(function, *arguments))
 
 
-class LocalEdges(Edges):
-    def __init__(self, network: Network, mapper: Callable[..., Iterator[Any]] = map) -> None:
+class _InMemory(Edges):
+    def __init__(self, network: Network) -> None:
         super().__init__(network.vocabulary, network.sense_identity, network.settings)
-        self._sense_context, self._map = network.sense_context, mapper
+        self._sense_context = network.sense_context
 
     def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
-        return self._map(
-            lambda rows: function(rows, self._sense_context[rows], *arguments), self.layout.senses
-        )
+        return (function(rows, self._sense_context[rows], *arguments) for rows in self.layout.senses)

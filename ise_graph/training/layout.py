@@ -61,6 +61,18 @@ def aligned(matrix: Matrix) -> Matrix:
     return copy
 
 
+def split(matrix: Matrix, partitions: list[NDArray[np.int64]]) -> list[Matrix]:
+    """The partitions' rows, aligned, in one allocation so that it can have huge pages."""
+    return np.split(aligned(matrix[np.concatenate(partitions)]), np.cumsum([*map(len, partitions)])[:-1])
+
+
+def join(parts: list[Matrix], partitions: list[NDArray[np.int64]], vector_size: int) -> Matrix:
+    matrix = np.empty((sum(map(len, partitions)), vector_size), np.float32)
+    for part, rows in zip(parts, partitions, strict=True):
+        matrix[rows] = part[:, :vector_size]
+    return matrix
+
+
 def _deal(counts: NDArray[np.int64], partitions: int) -> list[NDArray[np.int64]]:
     """Equal numbers of rows, of nearly equal weight: in each deal the lightest hand gets the heaviest."""
     # Ties in the vocabulary's order would give a partition the senses of one identity.

@@ -1,6 +1,5 @@
 """A partition of the senses with all of its edges: what one worker needs to visit a row of blocks."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,14 +59,6 @@ class Partition:
         identity_weights = np.bincount(identity_places[sense_identity.indices], sense_identity.data)
         self.summary = Summary(self._contexts.weights, identities, identity_weights, self._noise.weights[0])
 
-    def digest(self) -> bytes:
-        """Changes with anything about the edges that could change the training."""
-        digest = hashlib.sha256(self.summary.identities.data)
-        for tables in (self._contexts, self._identities, self._noise):
-            for part in (tables.entries, tables.starts, tables.weights):
-                digest.update(part.ravel().data)
-        return digest.digest()
-
     def begin_round(self, identities: Matrix) -> None:
         self.outcome = Outcome(aligned(identities[self.summary.identities]), 0.0, 0)
 
@@ -76,3 +67,12 @@ class Partition:
         tables = self._contexts[visit.contexts], self._identities[0], self._noise[0]
         added = visitor(negative, native_lanes())(self.senses, contexts, identities, *tables, *visit[2:])
         self.outcome = Outcome(identities, loss + added[0], scored + added[1])
+
+
+def compile_kernels(negative: int) -> None:
+    """Compile, or read the cache, now: in a pool's thread it would hold up Ctrl-C."""
+    edge, zero = csr_array(np.ones((1, 1))), np.zeros(1, np.int64)
+    partition, row = Partition(edge, edge, zero, zero, 1), np.zeros((1, 1), np.float32)
+    partition.senses = aligned(row)
+    partition.begin_round(row)
+    partition.visit(Visit(0, 0, 1, 1, 0.0, 1.0, 0, 1), aligned(row), negative)

@@ -1,78 +1,83 @@
 """The training loop: rounds of the schedule, on any crew."""
 
 import math
-import time
-from dataclasses import asdict, replace
+from collections.abc import Iterator
 
 import numpy as np
 
 from ise_graph import progress
-from ise_graph.embedding import Embedding
 from ise_graph.errors import TrainingError
-from ise_graph.presets import get_preset
-from ise_graph.settings import Settings
-from ise_graph.training.crew import Crew
+from ise_graph.training.checkpoints import Checkpoint, Timer
+from ise_graph.training.crew import Crew, VectorsLostError
 from ise_graph.training.layout import Matrix
-from ise_graph.training.options import Options
 from ise_graph.training.partition import Outcome, Summary
 from ise_graph.training.schedule import Schedule
 from ise_graph.training.state import State
-from ise_graph.vocabulary import Vocabulary
 
 _LOSS_POINTS = 32
 _DIVERGED = 10  # times the loss of untrained vectors
 
 
-def fit(crew: Crew, vocabulary: Vocabulary, settings: Settings, options: Options) -> Embedding:
-    """The vectors as Algorithm 1 leaves them."""
-    started = time.perf_counter()
-    context_weights = np.stack([summary.context_weights for summary in crew.summaries])
-    samples = options.samples or get_preset(options.preset).samples(float(context_weights.sum()))
-    options = replace(options, samples=samples)
-    schedule = Schedule(
-        context_weights,
-        np.array([summary.identity_weights.sum() for summary in crew.summaries]),
-        np.array([summary.noise_weight for summary in crew.summaries]),
-        samples,
-        options.learning_rate,
-        options.seed,
-    )
-    state = State.cold(vocabulary, options.vector_size, options.seed)
-    crew.load(state.senses, state.contexts)
-    identities, losses = state.identities, []
-    with progress.task("Training", total=schedule.rounds) as task:
-        for round_ in range(schedule.rounds):
-            outcomes = crew.run(schedule, round_, identities, options.negative)
-            identities = _merge(identities, crew.summaries, outcomes)
+class Rounds:
+    def __init__(self, crew: Crew, summaries: list[Summary], schedule: Schedule, negative: int) -> None:
+        self._crew, self._summaries, self._schedule = crew, summaries, schedule
+        self._worst_loss = _DIVERGED * (1 + negative) * math.log(2)
+
+    def finish(self, state: State, checkpoint: Checkpoint | None) -> State:
+        """Run the rounds that ``state`` lacks. If a worker dies, go back to the last state gathered."""
+        rounds = self._schedule.rounds
+        with progress.task("Training", total=rounds) as self._task:
+            self._shown = 0
+            while len(state.losses) < rounds:
+                try:
+                    for state in self._states(state, bool(checkpoint) or self._crew.may_lose_vectors):  # noqa: B020
+                        if checkpoint and len(state.losses) < rounds:
+                            checkpoint.write(state)
+                except VectorsLostError:
+                    continue
+        return state
+
+    def _states(self, state: State, on_the_way: bool) -> Iterator[State]:
+        """The final state, and earlier ones from time to time if ``on_the_way``."""
+        self._crew.load(state.senses, state.contexts)
+        identities, losses, timer = state.identities, list(state.losses), Timer()
+        for round_ in range(len(losses), self._schedule.rounds):
+            outcomes = self._crew.run(self._schedule, round_, identities)
             loss, scored = sum(part.loss for part in outcomes), sum(part.scored for part in outcomes)
-            if not loss <= _DIVERGED * (1 + options.negative) * math.log(2) * scored:
-                raise _diverged(options)
+            if not loss <= self._worst_loss * scored:
+                raise self._diverged()
+            identities = self._merge(identities, outcomes)
             losses.append((loss, scored))
-            task.advance(note=f"loss {loss / scored:.3f}" if scored else None)
-    senses, contexts = crew.vectors(options.vector_size)
-    training = {**asdict(options), "loss": _history(losses), "workers": crew.workers}
-    training["seconds"] = round(time.perf_counter() - started, 3)
-    return Embedding(vocabulary, senses, contexts, identities, settings, training)
+            self._task.advance(len(losses) - self._shown, f"loss {loss / scored:.3f}" if scored else None)
+            self._shown = len(losses)
+            if (on_the_way and timer.due()) or len(losses) == self._schedule.rounds:
+                state = State(*self._crew.vectors(identities.shape[1]), identities, tuple(losses))
+                if not state.is_finite():
+                    raise self._diverged()
+                yield state
+                timer.saved()
+
+    def _merge(self, identities: Matrix, outcomes: list[Outcome]) -> Matrix:
+        """Average the partitions' copies of each identity, by their weight of edges to it."""
+        sums, weights = np.zeros(identities.shape), np.zeros((len(identities), 1))
+        for summary, outcome in zip(self._summaries, outcomes, strict=True):
+            if not np.isfinite(outcome.identities).all():
+                raise self._diverged()
+            weight = summary.identity_weights[:, None]
+            sums[summary.identities] += weight * outcome.identities[:, : identities.shape[1]]
+            weights[summary.identities] += weight
+        return np.divide(sums, weights, out=identities.astype(np.float64), where=weights > 0).astype(
+            np.float32
+        )
+
+    def _diverged(self) -> TrainingError:
+        return TrainingError(
+            f"Training diverged at the learning rate {self._schedule.learning_rate:g}, so its vectors were "
+            "discarded. Try a lower one (--learning-rate)."
+        )
 
 
-def _merge(identities: Matrix, summaries: list[Summary], outcomes: list[Outcome]) -> Matrix:
-    """Average the partitions' copies of each identity, by their weight of edges to it."""
-    sums, weights = np.zeros(identities.shape), np.zeros((len(identities), 1))
-    for summary, outcome in zip(summaries, outcomes, strict=True):
-        weight = summary.identity_weights[:, None]
-        sums[summary.identities] += weight * outcome.identities[:, : identities.shape[1]]
-        weights[summary.identities] += weight
-    return np.divide(sums, weights, out=identities.astype(np.float64), where=weights > 0).astype(np.float32)
-
-
-def _history(losses: list[tuple[float, int]]) -> list[float]:
+def loss_history(state: State) -> list[float]:
     """The mean loss of a sample in equal parts of the run."""
-    parts = [part.sum(axis=0) for part in np.array_split(np.array(losses), _LOSS_POINTS)]
+    parts = [part.sum(axis=0) for part in np.array_split(np.array(state.losses), _LOSS_POINTS)]
     return [round(float(loss / scored), 4) for loss, scored in parts if scored]
-
-
-def _diverged(options: Options) -> TrainingError:
-    return TrainingError(
-        f"Training diverged at the learning rate {options.learning_rate:g}, so its vectors were discarded. "
-        "Try a lower one (--learning-rate)."
-    )

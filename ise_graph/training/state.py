@@ -1,6 +1,7 @@
 """The vectors between two rounds, from which training can always go on."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,7 @@ class State:
     senses: Matrix
     contexts: Matrix
     identities: Matrix
-    losses: list[tuple[float, int]] = field(default_factory=list)
+    losses: Sequence[Sequence[float]] = ()
 
     @classmethod
     def cold(cls, vocabulary: Vocabulary, vector_size: int, seed: int) -> Self:
@@ -26,3 +27,6 @@ class State:
         senses /= vector_size
         contexts = np.zeros((len(vocabulary.words), vector_size), np.float32)
         return cls(senses, contexts, np.zeros((len(vocabulary.identities), vector_size), np.float32))
+
+    def is_finite(self) -> bool:
+        return all(np.isfinite(matrix).all() for matrix in (self.senses, self.contexts, self.identities))

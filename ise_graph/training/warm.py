@@ -1,0 +1,75 @@
+"""Start from an earlier embedding, whose vocabulary may differ, and see what moved."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ise_graph.embedding import Embedding
+from ise_graph.errors import InputError, require_count
+from ise_graph.training.layout import Matrix
+from ise_graph.training.state import State
+from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+
+_LEAST_SHARE = 0.25  # of a cold run's samples
+
+
+def warm_state(initial: Embedding, vocabulary: Vocabulary, seed: int) -> State:
+    """Known rows keep their vectors. A new sense starts from its identity's and its word's other senses."""
+    old, state = initial.vocabulary, State.cold(vocabulary, initial.vector_size, seed)
+    for matrix, source, rows in (
+        (state.contexts, initial.context_vectors, _rows_in(vocabulary.words, old.words)),
+        (state.identities, initial.identity_vectors, _rows_in(vocabulary.identities, old.identities)),
+    ):
+        matrix[rows >= 0] = source[rows[rows >= 0]]
+    rows = vocabulary.rows_in(old)
+    known, new = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
+    vectors = initial.vectors[rows[known]]
+    state.senses[known] = vectors
+    identities, words = vocabulary.sense_identities, vocabulary.sense_words
+    centers = _means(vectors, identities[known], len(vocabulary.identities))
+    offsets = _means(vectors - centers[identities[known]], words[known], len(vocabulary.words))
+    state.senses[new] += centers[identities[new]] + offsets[words[new]]
+    if not state.is_finite():
+        raise InputError("The initial embedding holds NaN or infinite values. Train without a warm start.")
+    return state
+
+
+def sample_share(old: Vocabulary, vocabulary: Vocabulary) -> float:
+    """How much of a cold run a warm one needs: a quarter, rising to all of it when half the text is new."""
+    rows = vocabulary.rows_in(old)
+    seen = np.minimum(vocabulary.sense_counts[rows >= 0], old.sense_counts[rows[rows >= 0]]).sum()
+    return float(np.clip(2 * (1 - seen / max(vocabulary.sense_counts.sum(), 1)), _LEAST_SHARE, 1))
+
+
+def moved(
+    before: Embedding, after: Embedding, *, topn: int = 20, min_count: int = NEIGHBOR_MIN_COUNT
+) -> pd.DataFrame:
+    """The senses that moved most in a warm start: word, identity, count, count_before and movement.
+
+    Movement is 1 minus the cosine of the two vectors. Senses that either embedding lacks, or has fewer
+    than ``min_count`` times, are left out.
+    """
+    require_count("topn", topn)
+    if before.vector_size != after.vector_size:
+        raise InputError(f"Vectors of size {before.vector_size} and {after.vector_size} cannot be compared.")
+    old = after.vocabulary.rows_in(before.vocabulary)
+    counts = np.where(old >= 0, before.vocabulary.sense_counts[old], -1)
+    rows = np.flatnonzero(np.minimum(counts, after.vocabulary.sense_counts) >= min_count)
+    pair = before.vectors[old[rows]], after.vectors[rows]
+    lengths = np.linalg.norm(pair[0], axis=1) * np.linalg.norm(pair[1], axis=1)
+    movement = np.maximum(1 - np.einsum("ij,ij->i", *pair) / np.maximum(lengths, 1e-12), 0)
+    most = np.argsort(-movement, kind="stable")[:topn]
+    return after.vocabulary.table(rows[most]).assign(
+        count_before=counts[rows[most]], movement=movement[most].astype(float)
+    )
+
+
+def _rows_in(names: object, others: object) -> NDArray[np.int64]:
+    return pd.Index(others, dtype=object).get_indexer(names)
+
+
+def _means(vectors: Matrix, groups: NDArray[np.int32], count: int) -> Matrix:
+    """Each group's mean, or zeros for an empty one."""
+    shares = 1 / np.bincount(groups, minlength=count)[groups].astype(np.float32)
+    return csr_array((shares, (groups, np.arange(len(groups)))), shape=(count, len(groups))) @ vectors
