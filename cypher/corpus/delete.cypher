@@ -1,0 +1,4 @@
+// The last step of a drop.
+// Parameters: corpus
+MATCH (c:IseCorpus {name: $corpus})
+DETACH DELETE c

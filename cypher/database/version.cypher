@@ -1,0 +1,5 @@
+// The server's version.
+// Columns: version
+CALL dbms.components() YIELD name, versions
+WHERE name = 'Neo4j Kernel'
+RETURN versions[0] AS version

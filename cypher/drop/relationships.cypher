@@ -1,0 +1,9 @@
+// Delete some of the relationships that start at these senses.
+// Parameters: corpus, ids, limit
+// Columns: done (how many)
+UNWIND $ids AS id
+MATCH (s:IseSense) WHERE id(s) = id AND s.corpus = $corpus
+MATCH (s)-[r]->()
+WITH r LIMIT $limit
+DELETE r
+RETURN count(*) AS done

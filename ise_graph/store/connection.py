@@ -1,0 +1,190 @@
+"""A connection to one database: transactions that are tried again, and errors that say what to do."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import neo4j
+import numpy as np
+import pandas as pd
+from neo4j.exceptions import ConfigurationError
+
+from ise_graph import __version__
+from ise_graph.errors import InputError, ServerError
+from ise_graph.server import Address
+from ise_graph.store import failures
+from ise_graph.store.statements import statement
+from ise_graph.store.values import to_frame
+
+Rows = list[dict[str, Any]]
+T = TypeVar("T")
+
+_OLDEST = (5, 26)
+_RETRY_SECONDS = 10.0
+
+# Without a handler, Python prints the driver's account of each lost connection beside ours.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class _Quiet(list[Any]):
+    """The driver takes the repr of every parameter for a debug line, even with logging off."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} values>"
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
+        self._transaction = transaction
+
+    def run(self, name: str, /, **parameters: Any) -> Rows:
+        """Run a statement of cypher/."""
+        return [dict(row) for row in self._transaction.run(statement(name), _plain(parameters))]
+
+
+class Connection:
+    """Any thread may use it."""
+
+    def __init__(self, address: Address, database: str | None = None, local_home: Path | None = None) -> None:
+        self.address, self.database, self._local_home = address, database, local_home
+        self._driver, self._closed = _driver(address), False
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        try:
+            self.version = self._greet()
+        except BaseException:
+            self.close()
+            raise
+
+    def opener(self) -> Callable[[], "Connection"]:
+        """Opens another connection like this one. It can be pickled, and the pickle holds the password."""
+        return partial(Connection, self.address, self.database, self._local_home)
+
+    def close(self) -> None:
+        self._closed = True
+        self._driver.close()
+
+    def read(self, name: str, /, **parameters: Any) -> Rows:
+        """Run a statement of cypher/ that changes nothing."""
+        return self.transact(lambda transaction: transaction.run(name, **parameters), writes=False)
+
+    def table(self, name: str, /, **parameters: Any) -> pd.DataFrame:
+        """The same as ``read``, as a table that has its columns even when it is empty."""
+
+        def attempt() -> pd.DataFrame:
+            with self._session(writes=False) as session:
+                return to_frame(session.run(statement(name), _plain(parameters)))
+
+        return self._retrying(attempt)
+
+    def execute(self, cypher: str, /, *, writes: bool = True, **parameters: Any) -> Rows:
+        """Run a statement that does no harm if it runs twice, in a transaction of its own."""
+
+        def attempt() -> Rows:
+            with self._session(writes) as session:
+                return [dict(row) for row in session.run(cypher, parameters)]
+
+        return self._retrying(attempt)
+
+    def transact(
+        self,
+        work: Callable[[Transaction], T],
+        *,
+        writes: bool,
+        metadata: dict[str, Any] | None = None,
+        after_disconnection: Callable[[], None] = lambda: None,
+    ) -> T:
+        """Run ``work`` in one transaction. It may run again, even after it was committed."""
+
+        def attempt() -> T:
+            with self._session(writes) as session, session.begin_transaction(metadata) as transaction:
+                return work(Transaction(transaction))
+
+        return self._retrying(attempt, after_disconnection)
+
+    def query(self, cypher: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
+        """Run the user's statement. It may write, so it is never sent twice."""
+        try:
+            with self._session(writes=True) as session:
+                return to_frame(session.run(cypher, _plain(parameters)))
+        except failures.DRIVER_ERRORS as error:
+            raise self._explain(error) from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"The query cannot be sent to Neo4j: {error}") from None
+
+    def _session(self, writes: bool) -> neo4j.Session:
+        if self._closed:
+            raise ServerError("This connection was closed. Call ise.connect() again.")
+        return self._driver.session(
+            database=self.database,
+            default_access_mode=neo4j.WRITE_ACCESS if writes else neo4j.READ_ACCESS,
+            bookmark_manager=self._bookmarks,
+        )
+
+    def _retrying(
+        self, attempt: Callable[[], T], after_disconnection: Callable[[], None] = lambda: None
+    ) -> T:
+        # The driver's own retries would resend a transaction that is too large, unchanged, for 30 s.
+        deadline, pause = None, 0.02
+        while True:
+            try:
+                return attempt()
+            except failures.DRIVER_ERRORS as error:
+                deadline = deadline or time.monotonic() + _RETRY_SECONDS
+                if not failures.is_passing(error) or time.monotonic() > deadline:
+                    raise self._explain(error) from None
+                disconnected = failures.is_disconnection(error)
+            time.sleep(pause)
+            pause = min(2 * pause, 1.0)
+            if disconnected:
+                after_disconnection()
+
+    def _explain(self, error: Exception) -> Exception:
+        return failures.explain(error, self.address.uri, self._local_home)
+
+    def _greet(self) -> str:
+        """Fail at once, and not after retries, if the address, the login or the database is wrong."""
+        uri = self.address.uri
+        try:
+            with self._session(writes=False) as session:
+                version: str = session.run(statement("database/version")).single(strict=True)["version"]
+        except (*failures.DRIVER_ERRORS, ValueError) as error:
+            if isinstance(error, neo4j.exceptions.Neo4jError):
+                raise self._explain(error) from None
+            raise ServerError(
+                f"Cannot reach Neo4j at {uri}: {str(error).strip().splitlines()[-1].rstrip('.')}. "
+                "Check that it is running and that this is its Bolt address. "
+                "Without NEO4J_URI and --uri, the local server is used."
+            ) from None
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
+            raise ServerError(f"The Neo4j at {uri} is version {version}. ise-graph needs 5.26 or later.")
+        return version
+
+
+def _driver(address: Address) -> neo4j.Driver:
+    # Neither message quotes the URI, which may hold a password.
+    if "@" in address.uri:
+        raise InputError("Leave the login out of the Neo4j URI, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    try:
+        return neo4j.GraphDatabase.driver(
+            address.uri,
+            auth=(address.username, address.password) if address.password else None,
+            user_agent=f"ise-graph/{__version__}",
+            connection_timeout=10,
+            liveness_check_timeout=1,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+    except (ConfigurationError, ValueError):
+        raise InputError(
+            "The Neo4j URI is not a Bolt address. Write it as bolt://HOST:7687, neo4j://HOST:7687, "
+            "or neo4j+s://HOST for an encrypted connection."
+        ) from None
+
+
+def _plain(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    values = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in parameters.items()}
+    return {name: _Quiet(v) if isinstance(v, list) else v for name, v in values.items()}

@@ -1,0 +1,152 @@
+"""The nodes and relationships that a labeled corpus becomes, whichever way they are then written."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ise_graph.corpus import LabeledCorpus
+from ise_graph.errors import InputError
+from ise_graph.network import context_blocks, identity_edges, index_senses
+from ise_graph.settings import Settings
+from ise_graph.store.batches import weighted_slices
+from ise_graph.store.documents import document_properties
+from ise_graph.store.writer import Columns
+
+# Every relationship starts at a sense. This is the kind of node that it ends at.
+TARGETS = {"SENSE_OF": "words", "HAS_IDENTITY": "identities", "OCCURS_IN": "documents", "CO_OCCURS": "words"}
+
+_LONGEST_KEY = 3000  # bytes: a word, an identity and a corpus's name must fit in one index entry
+_CHARACTERS_PER_BATCH = 1_000_000
+_CHARACTERS_PER_TOKEN = 20  # what a token costs the server's heap, beside its text
+
+
+@dataclass(frozen=True)
+class EdgeBlock:
+    """Relationships of one type, from the senses at rows ``first`` onward to the nodes of TARGETS[type]."""
+
+    type: str
+    first: int
+    weights: csr_array
+
+
+class Content:
+    """``counts`` has the number of nodes of each kind, whose rows are those of ``vocabulary``."""
+
+    def __init__(self, labeled: LabeledCorpus, settings: Settings) -> None:
+        check_keys(labeled)
+        self.labeled, self.settings = labeled, settings
+        self.vocabulary, self._token_senses = index_senses(labeled, settings.min_count)
+        self._rare = rare_words(labeled, self._token_senses < 0)
+        self.counts = {
+            "senses": len(self.vocabulary),
+            "words": len(self.vocabulary.words),
+            "identities": len(self.vocabulary.identities),
+            "documents": len(labeled),
+            "rare_words": len(self._rare["text"]),
+        }
+
+    @cached_property
+    def tokens(self) -> int:
+        return int(self.vocabulary.sense_counts.sum())
+
+    def columns(self, kind: str) -> Columns:
+        """The properties of all nodes of a kind other than documents."""
+        names = self.vocabulary
+        if kind == "senses":
+            return {
+                "word": np.array(names.words, object)[names.sense_words],
+                "identity": np.array(names.identities, object)[names.sense_identities],
+                "count": names.sense_counts,
+            }
+        if kind == "words":
+            return {"text": names.words, "count": names.word_counts, "senses": np.diff(names.sense_offsets)}
+        if kind == "identities":
+            return {
+                "name": names.identities,
+                "kind": [self.settings.kind] * len(names.identities),
+                "count": np.bincount(names.sense_identities, names.sense_counts).astype(np.int64),
+            }
+        return self._rare
+
+    def documents(self) -> Iterator[tuple[slice, list[dict[str, Any]]]]:
+        """The properties of the documents, a transaction's worth of rows at a time."""
+        corpus = self.labeled.corpus
+        costs = np.array([len(document.text) + 200 for document in corpus.documents])
+        for rows in weighted_slices(costs + _CHARACTERS_PER_TOKEN * corpus.lengths, _CHARACTERS_PER_BATCH):
+            yield rows, [document_properties(self.labeled, row, row) for row in range(rows.start, rows.stop)]
+
+    def edges(self) -> Iterator[EdgeBlock]:
+        """All relationships. The context edges are counted a block at a time, as they are asked for."""
+        names, corpus, settings = self.vocabulary, self.labeled.corpus, self.settings
+        ones, rows = np.ones(len(names), np.int32), np.arange(len(names) + 1)
+        yield EdgeBlock("SENSE_OF", 0, csr_array((ones, names.sense_words, rows)))
+        yield EdgeBlock("HAS_IDENTITY", 0, identity_edges(names))
+        yield EdgeBlock("OCCURS_IN", 0, self._mentions())
+        first = 0
+        for block in context_blocks(
+            names, self._token_senses, corpus.offsets, settings.window, settings.min_edge_weight
+        ):
+            yield EdgeBlock("CO_OCCURS", first, block)
+            first += block.shape[0]
+
+    def _mentions(self) -> csr_array:
+        kept = self._token_senses >= 0
+        senses, documents = self._token_senses[kept], _token_documents(self.labeled)[kept]
+        shape = (len(self.vocabulary), len(self.labeled))
+        return csr_array((np.ones(len(senses), np.int32), (senses, documents)), shape=shape)
+
+
+def rare_words(labeled: LabeledCorpus, rare: NDArray[np.bool_]) -> Columns:
+    """The properties of the words of the tokens that ``rare`` marks."""
+    corpus = labeled.corpus
+    holders: dict[int, list[str]] = {}
+    for token, row in zip(
+        corpus.tokens[rare].tolist(), _token_documents(labeled)[rare].tolist(), strict=True
+    ):
+        holders.setdefault(token, []).append(corpus.documents[row].id)
+    return {
+        "text": [corpus.words[token] for token in holders],
+        "count": [len(ids) for ids in holders.values()],
+        "documents": [sorted(set(ids)) for ids in holders.values()],
+    }
+
+
+def check_keys(labeled: LabeledCorpus) -> None:
+    """Refuse, before anything is written, what Neo4j's constraints would refuse halfway."""
+    ids = [document.id for document in labeled.corpus.documents]
+    for what, names in (("document id", ids), ("word", labeled.corpus.words), ("label", labeled.identities)):
+        for name in names:
+            if 4 * len(name) > _LONGEST_KEY and len(name.encode(errors="replace")) > _LONGEST_KEY:
+                raise InputError(
+                    f"The {what} {name[:40]!r}... has {len(name):,} characters, and Neo4j can index "
+                    f"{_LONGEST_KEY:,} bytes. Check the columns given to --id, --label and --text."
+                )
+    seen: set[str] = set()
+    for name in ids:
+        if name in seen:
+            raise InputError(f"Two documents have the id {name!r}. Give each its own id.")
+        seen.add(name)
+
+
+def digest(labeled: LabeledCorpus, settings: Settings) -> str:
+    """A hash of a load's input."""
+    corpus = labeled.corpus
+    names = [settings.to_dict(), list(corpus.words), list(labeled.identities)]
+    hashed = hashlib.sha256(json.dumps(names, sort_keys=True).encode())
+    for document in corpus.documents:
+        hashed.update(ascii((document.id, document.labels, dict(document.metadata))).encode())
+        hashed.update(document.text.encode(errors="replace"))
+    for array in (corpus.offsets, corpus.tokens, labeled.token_identities):
+        hashed.update(np.ascontiguousarray(array).data)
+    return hashed.hexdigest()[:32]
+
+
+def _token_documents(labeled: LabeledCorpus) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(labeled), dtype=np.int32), labeled.corpus.lengths)

@@ -1,0 +1,128 @@
+"""Documents, with their tokens and identities, as the properties of nodes and back."""
+
+import json
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ise_graph import progress
+from ise_graph.corpus import Corpus, Document, LabeledCorpus
+from ise_graph.errors import StateError
+from ise_graph.store.batches import Halving, slices
+from ise_graph.store.connection import Connection
+from ise_graph.store.nodes import node_ids
+from ise_graph.store.records import CorpusRecord
+from ise_graph.store.values import to_python
+
+_OWN = re.compile("corpus|id|text|labels?|ise_.*|", re.DOTALL)
+# A name that looks escaped is escaped too, so that every name comes back as it was.
+_ESCAPED = re.compile(f"(meta_)*({_OWN.pattern})", re.DOTALL)
+_DOCUMENTS_PER_READ = 500
+
+
+def document_properties(labeled: LabeledCorpus, row: int, position: int) -> dict[str, Any]:
+    corpus = labeled.corpus
+    document, span = corpus.documents[row], slice(corpus.offsets[row], corpus.offsets[row + 1])
+    token_identities = labeled.token_identities[span].tolist()
+    used = sorted(set(token_identities), key=labeled.identities.__getitem__)
+    places = {identity: place for place, identity in enumerate(used)}
+    return {
+        **{_property_name(name): _storable(value) for name, value in document.metadata.items()},
+        "id": document.id,
+        "text": document.text,
+        "label": document.label,
+        "labels": list(document.labels) or None,
+        "ise_position": position,
+        "ise_tokens": [corpus.words[token] for token in corpus.tokens[span].tolist()],
+        "ise_identities": [labeled.identities[identity] for identity in used],
+        "ise_token_identities": [places[identity] for identity in token_identities],
+    }
+
+
+def read_labeled(connection: Connection, record: CorpusRecord) -> LabeledCorpus:
+    ids = node_ids(connection, record["name"], "documents")
+    with progress.task("Reading documents", total=len(ids)) as task:
+        return to_labeled(record, read_documents(connection, record["name"], ids, task))
+
+
+def read_documents(
+    connection: Connection, corpus: str, ids: Any, task: progress.Task | None = None
+) -> Iterator[dict[str, Any]]:
+    """The properties of the Document nodes that have these node ids."""
+    halving = Halving()
+    for batch in slices(len(ids), _DOCUMENTS_PER_READ):
+        for rows in halving.run(
+            lambda part: connection.read("export/documents", corpus=corpus, ids=ids[part]), batch
+        ):
+            yield from (row["properties"] for row in rows)
+            if task:
+                task.advance(len(rows))
+
+
+def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> LabeledCorpus:
+    """Stored documents as a corpus, in the order they were read."""
+    words: dict[str, int] = {}
+    identities: dict[str, int] = {}
+    documents, positions, offsets, tokens, token_identities = [], [], [0], array("i"), array("i")
+    for node in nodes:
+        try:
+            own = [identities.setdefault(name, len(identities)) for name in node["ise_identities"]]
+            token_identities.extend([own[place] for place in node["ise_token_identities"]])
+            tokens.extend([words.setdefault(word, len(words)) for word in node["ise_tokens"]])
+            if len(tokens) != len(token_identities):
+                raise ValueError("tokens and identities differ in number")
+            positions.append(int(node["ise_position"]))
+            documents.append(_document(node))
+        except (LookupError, TypeError, ValueError) as error:
+            raise StateError(
+                f"The document {node.get('id')!r} of {record['name']!r} was damaged by an edit ({error!r}). "
+                "Undo the edit, or load the corpus again with --replace."
+            ) from error
+        offsets.append(len(tokens))
+
+    settings, names = record.settings, sorted(identities)
+    rows = _rows_of(list(identities), names)[np.array(token_identities, np.int32)]
+    tagged = settings.kind == "tags"
+    corpus = Corpus(
+        documents,
+        list(words),
+        np.array(tokens, np.int32),
+        np.array(offsets, np.int64),
+        settings.tokenizer,
+        settings.preset,
+        tags=rows if tagged else None,
+        tag_names=names if tagged else (),
+        columns=json.loads(record["columns"]),
+    )
+    labeled = LabeledCorpus(corpus, settings.kind, names, rows, settings.identity_options)
+    return labeled.select(np.argsort(positions, kind="stable"))
+
+
+def _rows_of(names: Sequence[str], among: Sequence[str]) -> Any:
+    rows = {name: row for row, name in enumerate(among)}
+    return np.array([rows[name] for name in names], np.int32)
+
+
+def _document(node: Mapping[str, Any]) -> Document:
+    # `label` decides, because it is the one that a user would edit.
+    label, labels = node.get("label"), tuple(node.get("labels", ()))
+    if labels[:1] != (label,):
+        labels = () if label is None else (str(label),)
+    metadata = {
+        name.removeprefix("meta_") if _ESCAPED.fullmatch(name) else name: to_python(node[name])
+        for name in sorted(node)
+        if not _OWN.fullmatch(name)
+    }
+    return Document(node["id"], node["text"], labels, metadata)
+
+
+def _property_name(column: str) -> str:
+    column = column.replace("\0", "\ufffd")  # Neo4j takes NUL in a value, but not in a name
+    return f"meta_{column}" if _ESCAPED.fullmatch(column) else column
+
+
+def _storable(value: Any) -> Any:
+    return str(value) if isinstance(value, int) and not -(2**63) <= value < 2**63 else value

@@ -1,0 +1,57 @@
+"""The kinds of node that a corpus has, and finding, reading and creating them.
+
+Node ids are used within one command and never stored: Neo4j reuses those of deleted nodes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ise_graph.store.batches import Halving, in_lanes, slices
+from ise_graph.store.connection import Connection, Rows
+from ise_graph.store.statements import statement
+from ise_graph.store.writer import Writer
+
+Ids = NDArray[np.int64]
+
+# The ownership label comes first.
+LABELS = {
+    "senses": ("IseSense", "IdentityWord"),
+    "words": ("IseWord", "Word"),
+    "identities": ("IseIdentity", "Identity"),
+    "documents": ("IseDocument", "Document"),
+    "rare_words": ("IseRareWord",),
+    "runs": ("IseRun", "Run"),
+    "chunks": ("IseChunk",),
+}
+_NODES_PER_BATCH = 20_000
+
+
+def node_ids(connection: Connection, corpus: str, *kinds: str) -> Ids:
+    """The ids of a corpus's nodes of these kinds, in ascending order, which is their order on disk."""
+    scans = [statement("corpus/nodes").replace("<label>", LABELS[kind][0]) for kind in kinds]
+    found = [connection.execute(scan, writes=False, corpus=corpus)[0]["ids"] for scan in scans]
+    return np.sort(np.concatenate([np.array(ids, np.int64) for ids in found]))
+
+
+def read_nodes(connection: Connection, corpus: str, kind: str, keys: Sequence[str]) -> pd.DataFrame:
+    """Some properties of all nodes of a kind, as Python values, indexed by node id."""
+    ids, halving = node_ids(connection, corpus, kind), Halving()
+
+    def read(rows: slice) -> Rows:
+        return connection.read("export/properties", corpus=corpus, keys=list(keys), ids=ids[rows])
+
+    batches = in_lanes(lambda rows: halving.run(read, rows), slices(len(ids), _NODES_PER_BATCH))
+    nodes = [node for parts in batches for part in parts for node in part[0]["rows"]]
+    table = pd.DataFrame(nodes, columns=["node", *keys], dtype=object)
+    return table.set_index(table.pop("node").astype(np.int64))
+
+
+def create_nodes(writer: Writer, kind: str, count: int) -> Ids:
+    """New nodes that have only their labels and their corpus. cypher/load/<kind> fills them in."""
+    rows = writer.write_rows(
+        "load/nodes", {"rows": np.zeros(count, np.int8)}, size=_NODES_PER_BATCH, labels=list(LABELS[kind])
+    )
+    return np.array([node for row in rows for node in row["ids"]], np.int64)

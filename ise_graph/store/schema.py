@@ -1,0 +1,58 @@
+"""Constraints and indexes."""
+
+import time
+
+from ise_graph import progress
+from ise_graph.errors import ServerError
+from ise_graph.store.connection import Connection
+from ise_graph.store.records import SLOTS
+from ise_graph.store.statements import statement, statement_names
+
+
+def ensure_schema(connection: Connection) -> None:
+    """Create what is missing. Each file of cypher/schema/ is named after what it creates."""
+    present = {row["name"] for row in connection.execute(statement("database/indexes"))}
+    missing = [name for name in statement_names("schema") if name not in present]
+    for name in missing:
+        connection.execute(statement(f"schema/{name}"))
+    for name in missing:
+        _await_index(connection, name)
+
+
+def create_vector_index(connection: Connection, uid: str, slot: str, dimensions: int) -> None:
+    """Start building a slot's index. The server goes on with it in the background."""
+    connection.execute(_for_slot("publish/create_index", uid, slot), dimensions=dimensions)
+
+
+def await_vector_index(connection: Connection, uid: str, slot: str) -> None:
+    with progress.task("Building the vector index"):
+        _await_index(connection, f"ise_{uid}_{slot}")
+
+
+def drop_vector_indexes(connection: Connection, uid: str, slots: tuple[str, ...] = SLOTS) -> None:
+    for slot in slots:
+        connection.execute(_for_slot("publish/drop_index", uid, slot))
+
+
+def vector_label(uid: str, slot: str) -> str:
+    return f"Ise_{uid}_{slot}"
+
+
+def _for_slot(name: str, uid: str, slot: str) -> str:
+    return statement(name).replace("<uid>", uid).replace("<slot>", slot)
+
+
+def _await_index(connection: Connection, name: str) -> None:
+    pause = 0.01
+    while True:
+        indexes = {row["name"]: row for row in connection.execute(statement("database/indexes"))}
+        index = indexes.get(name, {"state": "FAILED", "failure": "it was dropped, or has another name"})
+        if index["state"] == "ONLINE":
+            return
+        if index["state"] == "FAILED":
+            raise ServerError(
+                f"Neo4j could not build the index {name}: {index['failure'].strip().splitlines()[0]}. "
+                "Check that its disk is not full, and run the same command again."
+            )
+        time.sleep(pause)
+        pause = min(1.5 * pause, 0.5)

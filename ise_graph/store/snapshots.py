@@ -1,0 +1,70 @@
+"""A run's whole embedding as bytes, which outlives any change to the nodes and is quick to read."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+
+from ise_graph import progress
+from ise_graph.embedding import Embedding
+from ise_graph.errors import StateError
+from ise_graph.settings import Settings
+from ise_graph.store.batches import slices
+from ise_graph.store.connection import Connection
+from ise_graph.store.writer import Writer
+from ise_graph.vocabulary import Vocabulary
+
+_CHUNK_BYTES = 1 << 19
+_CHUNKS_PER_BATCH = 8
+_MATRICES = ("vectors", "context_vectors", "identity_vectors")
+_COLUMNS = ("word_counts", "sense_words", "sense_identities", "sense_counts")
+
+
+def write_snapshot(writer: Writer, run: int, embedding: Embedding) -> None:
+    names, file = embedding.vocabulary, io.BytesIO()
+    header = {
+        "settings": embedding.settings.to_dict(),
+        "training": dict(embedding.training),
+        "identities": list(names.identities),
+        "words": list(names.words),
+    }
+    np.savez(
+        file,
+        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
+        **{name: getattr(embedding, name) for name in _MATRICES},
+        **{name: getattr(names, name) for name in _COLUMNS},
+    )
+    with file.getbuffer() as content:
+        chunks = [bytes(content[part]) for part in slices(len(content), _CHUNK_BYTES)]
+    file.close()
+    with progress.task("Writing the snapshot", total=len(chunks)) as task:
+        columns = {"parts": np.arange(len(chunks)), "data": chunks}
+        writer.write_rows(
+            "runs/write_chunks", columns, size=_CHUNKS_PER_BATCH, parallel=True, task=task, run=run
+        )
+
+
+def read_snapshot(connection: Connection, corpus: str, run: int) -> Embedding:
+    file, first = io.BytesIO(), 0
+    try:
+        while rows := connection.read(
+            "runs/read_chunks", corpus=corpus, run=run, first=first, limit=_CHUNKS_PER_BATCH
+        ):
+            file.writelines(row["data"] for row in rows)
+            first += _CHUNKS_PER_BATCH
+        file.seek(0)
+        with np.load(file, allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].tobytes())
+            columns = {name: arrays[name] for name in _COLUMNS}
+            return Embedding(
+                Vocabulary(words=header["words"], identities=header["identities"], **columns),
+                settings=Settings.from_dict(header["settings"]),
+                training=header["training"],
+                **{name: arrays[name] for name in _MATRICES},
+            )
+    except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
+        raise StateError(
+            f"The snapshot of run {run} of {corpus!r} is damaged: its IseChunk nodes were changed or "
+            "deleted. Run `ise embed` again."
+        ) from error

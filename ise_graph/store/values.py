@@ -1,0 +1,30 @@
+"""The driver's results as plain Python values."""
+
+from typing import Any
+
+import neo4j
+import pandas as pd
+from neo4j.graph import Node, Path, Relationship
+from neo4j.time import Date, DateTime, Duration, Time
+
+_SIMPLE = (str, int, float, bool, type(None))
+
+
+def to_frame(result: neo4j.Result) -> pd.DataFrame:
+    return pd.DataFrame([[to_python(value) for value in row] for row in result], columns=list(result.keys()))
+
+
+def to_python(value: Any) -> Any:
+    """A node or relationship becomes a dict of its properties, and a path a list of those, in turn."""
+    if type(value) in _SIMPLE:
+        return value
+    if isinstance(value, list):
+        return [to_python(item) for item in value]
+    if isinstance(value, dict | Node | Relationship):
+        return {key: to_python(item) for key, item in value.items()}
+    if isinstance(value, Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return to_python([value.start_node, *(part for step in steps for part in step)])
+    if isinstance(value, Date | DateTime | Time):
+        return value.to_native()
+    return value.iso_format() if isinstance(value, Duration) else value
