@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 from pathlib import Path
 
 from ise_graph.server.memory import MB, page_cache_size
@@ -96,9 +97,18 @@ class Folder:
         _write_private(self._line_file, release.line + "\n")
         self.log.parent.mkdir(exist_ok=True)
         if not self.password_file.exists():
+            self._set_users_aside()
             _write_private(self.password_file, secrets.token_hex(16) + "\n")
         if not (self.data / "databases" / "system").exists():
             _write_private(self.data / "dbms" / "auth.ini", _initial_user(self.password()))
+
+    def _set_users_aside(self) -> None:
+        """Neo4j takes an initial password only into a new system database, which holds none of the graph."""
+        aside = self.path / f"old-users-{time.time_ns()}"
+        for part in _PARTS:
+            if (system := self.data / part / "system").exists():
+                aside.mkdir(exist_ok=True)
+                system.rename(aside / part)
 
 
 def _write_private(file: Path, text: str) -> None:

@@ -41,7 +41,9 @@ class LocalServer:
     def start(self) -> Address:
         """Make sure that the server answers. Commands that call this at once share one server."""
         with self._locked():
-            self.folder.release()
+            self.folder.release()  # refuses a wrong ISE_NEO4J_VERSION, even if the server is up
+            if not self.folder.password_file.exists():
+                self.stop()  # the start sets a new password
             if not (process.find(self.folder) and self._ready()):
                 self._bring_up()
             clients.announce(self.folder)
