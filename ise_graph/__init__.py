@@ -24,8 +24,10 @@ _EXPORTS = {
     "SenseVectorizer": "estimators",
     "Tokenizer": "tokens",
     "build_network": "network",
+    "cluster": "jobs",
     "connect": "graph",
     "export": "exports",
+    "moved": "training",
     "plot_comparison": "report",
     "plot_loss": "report",
     "plot_map": "report",
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
     from ise_graph.identities import recognize as recognize
+    from ise_graph.jobs import cluster as cluster
     from ise_graph.loaders import read as read
     from ise_graph.network import Network as Network
     from ise_graph.network import build_network as build_network
@@ -57,6 +60,7 @@ if TYPE_CHECKING:
     from ise_graph.report import plot_map as plot_map
     from ise_graph.report import write_report as write_report
     from ise_graph.tokens import Tokenizer as Tokenizer
+    from ise_graph.training import moved as moved
     from ise_graph.training import train as train
 
 

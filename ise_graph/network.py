@@ -1,10 +1,8 @@
 """The method's two bipartite networks, counted exactly."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +11,13 @@ from scipy.sparse import csr_array
 from ise_graph import progress
 from ise_graph.corpus import LabeledCorpus
 from ise_graph.errors import InputError
+from ise_graph.fingerprints import fingerprint, hash_rows
 from ise_graph.settings import Settings
+from ise_graph.spreading import spread
 from ise_graph.vocabulary import Vocabulary
 
 _PAIRS_PER_BLOCK = 4_000_000
+_Piece = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,15 +55,7 @@ class Network:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that training reads: equal networks have equal fingerprints."""
-        names = self.vocabulary
-        digest = hashlib.sha256(json.dumps([list(names.words), list(names.identities)]).encode())
-        arrays = [names.word_counts, names.sense_words, names.sense_identities, names.sense_counts]
-        for edges in (self.sense_context, self.sense_identity):
-            arrays += [edges.indptr, edges.indices, edges.data]
-        for array in arrays:
-            for start in range(0, len(array), _PAIRS_PER_BLOCK):
-                digest.update(array[start : start + _PAIRS_PER_BLOCK].astype("<f8").data)
-        return digest.hexdigest()[:32]
+        return fingerprint(self.vocabulary, self.sense_identity, hash_rows(self.sense_context))
 
 
 def build_network(
@@ -160,31 +153,41 @@ def context_blocks(
     text[places] = vocabulary.sense_words[senses]
     places = places[np.argsort(senses, kind="stable")]
     counts = np.bincount(senses, minlength=len(vocabulary))
-    ends = np.concatenate([[0], np.cumsum(counts)])
     del kept, senses
 
     steps = np.concatenate([np.arange(-window, 0), np.arange(1, window + 1)])
-    first = 0
+    pieces = _pieces(places, counts, _PAIRS_PER_BLOCK // len(steps))
     counted, pruned = np.zeros((2, 2), np.int64)  # edges, and their weight
-    while first < len(vocabulary):
-        last = int(np.searchsorted(ends, ends[first] + _PAIRS_PER_BLOCK // len(steps), side="right")) - 1
-        last = max(last, first + 1)
-        rows = np.repeat(np.arange(last - first), counts[first:last])
-        contexts = text[places[ends[first] : ends[last], None] + steps]
-        pairs, weights = np.unique(((rows[:, None] << 32) | contexts)[contexts != blank], return_counts=True)
+    for block in spread(partial(_count_block, text, steps, blank), pieces):
         if min_edge_weight > 1:
-            light = weights < min_edge_weight
-            counted += (len(weights), weights.sum())
-            pruned += (light.sum(), weights[light].sum())
-            pairs, weights = pairs[~light], weights[~light]
-        indptr = np.searchsorted(pairs, np.arange(last - first + 1) << 32)
-        yield as_csr(as_weights(weights), (pairs & 0xFFFFFFFF).astype(np.int32), indptr, blank)
-        first = last
+            light = block.data < min_edge_weight
+            counted += (block.nnz, block.data.sum(dtype=np.int64))
+            pruned += (light.sum(), block.data[light].sum(dtype=np.int64))
+            block = block.multiply(block >= min_edge_weight)
+        yield block
     if pruned[0]:
         progress.log.warning(
             f"Left out {pruned[0]:,} of {counted[0]:,} edges ({pruned[1] / counted[1]:.0%} of the weight) "
             f"as lighter than {min_edge_weight}."
         )
+
+
+def _pieces(places: NDArray[np.int64], counts: NDArray[np.int64], size: int) -> Iterator[_Piece]:
+    """Runs of senses with about ``size`` tokens in all: where their tokens are, and how many each has."""
+    ends, first = np.concatenate([[0], np.cumsum(counts)]), 0
+    while first < len(counts):
+        last = max(first + 1, int(np.searchsorted(ends, ends[first] + size, side="right")) - 1)
+        yield places[ends[first] : ends[last]], counts[first:last]
+        first = last
+
+
+def _count_block(text: NDArray[np.int32], steps: NDArray[np.int64], blank: int, piece: _Piece) -> csr_array:
+    places, counts = piece
+    rows = np.repeat(np.arange(len(counts)), counts)
+    contexts = text[places[:, None] + steps]
+    pairs, weights = np.unique(((rows[:, None] << 32) | contexts)[contexts != blank], return_counts=True)
+    indptr = np.searchsorted(pairs, np.arange(len(counts) + 1) << 32)
+    return as_csr(as_weights(weights), (pairs & 0xFFFFFFFF).astype(np.int32), indptr, blank)
 
 
 def as_weights(values: NDArray[np.number]) -> NDArray[np.floating]:
