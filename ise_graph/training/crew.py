@@ -8,13 +8,12 @@ from contextvars import ContextVar
 from typing import Any
 
 import joblib
-import numpy as np
-from numpy.typing import NDArray
 
 from ise_graph import progress
 from ise_graph.network import Network
 from ise_graph.training.edges import BlockFunction, Edges
 from ise_graph.training.layout import Matrix, join, split
+from ise_graph.training.noise import Noise
 from ise_graph.training.partition import Outcome, Partition, Summary, compile_kernels
 from ise_graph.training.schedule import Schedule, Visit
 
@@ -67,15 +66,10 @@ class Threads(Crew):
         )
 
     def prepare(self, negative: int) -> list[Summary]:
-        places, counts = self.layout.context_places(), self.vocabulary.sense_counts
-
-        def build(rows: NDArray[np.int64], edges: Any) -> Partition:
-            task.advance()
-            return Partition(edges, self.sense_identity[rows], counts[rows], places, len(self.layout))
-
-        with progress.task("Indexing edges", total=len(self.layout)) as task:
+        with progress.task("Indexing edges"):
             compile_kernels(negative)
-            self._partitions, self._negative = list(self.each_block(build)), negative
+            built = self.each_block(Partition, self.sense_identity, self.layout, Noise.of(self))
+            self._partitions, self._negative = list(built), negative
         return [partition.summary for partition in self._partitions]
 
     def load(self, senses: Matrix, contexts: Matrix) -> None:

@@ -10,9 +10,11 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
 from ise_graph.training.compiling import compiled
-from ise_graph.training.simd import BATCH, prefetch, read_uint32, step
+from ise_graph.training.simd import BATCH, address, prefetch, read_float32, read_uint32, step
 
-_RING = 4  # batches in flight: one drawn, one looked up, one being fetched, one stepped on
+_RING = 4  # batches in flight: one drawn, one being fetched, one stepped on, and one to make it even
+_ENTRY_BYTES = 12
+_HALF = np.uint64(32)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -35,41 +37,30 @@ def native_lanes() -> int:
 def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
     """The kernel for this many negatives. It serves every vector size.
 
-    It takes three matrices from ``layout.aligned``, three tables from ``tables.Tables``, and a
-    ``schedule.Visit``'s numbers. It returns the summed loss of the samples it scored, and their number.
+    ``to_contexts`` and ``to_identities`` each hold the partners' ``layout.aligned`` vectors, the table of
+    edges to them, their weights against negatives, and how many edges to draw. Every ``loss_stride``-th
+    batch is scored: the kernel returns their summed loss, and the number of their samples.
     """
-    size = 2 * BATCH + negative
 
     def visit(
         senses: Any,
-        contexts: Any,
-        identities: Any,
-        context_table: Any,
-        identity_table: Any,
-        noise_table: Any,
-        context_samples: int,
-        identity_samples: int,
+        noise: Any,
+        to_contexts: Any,
+        to_identities: Any,
         rate: float,
-        noise_weight: float,
         seed: int,
         loss_stride: int,
     ) -> tuple[float, int]:
+        contexts, context_table, context_weights, context_samples = to_contexts
+        identities, identity_table, identity_weights, identity_samples = to_identities
         samples, row_bytes = context_samples + identity_samples, senses.strides[0]
-        first_sense = np.int64(senses.ctypes.data)
-        first_context, first_identity = np.int64(contexts.ctypes.data), np.int64(identities.ctypes.data)
-        context_entries, identity_entries = (
-            np.int64(context_table.ctypes.data),
-            np.int64(identity_table.ctypes.data),
-        )
-        noise_entries = np.int64(noise_table.ctypes.data)
         entries = np.empty((_RING, BATCH + negative), np.int64)
         coins = np.empty((_RING, BATCH + negative), np.int64)
         splits = np.empty(_RING, np.int64)
-        rows = np.empty((_RING, size), np.int64)
-        rates = np.empty(2 * BATCH, np.float32)
+        rows = np.empty((_RING, 2 * BATCH + negative), np.int64)
+        rates = np.empty((_RING, 2 * BATCH), np.float32)
         scores = np.empty((1 + negative, BATCH), np.float32)
-        state, drawn, loss, scored = np.uint64(seed), 0, 0.0, 0
-        next_scored = seed % loss_stride
+        state, drawn, loss, scored, next_scored = np.uint64(seed), 0, 0.0, 0, seed % loss_stride
 
         for batch in range(-2, (samples + BATCH - 1) // BATCH):
             # Draw table entries two batches ahead. The first `split` edges are sense-context edges.
@@ -79,54 +70,65 @@ def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
             splits[slot], drawn = split, due
             for index in range(BATCH + negative):
                 if index >= BATCH:
-                    table, length = noise_entries, len(noise_table)
+                    table, length = address(noise), len(noise)
                 elif index < split:
-                    table, length = context_entries, len(context_table)
+                    table, length = address(context_table), len(context_table)
                 else:
-                    table, length = identity_entries, len(identity_table)
+                    table, length = address(identity_table), len(identity_table)
                 state += _GOLDEN
                 random = mix(state)
-                entry = table + 12 * np.int64(
-                    ((random >> np.uint64(32)) * np.uint64(length)) >> np.uint64(32)
-                )
+                entry = table + _ENTRY_BYTES * np.int64((random >> _HALF) * np.uint64(length) >> _HALF)
                 entries[slot, index], coins[slot, index] = entry, np.uint32(random)
                 prefetch(entry)
-                prefetch(entry + 8)
+                prefetch(entry + _ENTRY_BYTES - 1)
             if batch == -2:
                 continue
 
-            # Look up rows one batch ahead.
-            slot = (batch + 1) % _RING
-            split = splits[slot]
+            # Look up rows one batch ahead. Edges beyond the last sample get the rate 0.
+            ahead = (batch + 1) % _RING
+            split, live = splits[ahead], samples - (batch + 1) * BATCH
             for index in range(BATCH + negative):
-                entry = entries[slot, index]
-                edge = read_uint32(entry + 4 + 4 * (coins[slot, index] >= read_uint32(entry)))
-                sense = first_sense + (edge >> 16) * row_bytes
+                entry = entries[ahead, index]
+                edge = read_uint32(entry + 4 + 4 * (coins[ahead, index] >= read_uint32(entry)))
+                sense, partner = address(senses) + (edge >> 16) * row_bytes, edge & 0xFFFF
                 if index >= BATCH:
-                    rows[slot, BATCH + index] = sense
+                    rows[ahead, BATCH + index] = sense
+                    continue
+                if index < split:
+                    partners, weights = address(contexts), address(context_weights)
                 else:
-                    first = first_context if index < split else first_identity
-                    rows[slot, index], rows[slot, BATCH + index] = sense, first + (edge & 0xFFFF) * row_bytes
+                    partners, weights = address(identities), address(identity_weights)
+                edge_rate = np.float32(rate if index < live else 0.0)
+                rows[ahead, index], rows[ahead, BATCH + index] = sense, partners + partner * row_bytes
+                rates[ahead, index] = edge_rate
+                rates[ahead, BATCH + index] = edge_rate * read_float32(weights + 4 * partner)
             if batch == -1:
                 continue
 
-            live = min(BATCH, samples - batch * BATCH)
-            if batch == 0 or live < BATCH:
-                for index in range(BATCH):
-                    rates[index] = rate if index < live else 0.0
-                    rates[BATCH + index] = rates[index] * noise_weight
-            first_row = np.int64(rows.ctypes.data)
-            current, upcoming = first_row + batch % _RING * size * 8, first_row + slot * size * 8
-            step(negative, lanes, current, upcoming, row_bytes, rates.ctypes.data, scores.ctypes.data)
+            now = batch % _RING
+            current, upcoming = address(rows) + now * rows.strides[0], address(rows) + ahead * rows.strides[0]
+            step(
+                negative,
+                lanes,
+                current,
+                upcoming,
+                row_bytes,
+                address(rates) + now * rates.strides[0],
+                address(scores),
+            )
 
             if batch == next_scored:
                 next_scored += loss_stride
-                scored += live
-                for k in range(1 + negative):
-                    for index in range(live):
-                        wrong = scores[k, index] if k else -scores[k, index]
-                        softplus = max(wrong, 0.0) + np.log1p(np.exp(-abs(wrong)))
-                        loss += softplus * noise_weight if k else softplus
+                for index in range(min(BATCH, samples - batch * BATCH)):
+                    scored += 1
+                    loss += _softplus(-scores[0, index])
+                    for k in range(1, 1 + negative):
+                        loss += _softplus(scores[k, index]) * rates[now, BATCH + index] / rates[now, index]
         return loss, scored
 
     return compiled(visit, f"{negative}x{lanes}")
+
+
+@register_jitable
+def _softplus(x: float) -> float:
+    return max(x, 0.0) + np.log1p(np.exp(-abs(x)))

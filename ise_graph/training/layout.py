@@ -1,6 +1,7 @@
 """Senses and contexts dealt into partitions. The deal depends on the vocabulary alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -43,6 +44,7 @@ class Layout:
     def __len__(self) -> int:
         return len(self.senses)
 
+    @cached_property
     def context_places(self) -> NDArray[np.int64]:
         """For each word, its partition x ``MOST_ROWS`` + its row there."""
         places = np.empty(sum(map(len, self.contexts)), np.int64)

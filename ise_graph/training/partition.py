@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from ise_graph.errors import InputError
 from ise_graph.training.kernel import native_lanes, visitor
-from ise_graph.training.layout import MOST_ROWS, Matrix, aligned
+from ise_graph.training.layout import MOST_ROWS, Layout, Matrix, aligned
+from ise_graph.training.noise import Noise, column_weights, negative_weights
 from ise_graph.training.schedule import Visit
 from ise_graph.training.tables import Tables
 
@@ -21,7 +22,6 @@ class Summary:
     context_weights: NDArray[np.float64]
     identities: NDArray[np.int64]
     identity_weights: NDArray[np.float64]
-    noise_weight: float
 
 
 class Outcome(NamedTuple):
@@ -34,45 +34,62 @@ class Outcome(NamedTuple):
 
 class Partition:
     senses: Matrix
+    outcome: Outcome
 
     def __init__(
         self,
-        sense_context: csr_array,
+        rows: NDArray[np.int64],
+        edges: csr_array,
         sense_identity: csr_array,
-        counts: NDArray[np.int64],
-        context_places: NDArray[np.int64],
-        partitions: int,
+        layout: Layout,
+        noise: Noise,
     ) -> None:
-        identities = np.unique(sense_identity.indices).astype(np.int64)
+        """``edges`` are the sense-context edges of ``rows``; ``sense_identity`` is the whole network's."""
+        identity_edges, own_noise = sense_identity[rows], noise.senses[rows]
+        identities = np.unique(identity_edges.indices).astype(np.int64)
         if len(identities) > MOST_ROWS:
             raise InputError(
-                f"{len(counts):,} senses have edges to {len(identities):,} identities, and at most "
+                f"{len(rows):,} senses have edges to {len(identities):,} identities, and at most "
                 f"{MOST_ROWS:,} can be trained together. Give each sense one identity."
             )
         identity_places = np.zeros(sense_identity.shape[1], np.int64)
         identity_places[identities] = np.arange(len(identities))
-        noise = np.maximum(counts, 1).astype(np.float64)
-        noise = np.sqrt(noise * np.sqrt(noise))  # count^0.75; square roots round alike on every machine
-        self._contexts = Tables.of(sense_context, context_places, partitions)
-        self._identities = Tables.of(sense_identity, identity_places)
-        self._noise = Tables.of(csr_array(noise[:, None]), np.zeros(1, np.int64))
-        identity_weights = np.bincount(identity_places[sense_identity.indices], sense_identity.data)
-        self.summary = Summary(self._contexts.weights, identities, identity_weights, self._noise.weights[0])
+        self._contexts = Tables.of(edges, layout.context_places, len(layout))
+        self._identities = Tables.of(identity_edges, identity_places)
+        self._noise = Tables.of(csr_array(own_noise[:, None]), np.zeros(1, np.int64))
+        weights = negative_weights(edges, noise.contexts * own_noise.sum())
+        self._context_noise = [weights[columns] for columns in layout.contexts]
+        self._identity_noise = negative_weights(identity_edges, noise.identities * own_noise.sum())[
+            identities
+        ]
+        self.summary = Summary(self._contexts.weights, identities, column_weights(identity_edges)[identities])
 
     def begin_round(self, identities: Matrix) -> None:
         self.outcome = Outcome(aligned(identities[self.summary.identities]), 0.0, 0)
 
     def visit(self, visit: Visit, contexts: Matrix, negative: int) -> None:
         identities, loss, scored = self.outcome
-        tables = self._contexts[visit.contexts], self._identities[0], self._noise[0]
-        added = visitor(negative, native_lanes())(self.senses, contexts, identities, *tables, *visit[2:])
+        added = visitor(negative, native_lanes())(
+            self.senses,
+            self._noise[0],
+            (
+                contexts,
+                self._contexts[visit.contexts],
+                self._context_noise[visit.contexts],
+                visit.context_samples,
+            ),
+            (identities, self._identities[0], self._identity_noise, visit.identity_samples),
+            visit.rate,
+            visit.seed,
+            visit.loss_stride,
+        )
         self.outcome = Outcome(identities, loss + added[0], scored + added[1])
 
 
 def compile_kernels(negative: int) -> None:
     """Compile, or read the cache, now: in a pool's thread it would hold up Ctrl-C."""
-    edge, zero = csr_array(np.ones((1, 1))), np.zeros(1, np.int64)
-    partition, row = Partition(edge, edge, zero, zero, 1), np.zeros((1, 1), np.float32)
+    edge, rows, row = csr_array(np.ones((1, 1))), np.zeros(1, np.int64), np.zeros((1, 1), np.float32)
+    partition = Partition(rows, edge, edge, Layout([rows], [rows]), Noise(*np.ones((3, 1))))
     partition.senses = aligned(row)
     partition.begin_round(row)
-    partition.visit(Visit(0, 0, 1, 1, 0.0, 1.0, 0, 1), aligned(row), negative)
+    partition.visit(Visit(0, 0, 1, 1, 0.0, 0, 1), aligned(row), negative)

@@ -26,8 +26,8 @@ class Rounds:
     def finish(self, state: State, checkpoint: Checkpoint | None) -> State:
         """Run the rounds that ``state`` lacks. If a worker dies, go back to the last state gathered."""
         rounds = self._schedule.rounds
-        with progress.task("Training", total=rounds) as self._task:
-            self._shown = 0
+        with progress.task("Training", total=1) as self._task:
+            self._shown = 0.0
             while len(state.losses) < rounds:
                 try:
                     for state in self._states(state, bool(checkpoint) or self._crew.may_lose_vectors):  # noqa: B020
@@ -47,9 +47,10 @@ class Rounds:
             if not loss <= self._worst_loss * scored:
                 raise self._diverged()
             identities = self._merge(identities, outcomes)
-            losses.append((loss, scored))
-            self._task.advance(len(losses) - self._shown, f"loss {loss / scored:.3f}" if scored else None)
-            self._shown = len(losses)
+            losses.append(loss / scored if scored else math.nan)
+            done = self._schedule.done(len(losses))
+            self._task.advance(done - self._shown, f"loss {losses[-1]:.3f}" if scored else None)
+            self._shown = done
             if (on_the_way and timer.due()) or len(losses) == self._schedule.rounds:
                 state = State(*self._crew.vectors(identities.shape[1]), identities, tuple(losses))
                 if not state.is_finite():
@@ -77,7 +78,12 @@ class Rounds:
         )
 
 
-def loss_history(state: State) -> list[float]:
+def loss_history(state: State, schedule: Schedule) -> list[float]:
     """The mean loss of a sample in equal parts of the run."""
-    parts = [part.sum(axis=0) for part in np.array_split(np.array(state.losses), _LOSS_POINTS)]
-    return [round(float(loss / scored), 4) for loss, scored in parts if scored]
+    scored = np.flatnonzero(np.isfinite(state.losses))
+    if not len(scored):
+        return []
+    ends = np.array([0, *(schedule.done(round_ + 1) for round_ in scored[:-1]), 1])
+    sums = np.cumsum([0, *np.diff(ends) * np.array(state.losses)[scored]])
+    parts = np.diff(np.interp(np.linspace(0, 1, _LOSS_POINTS + 1), ends, sums))
+    return np.round(parts * _LOSS_POINTS, 4).tolist()

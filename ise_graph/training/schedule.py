@@ -20,28 +20,24 @@ _SAMPLES_PER_VISIT = 25_000
 _FEWEST_ROUNDS = 32
 _SCORED_BATCHES = 256  # the fewest that a round's loss is estimated from
 _LONGEST_LOSS_STRIDE = 256
-_LARGEST_NOISE_WEIGHT = 4.0
 
 
 class Visit(NamedTuple):
     senses: int
     contexts: int
-    # What the kernel takes:
     context_samples: int
     identity_samples: int
     rate: float
-    noise_weight: float
     seed: int
     loss_stride: int
 
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """The weights are those of each block's edges, and of each sense partition's identity edges and noise."""
+    """The weights are those of each block's edges, and of each sense partition's identity edges."""
 
     context_weights: NDArray[np.float64]
     identity_weights: NDArray[np.float64]
-    noise_weights: NDArray[np.float64]
     samples: int
     learning_rate: float
     seed: int
@@ -58,29 +54,37 @@ class Schedule:
     def rounds(self) -> int:
         return max(_FEWEST_ROUNDS, self.samples // (self.partitions**2 * _SAMPLES_PER_VISIT))
 
+    def done(self, rounds: int) -> float:
+        """The share of the samples in the first ``rounds`` rounds.
+
+        Rounds start short and grow. The vectors change fastest at first, and the partitions' copies of
+        the identity vectors, which meet only between rounds, would drift apart.
+        """
+        return rounds**2 / self.rounds**2
+
     def diagonals(self, round_: int) -> list[list[Visit]]:
         """A round's visits. Blocks that get no sample in it are left out.
 
         Low bits of the diagonal change fastest, so a machine that holds a range of sense partitions
         keeps the same context partitions for many diagonals in a row.
         """
-        count, rounds = self.partitions, self.rounds
+        count, start, end = self.partitions, self.done(round_), self.done(round_ + 1)
         blocks = np.arange(count**2).reshape(count, count)
         # The offset spreads the remainders of different blocks over the rounds.
-        whole, remainders = np.divmod(self._block_samples, rounds)
-        samples = whole + ((remainders * round_ + blocks) % rounds + remainders >= rounds)
+        before, after = (np.floor(self._block_samples * done + blocks / count**2) for done in (start, end))
+        samples = (after - before).astype(np.int64)
         stream = mix(mix(np.array([self.seed], np.uint64)) + np.uint64(round_))
         seeds = (mix(mix(stream) + blocks.astype(np.uint64)) >> np.uint64(1)).tolist()
-        stride = min(max(self.samples // (rounds * BATCH * _SCORED_BATCHES), 1), _LONGEST_LOSS_STRIDE)
-        (contexts, identities), noise = samples.tolist(), self._noise_corrections.tolist()
+        stride = min(max(int(samples.sum()) // (BATCH * _SCORED_BATCHES), 1), _LONGEST_LOSS_STRIDE)
+        contexts, identities = samples.tolist()
         diagonals = []
         for position in range(count):
             diagonal = position ^ int(stream[0]) % count
-            rate = self.learning_rate * (1 - (round_ + (position + 0.5) / count) / rounds)
+            rate = self.learning_rate * (1 - start - (end - start) * (position + 0.5) / count)
             pairs = ((p, p ^ diagonal) for p in range(count))
             diagonals.append(
                 [
-                    Visit(p, q, contexts[p][q], identities[p][q], rate, noise[p], seeds[p][q], stride)
+                    Visit(p, q, contexts[p][q], identities[p][q], rate, seeds[p][q], stride)
                     for p, q in pairs
                     if contexts[p][q] or identities[p][q]
                 ]
@@ -96,10 +100,3 @@ class Schedule:
         return np.diff(np.rint(ends / ends[-1] * self.samples).astype(np.int64), prepend=0).reshape(
             shares.shape
         )
-
-    @cached_property
-    def _noise_corrections(self) -> NDArray[np.float64]:
-        """A partition supplies negatives as often as edges, but should by its share of the noise."""
-        visited = np.maximum(self._block_samples.sum(axis=(0, 2)), 1) / self.samples
-        due = self.noise_weights / self.noise_weights.sum()
-        return np.clip(due / visited, 1 / _LARGEST_NOISE_WEIGHT, _LARGEST_NOISE_WEIGHT)

@@ -25,6 +25,16 @@ _TANH_LIMIT = 4.97
 
 
 @intrinsic
+def address(_: Any, array: Any) -> Any:
+    """Where an array starts. The caller must keep the array alive."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(context.make_array(array)(context, builder, arguments[0]).data, _INT64)
+
+    return types.int64(array), generate
+
+
+@intrinsic
 def prefetch(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         _Code(builder, LINE).prefetch(arguments[0], locality=3)
@@ -38,6 +48,14 @@ def read_uint32(_: Any, address: Any) -> Any:
         return builder.zext(_Code(builder, LINE).read(arguments[0], _INT32), _INT64)
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def read_float32(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _Code(builder, LINE).read(arguments[0], _FLOAT)
+
+    return types.float32(types.int64), generate
 
 
 @intrinsic(prefer_literal=True)

@@ -90,7 +90,6 @@ def _fit(
     schedule = Schedule(
         weights,
         np.array([summary.identity_weights.sum() for summary in summaries]),
-        np.array([summary.noise_weight for summary in summaries]),
         samples,
         options.learning_rate,
         options.seed,
@@ -99,8 +98,8 @@ def _fit(
     checkpoint = None if folder is None else Checkpoint(folder, crew.fingerprint, options, state)
     if checkpoint and (saved := checkpoint.read()):
         state = saved
-        progress.log.info(f"Resuming from a checkpoint at {len(state.losses) / schedule.rounds:.0%}.")
-    resumed = len(state.losses) / schedule.rounds
+        progress.log.info(f"Resuming from a checkpoint at {schedule.done(len(state.losses)):.0%}.")
+    resumed = schedule.done(len(state.losses))
     state = Rounds(crew, summaries, schedule, options.negative).finish(state, checkpoint)
     crew.release()
     if checkpoint:
@@ -111,7 +110,7 @@ def _fit(
         "warm_start": initial is not None,
         "resumed_at": round(resumed, 4),
         "workers": crew.workers,
-        "loss": loss_history(state),
+        "loss": loss_history(state, schedule),
         "seconds": round(time.perf_counter() - started, 3),
     }
     settings = replace(crew.settings, preset=options.preset)
