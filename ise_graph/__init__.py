@@ -31,6 +31,7 @@ _EXPORTS = {
     "plot_comparison": "report",
     "plot_loss": "report",
     "plot_map": "report",
+    "plot_trace": "report",
     "read": "loaders",
     "recognize": "identities",
     "train": "training",
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from ise_graph.report import plot_comparison as plot_comparison
     from ise_graph.report import plot_loss as plot_loss
     from ise_graph.report import plot_map as plot_map
+    from ise_graph.report import plot_trace as plot_trace
     from ise_graph.report import write_report as write_report
     from ise_graph.tokens import Tokenizer as Tokenizer
     from ise_graph.training import moved as moved

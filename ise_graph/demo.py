@@ -1,6 +1,7 @@
 """The demo's text: docstrings of libraries that are installed with us, labeled by field."""
 
 import ast
+import json
 import re
 import warnings
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 NAME = "demo"
+COLUMNS = {"id": "definition", "text": "docstring", "label": "field"}
 _FIELDS = {
     "graphs": ["networkx"],
     "learning": ["sklearn"],
@@ -27,7 +29,7 @@ _MARKUP = re.compile(r":math:`[^`]*`|:\w+:(?=`)|https?://\S+|\[\w+\]_|%\(\w+\)s|
 
 
 def docstrings() -> pd.DataFrame:
-    """One row a docstring: id, text and field."""
+    """One row a docstring, with ``COLUMNS``."""
     rows, seen = {}, set[str]()
     for field, packages in _FIELDS.items():
         for name, docstring in (pair for package in packages for pair in _package_docstrings(package)):
@@ -37,7 +39,12 @@ def docstrings() -> pd.DataFrame:
             seen.update(paragraphs)
             if paragraphs:
                 rows[name] = (name, "\n\n".join(paragraphs), field)
-    return pd.DataFrame(rows.values(), columns=["id", "text", "field"])
+    return pd.DataFrame(rows.values(), columns=list(COLUMNS.values()))
+
+
+def is_demo(columns: str | None) -> bool:
+    """Whether a stored corpus, by the columns that it was read from, is ours to treat as the demo."""
+    return all(json.dumps(column) in (columns or "") for column in COLUMNS.values())
 
 
 def _package_docstrings(package: str) -> Iterator[tuple[str, str]]:

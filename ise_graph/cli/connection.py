@@ -1,20 +1,23 @@
 """The options that say which Neo4j to use."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
+from ise_graph.cli.options import Command
+
 if TYPE_CHECKING:
     from ise_graph.graph import Database
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _HELP = {
     "uri": "Your Neo4j server. Default: NEO4J_URI, else the local server.",
     "username": "Default: NEO4J_USERNAME. The password comes from NEO4J_PASSWORD only.",
     "database": "Default: NEO4J_DATABASE, else the user's home database.",
 }
+
+detach_option = click.option(
+    "--detach", is_flag=True, help="Also delete relationships of your own that are attached to deleted nodes."
+)
 
 
 def connection_options(command: Command) -> Command:

@@ -1,0 +1,195 @@
+"""``ise load``, ``ise embed``, and ``ise run``, which does both."""
+
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.options import combined
+from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.cli.reading import file_options, read_corpus, token_options
+from ise_graph.errors import InputError, IseError
+from ise_graph.presets import PRESETS
+from ise_graph.progress import console, log
+
+if TYPE_CHECKING:
+    from ise_graph.graph import Graph
+
+_TRAINING = ("vector_size", "samples", "negative", "learning_rate", "seed", "workers")
+_count = click.IntRange(min=1)
+
+_load_options = combined(
+    click.argument("files", nargs=-1, required=True, metavar="FILE..."),
+    click.option("--name", help="The corpus's name. Default: the first file's."),
+    click.option(
+        "--identity",
+        type=click.Choice(["category", "sentiment", "topic", "tags"]),
+        help="What a token's identity is. Default: category, or tags if the file has them.",
+    ),
+    click.option("--replace", is_flag=True, help="Replace a corpus of this name, once the new one is whole."),
+    detach_option,
+    file_options,
+    token_options,
+    click.option("--threshold", type=float, help="For sentiment: the ratio above which a word is polar."),
+    click.option("--topics", type=int, help="For topic: how many."),
+    click.option("--iterations", type=int, help="For topic: Gibbs sweeps."),
+    click.option("--window", type=_count, help="Contexts on each side of a token."),
+    click.option("--min-count", type=_count, help="Leave out rarer words."),
+    click.option("--min-edge-weight", type=_count, default=1, help="Leave out lighter edges, for speed."),
+)
+_training_options = combined(
+    click.option("--vector-size", type=_count, help="Dimensions."),
+    click.option("--samples", type=_count, help="Edge samples. Default: by the corpus's size."),
+    click.option("--negative", type=_count, help="Negatives for each sample."),
+    click.option("--learning-rate", type=float, help="At the start; it falls to zero."),
+    click.option(
+        "--workers", type=_count, help="Threads. The vectors do not depend on it. Default: every core."
+    ),
+)
+_job_options = combined(
+    click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True),
+    click.option("--ray", metavar="ADDRESS", help="Do the work on this Ray cluster."),
+    json_option,
+    connection_options,
+)
+
+
+@click.command()
+@_load_options
+@_training_options
+@_job_options
+def run(as_json: bool, **options: Any) -> None:
+    """Do the whole job: load files into Neo4j, train, and publish the vectors.
+
+    What is not given comes from the preset. FILE may be a folder, or - for standard input.
+    """
+    from ise_graph import pipeline
+    from ise_graph.training.options import Options
+
+    training = {key: options.pop(key) for key in _TRAINING}
+    # Bad settings are refused now, and not after the load.
+    Options.of(options["preset"], **{key: value for key, value in training.items() if key != "workers"})
+    _use_cluster(options.pop("ray"))
+    graph = _load(resume=True, seed=training["seed"], **options)
+    summary = pipeline.embed(graph, **training)
+    if as_json:
+        print_json(summary)
+        return
+    _describe_corpus(summary)
+    _describe_run(summary)
+    name = shlex.quote(graph.name)
+    say(f"Try `ise senses {name} WORD`, `ise query {name} ambiguous` or `ise report {name}`.", "dim")
+
+
+@click.command()
+@_load_options
+@_job_options
+def load(as_json: bool, ray: str | None, **options: Any) -> None:
+    """Load files into Neo4j as a graph, without training."""
+    _use_cluster(ray)
+    summary = _load(resume=False, **options).status()
+    if as_json:
+        print_json(summary)
+        return
+    _describe_corpus(summary)
+    say(f"Next: `ise embed {shlex.quote(summary['name'])}`.", "dim")
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--all", "every", is_flag=True, help="Every corpus. One that fails does not stop the others.")
+@click.option("--warm-start", is_flag=True, help="Continue from the published vectors, with fewer samples.")
+@click.option("--if-changed", is_flag=True, help="Do nothing if the graph is as the published run saw it.")
+@click.option("--preset", type=click.Choice(list(PRESETS)), help="Train with this set of defaults.")
+@_training_options
+@_job_options
+def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **options: Any) -> None:
+    """Train on the graph as it is in Neo4j, and publish the vectors.
+
+    The preset, vector size, negatives and learning rate stay as in the published run unless given.
+    """
+    from ise_graph import pipeline
+
+    if every == (name is not None):
+        raise InputError("Give either a corpus's name or --all.")
+    _use_cluster(ray)
+    database = connect()
+    # A name that starts with ~ is a replacement being loaded.
+    names = [name] if name is not None else [each for each in database.corpora()["name"] if each[0] != "~"]
+    summaries, failures = [], []
+    for each in names:
+        try:
+            summaries.append(pipeline.embed(database.graph(each), **options))
+            if not as_json:
+                _describe_run(summaries[-1])
+        except IseError as error:
+            if not every:
+                raise
+            log.error(f"{each}: {error}")
+            summaries.append({"name": each, "error": str(error), "exit_code": error.exit_code})
+            failures.append(error)
+    if as_json:
+        print_json(summaries if every else summaries[0])
+    if failures:
+        raise type(failures[0])(f"{len(failures)} of {len(names)} corpora failed. The first: {failures[0]}")
+
+
+def _load(
+    files: Sequence[str], name: str | None, identity: str | None, resume: bool, **options: Any
+) -> "Graph":
+    from ise_graph import pipeline
+    from ise_graph.store.records import check_name
+
+    if name is None and not (
+        name := "" if files[0] == "-" else Path(files[0]).resolve().name.partition(".")[0]
+    ):
+        raise InputError("Name the corpus with --name.")
+    check_name(name)
+    how = {part.name: options.pop(part.name) for part in fields(pipeline.Loading) if part.name in options}
+    for option, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
+        if how[option] is not None and (identity := identity or kind) != kind:
+            raise InputError(
+                f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
+            )
+    corpus = read_corpus(files, need_labels=identity not in ("topic", "tags"), **options)
+    identity = identity or ("category" if corpus.tags is None else "tags")
+    return pipeline.load(
+        connect(), name, corpus, pipeline.Loading(identity, **how), resume=resume, confirm=_confirm
+    )
+
+
+def _confirm(question: str) -> bool:
+    return sys.stdin.isatty() and console.is_terminal and click.confirm(question, err=True)
+
+
+def _use_cluster(address: str | None) -> None:
+    if address is not None:
+        from ise_graph.jobs import cluster
+
+        click.get_current_context().with_resource(cluster(address))
+
+
+def _describe_corpus(summary: Mapping[str, Any]) -> None:
+    say(
+        "{name}: {documents:,} documents, {tokens:,} tokens, {words:,} words, {identities:,} identities, "
+        "{senses:,} senses, {edges:,} edges.".format_map(summary)
+    )
+
+
+def _describe_run(summary: Mapping[str, Any]) -> None:
+    import pandas as pd
+
+    if not summary["trained"]:
+        say("{name}: the graph is as run {run} saw it, so there is nothing to do.".format_map(summary))
+        return
+    say(
+        "{name}: published run {run}, {vector_size} dimensions from {samples:,} samples, "
+        "loss {loss:.3f}.".format_map(summary)
+    )
+    if summary["moved"]:
+        print_table(pd.DataFrame(summary["moved"]), title="Senses that moved most")

@@ -1,0 +1,164 @@
+"""``ise senses``, ``ise similar`` and ``ise query``."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.output import json_option, print_table, say
+from ise_graph.errors import InputError
+
+_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
+_SENSES_SHOWN = 20
+_FEW_MENTIONS = 30
+
+
+@click.command()
+@click.argument("name")
+@click.argument("word")
+@click.option("--topn", type=int, default=6, show_default=True, help="Words in each list.")
+@click.option("--limit", type=int, help=f"Senses to show. Default: {_SENSES_SHOWN}, or all with --json.")
+@json_option
+@connection_options
+def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) -> None:
+    """Show what a word means to each identity.
+
+    For each sense: its count, the contexts that mark it, and the nearest words of the same identity.
+    """
+    graph = connect().graph(name)
+    table = graph.senses(word, topn=topn, limit=_SENSES_SHOWN if limit is None and not as_json else limit)
+    if as_json:
+        print_table(table, as_json)
+        return
+    print_table(table.drop(columns=["share", "per_million"]), title=f"{word} in {name}")
+    if (hidden := len(graph.query("senses", word=word)) - len(table)) > 0:
+        say(f"{hidden:,} rarer senses are not shown; see --limit, and `ise meanings` to group them.", "dim")
+    if table["count"].min() < _FEW_MENTIONS:
+        say(f"Lists that rest on fewer than {_FEW_MENTIONS} mentions are largely chance.", "dim")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("word")
+@click.argument("identity", required=False)
+@click.option("--identity", "named_identity", help="The same as IDENTITY.")
+@click.option("--within", metavar="IDENTITY", help="Search this identity only.")
+@click.option("--across", is_flag=True, help="Search the other identities only.")
+@click.option("--topn", type=int, default=10, show_default=True, help="Senses to show.")
+@click.option("--min-count", type=int, help="Leave out rarer senses. Default: 5.")
+@click.option(
+    "--stability",
+    type=int,
+    metavar="N",
+    help="Retrain N times on resampled documents, and show how often each neighbor recurs.",
+)
+@click.option("--seed", type=int, default=1, show_default=True, help="For --stability.")
+@json_option
+@connection_options
+def similar(
+    name: str,
+    word: str,
+    identity: str | None,
+    named_identity: str | None,
+    stability: int | None,
+    seed: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """List the senses nearest to a word's sense.
+
+    Without IDENTITY, the word's commonest sense is used.
+    """
+    from ise_graph.progress import log
+
+    graph = connect().graph(name)
+    identity = named_identity if identity is None else identity
+    if identity is None:
+        identities = graph.query("senses", word=word)["identity"].tolist()
+        identity = identities[0]
+        if len(identities) > 1:
+            log.warning(f"{word!r} has {len(identities)} senses; this is the commonest, in {identity!r}.")
+    options = {key: value for key, value in options.items() if value is not None}
+    if stability is None:
+        table = graph.most_similar(word, identity, **options)
+    else:
+        table = graph.stability(word, identity, runs=stability, seed=seed, **options)
+    print_table(table, as_json, title=f"Nearest to {word} in {identity}")
+
+
+@click.command()
+@click.argument("arguments", nargs=-1, metavar="[[NAME] QUERY [KEY=VALUE]...]")
+@click.option(
+    "--param", "-p", "assignments", metavar="KEY=VALUE", multiple=True, help="The same as KEY=VALUE."
+)
+@click.option("--show", is_flag=True, help="Print a named query's Cypher, to paste into Neo4j Browser.")
+@json_option
+@connection_options
+def query(arguments: Sequence[str], assignments: Sequence[str], show: bool, as_json: bool) -> None:
+    """Run a query of the library, or your own Cypher.
+
+    QUERY is a name from the library, a .cypher file, a statement, or - for standard input. The corpus
+    NAME becomes $corpus. With no arguments, the library is listed.
+
+    \b
+      ise query demo similar word=degree identity=graphs
+      ise query "MATCH (c:Corpus) RETURN c.name, c.senses"
+    """
+    import pandas as pd
+
+    from ise_graph.graph.library import library
+
+    positional = [argument for argument in arguments if not _ASSIGNMENT.fullmatch(argument)]
+    parameters = _parameters([*filter(_ASSIGNMENT.fullmatch, arguments), *assignments])
+    if not positional:
+        rows = [(named.name, named.usage, named.purpose) for named in library().values()]
+        print_table(pd.DataFrame(rows, columns=["query", "parameters", "purpose"]), as_json)
+        return
+    if len(positional) > 2:
+        raise InputError("Give a corpus and a query, then parameters as KEY=VALUE. Put Cypher in quotes.")
+    text = _query_text(positional[-1])
+    name = positional[0] if len(positional) == 2 else parameters.pop("corpus", None)
+    if show:
+        click.echo(library()[text].text if text in library() else text)
+    elif name is not None:
+        print_table(connect().graph(name).query(text, **parameters), as_json)
+    elif re.fullmatch(r"[\w.-]*", text):
+        raise InputError("Give a corpus and then a query: `ise query NAME QUERY`. `ise query` lists them.")
+    else:
+        print_table(connect().query(text, **parameters), as_json)
+
+
+def _query_text(argument: str) -> str:
+    from ise_graph.graph.library import library
+
+    if argument == "-":
+        return click.get_text_stream("stdin").read()
+    if not argument.endswith((".cypher", ".cql")):
+        return argument
+    try:
+        text = Path(argument).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{argument} is not UTF-8 ({error}). Save it as UTF-8.") from error
+    # A file of the library runs as it does by name, with its defaults.
+    return next((named.name for named in library().values() if named.text == text), text)
+
+
+def _parameters(assignments: Sequence[str]) -> dict[str, Any]:
+    """Values are JSON where they parse as it, but a word or an identity such as 1984 stays text."""
+    from ise_graph.graph.library import IDENTITIES, WORDS
+
+    parameters = {}
+    for assignment in assignments:
+        if not (match := _ASSIGNMENT.fullmatch(assignment)):
+            raise InputError(f"{assignment!r} is not a parameter. Write it as KEY=VALUE.")
+        key, text = match.groups()
+        try:
+            value = text if key in ("corpus", *WORDS, *IDENTITIES) else json.loads(text, parse_constant=str)
+        except ValueError:
+            value = text
+        parameters[key] = text if value is None else value
+    return parameters

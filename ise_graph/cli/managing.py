@@ -1,0 +1,86 @@
+"""``ise status``, ``ise runs``, ``ise rollback`` and ``ise drop``."""
+
+import sys
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+from ise_graph.errors import StateError
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--check", is_flag=True, help="Verify the graph against its documents, and name what differs.")
+@json_option
+@connection_options
+def status(name: str | None, check: bool, as_json: bool) -> None:
+    """List the corpora, or describe one."""
+    database = connect()
+    if check:
+        corpora = database.corpora()["name"].tolist() if name is None else [name]
+        found = {corpus: database.graph(corpus).check() for corpus in corpora}
+        problems = [
+            {"corpus": corpus, **row} for corpus, table in found.items() for row in table.to_dict("records")
+        ]
+        if as_json:
+            print_json(problems)
+        for corpus, table in {} if as_json else found.items():
+            if table.empty:
+                say(f"{corpus}: every invariant holds.")
+            else:
+                print_table(table, title=corpus)
+        if problems:
+            raise StateError(
+                "The check failed. Undo the edits above in Cypher, or load again with --replace."
+            )
+    elif name is not None:
+        print_record(database.graph(name).status(), as_json)
+    elif (table := database.corpora()).empty and not as_json:
+        say("No corpus yet. Try `ise demo`, or `ise run FILE --name NAME`.")
+    else:
+        print_table(table, as_json)
+
+
+@click.command()
+@click.argument("name")
+@json_option
+@connection_options
+def runs(name: str, as_json: bool) -> None:
+    """List a corpus's training runs.
+
+    --json adds each run's settings, loss history and versions.
+    """
+    table = connect().graph(name).runs()
+    print_table(table if as_json else table.drop(columns=["fingerprint", "training", "versions"]), as_json)
+
+
+@click.command()
+@click.argument("name")
+@json_option
+@connection_options
+def rollback(name: str, as_json: bool) -> None:
+    """Publish the run before the current one again."""
+    run = connect().graph(name).rollback()
+    if as_json:
+        print_json({"name": name, "run": run})
+    else:
+        say(f"{name} now answers with run {run}.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal, nothing is asked.")
+@detach_option
+@json_option
+@connection_options
+def drop(name: str, yes: bool, detach: bool, as_json: bool) -> None:
+    """Delete a corpus, with its vectors and runs."""
+    database = connect()
+    if not yes and sys.stdin.isatty() and name in set(database.corpora()["name"]):
+        click.confirm(f"Delete {name!r} for good?", abort=True, err=True)
+    database.drop(name, detach=detach)
+    if as_json:
+        print_json({"name": name, "dropped": True})
+    else:
+        say(f"Dropped {name}.")
