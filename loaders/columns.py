@@ -55,15 +55,22 @@ def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
         return [table.roles["text"]]
     free = _free(table, taken)
     words = {name: mean_words(table.columns[name]) for name in free}
-    ranked = sorted(free, key=words.__getitem__, reverse=True)
     prose = [name for name in free if words[name] >= _PROSE_WORDS and not repeats(table.columns[name])]
-    # A column called "review" may hold the stars, and "text" a file's name.
-    named = _named([name for name in free if _CLEAR_LEAD * 2 * words[name] >= words[ranked[0]]], names.TEXT)
+    # Beside real prose, a column called "review" may hold the stars, and "text" a file's name.
+    enough = min(max((words[name] for name in prose), default=0) / (2 * _CLEAR_LEAD), _PROSE_WORDS)
+    named = _named([name for name in free if words[name] >= enough], names.TEXT)
+    if (
+        not named
+        and not prose
+        and (empty := _named([n for n in table.columns if n not in taken], names.TEXT))
+    ):
+        return empty[:1]
     if not table.headed and len(prose) > 1:
         log.warning(f"{table.name}: columns {listing(prose)} are joined as the text. Use --text for fewer.")
         return prose
-    rivals = named or prose or [name for name in ranked if words[name] and not _named([name], names.LABEL)]
-    rivals = sorted(rivals or free[: len(free) == 1], key=words.__getitem__, reverse=True)
+    wordy = [name for name in free if words[name] > 1 or (words[name] and not repeats(table.columns[name]))]
+    rivals = named or prose or [name for name in wordy if not _named([name], names.LABEL)]
+    rivals = sorted(rivals, key=words.__getitem__, reverse=True)
     if len(rivals) > 1 and words[rivals[0]] < _CLEAR_LEAD * words[rivals[1]]:
         rivals = [name for name in rivals if not repeats(table.columns[name])]
         rivals = rivals if len(rivals) == 1 else []

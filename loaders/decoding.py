@@ -24,6 +24,8 @@ _MARKS = {
 # What Windows, DOS and old Macs save. Rarer code pages would mostly be wrong guesses.
 _CODE_PAGES = "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp850 cp866 cp932 cp949 gb18030"
 _CODE_PAGES += " big5 euc-jp koi8-r iso8859-2 mac-roman"
+_NEAR_TIE = 0.8
+_GARBLED = regex.compile(r"[a-z]{2}[À-ÖØ-Þ]|[a-z][ŠŽŸ]|[A-Za-z][š§³¹„][a-z]|\ufffd")
 _ODD_WORD = regex.compile(r"\S{0,15}[^\x00-\x7f]\S{0,15}")
 
 
@@ -75,7 +77,7 @@ def decode(name: str, file: IO[bytes], encoding: str | None) -> Text:
     for mark, marked in _MARKS.items():
         if head.startswith(mark):
             return Text(name, file, marked)
-    if head.count(0) > len(head) / 20 and (wide := _guess(head, None)).startswith(("utf-16", "utf-32")):
+    if head.count(0) > len(head) / 20 and (wide := _wide_encoding(head)).startswith(("utf-16", "utf-32")):
         return Text(name, file, wide)
     valid, invalid = _utf8_counts(file)
     if not invalid:
@@ -84,16 +86,27 @@ def decode(name: str, file: IO[bytes], encoding: str | None) -> Text:
         doubt = f"{name} is UTF-8 but for {invalid:,} damaged bytes, which are read as '\ufffd'."
         return Text(name, file, "utf-8", doubt, "replace")
     evidence = _odd_lines(file)
-    guess = _guess(evidence, _CODE_PAGES.split())
+    guess = _code_page(evidence)
     example = " ".join(_ODD_WORD.findall(evidence.decode(guess, "replace"))[:3])
     doubt = f"{name} is not UTF-8. Read as {guess}, it has {example!r}. If that is wrong, use --encoding."
     return Text(name, file, guess, doubt)
 
 
-def _guess(evidence: bytes, among: list[str] | None) -> str:
+def _wide_encoding(head: bytes) -> str:
     import chardet
 
-    return codecs.lookup(chardet.detect(evidence, include_encodings=among)["encoding"] or "cp1252").name
+    return codecs.lookup(chardet.detect(head)["encoding"] or "utf-8").name
+
+
+def _code_page(evidence: bytes) -> str:
+    import chardet
+
+    found = chardet.detect_all(evidence, include_encodings=_CODE_PAGES.split(), ignore_threshold=True)
+    scores = {codecs.lookup(item["encoding"] or "cp1252").name: item["confidence"] for item in found}
+    best = max(scores, key=scores.__getitem__)
+    # A few accents in English score alike in many code pages, of which Windows' is by far the commonest.
+    close = scores.get("cp1252", -1) >= _NEAR_TIE * scores[best]
+    return "cp1252" if close and not _GARBLED.search(evidence.decode("cp1252", "replace")) else best
 
 
 def _utf8_counts(file: IO[bytes]) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ise_graph.errors import InputError
@@ -20,7 +20,9 @@ from .table import Hints, Table
 _DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _NO_DELIMITER = "\ud800"  # no decoded text holds it
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*")
 _HEAD_LINES = 2_000
+_HEAD_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def find_delimiter(text: Text, hints: Hints, expected: bool) -> str | None:
         if len(delimiter) != 1 or delimiter in "\r\n\"'\\":
             raise InputError(f"The delimiter must be one character, or 'tab', not {hints.delimiter!r}.")
         return delimiter
-    head = list(islice(text.lines(), _HEAD_LINES))
+    head = _head(text)
     if head and (declared := _DECLARATION.fullmatch(head[0])) and declared[1] in _DELIMITERS:
         return declared[1]
     with _long_cells():
@@ -108,6 +110,16 @@ def _long_cells() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
+def _head(text: Text) -> list[str]:
+    head, size = [], 0
+    for line in islice(text.lines(), _HEAD_LINES):
+        head.append(line)
+        size += len(line)
+        if size > _HEAD_CHARACTERS and len(head) >= 20:
+            break
+    return head
+
+
 def _score(head: list[str], delimiter: str, hints: Hints, expected: bool) -> float:
     """How well the delimiter explains the first lines: 0 for not at all."""
     whole, best = "".join(head), 0.0
@@ -136,9 +148,10 @@ def _score(head: list[str], delimiter: str, hints: Hints, expected: bool) -> flo
 
 def _dialects(text: Text, delimiter: str, hints: Hints) -> list[_Dialect]:
     """The ways to read the file, likeliest first."""
-    lines = list(islice(text.lines(), _HEAD_LINES))
+    lines = _head(text)
     head, edge = "".join(lines), re.escape(delimiter)
-    padded = delimiter != " " and all(delimiter + " " in line for line in lines[:5] if delimiter in line)
+    top = "".join(lines[:2])
+    padded = delimiter not in " \t" and 0 < top.count(delimiter) == top.count(delimiter + " ")
     plain = _Dialect(delimiter, padded=padded)
     if hints.quote is not None:
         if hints.quote not in ('"', "'", "none"):
@@ -151,16 +164,20 @@ def _dialects(text: Text, delimiter: str, hints: Hints) -> list[_Dialect]:
         return min(len(opening), len(re.findall(rf"{quote}(?:{edge}|$)", head, re.MULTILINE)))
 
     single, unquoted = replace(plain, quote="'"), replace(plain, quote=None)
-    quoted = [plain, replace(plain, backslash=True), replace(plain, padded=delimiter != " ")]
-    if wrapped("'") > max(wrapped('"'), len(lines) / 2):
+    quoted = [plain, replace(plain, backslash=True), replace(plain, padded=delimiter not in " \t")]
+    # A writer that quotes with ' leaves none outside a quoted cell.
+    outside = re.sub(rf"(?:^|(?<={edge}))'(?:[^']|'')*+'(?={edge}|$)", "", head, flags=re.MULTILINE)
+    if wrapped("'") > max(wrapped('"'), len(lines) / 2) or ("''" in head and "'" not in outside):
         return [single, replace(single, backslash=True), *quoted, unquoted]
     if wrapped('"') > len(lines) / 2:
-        return [*quoted, replace(plain, strict=False), single]
+        return [*quoted, replace(plain, strict=False)]
     return [*quoted, unquoted, single, replace(plain, strict=False)]
 
 
 def _read(text: Text, dialect: _Dialect, hints: Hints) -> _Reading:
-    reader, rows, starts, fault = dialect.reader(text.lines()), list[grid.Row](), [1], ""
+    # Where quotes are not checked, a last line end shows up in a cell that was never closed.
+    reader = dialect.reader(chain(text.lines(), [] if dialect.strict else ["\n"]))
+    rows, starts, fault = list[grid.Row](), [1], ""
     try:
         for row in reader:
             declares = not rows and _DECLARATION.fullmatch(dialect.delimiter.join(row))
@@ -168,6 +185,8 @@ def _read(text: Text, dialect: _Dialect, hints: Hints) -> _Reading:
             starts.append(reader.line_num + 1)
     except csv.Error:
         fault = _open_quote(starts[-1])
+    if len(rows) > 2 and len(rows[0]) == 1 and _FENCE.fullmatch(rows[0][0]):  # copied from Markdown
+        rows = [[] if len(row) == 1 and _FENCE.fullmatch(row[0]) else row for row in rows]
     first = grid.first_row(rows, hints)
     widths = Counter(map(len, rows[first + 1 :]))
     width = len(rows[first]) if first < len(rows) else 0

@@ -9,7 +9,7 @@ from ise_graph.errors import InputError
 
 from .labels import Labels
 from .limits import MAX_ID_LENGTH
-from .shapes import sample
+from .shapes import is_blank, sample
 from .table import Table
 from .values import as_label, as_metadata, as_text
 
@@ -38,8 +38,10 @@ def texts(columns: Sequence[Sequence[Any]], tokens: bool) -> list[str]:
 def ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Sequence[Labels]) -> list[str]:
     """The given ids. A document without one is known by its text and labels, wherever its row is."""
     found, repeats = [], Counter[str]()
+    # One gap in a column of whole numbers makes pandas write them all as 1.0, 2.0.
+    whole = all(as_label(cell).isdigit() for cell in given or () if not is_blank(cell))
     for row, text in enumerate(texts):
-        id = as_text(given[row]).strip() if given else ""
+        id = (as_label if whole else as_text)(given[row]).strip() if given else ""
         if not id:
             content = "\0".join([text, *map(str.casefold, labels[row])])
             id = hashlib.blake2b(content.encode(), digest_size=8).hexdigest()

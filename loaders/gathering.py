@@ -48,10 +48,7 @@ def merge(tables: list[Table]) -> Table:
         first,
         name=f"{first.name} and {len(tables) - 1:,} more",
         columns=columns,
-        details={
-            key: ", ".join(dict.fromkeys(str(t.details[key]) for t in tables if key in t.details))
-            for key in first.details
-        },
+        details={key: _shared([t.details[key] for t in tables if key in t.details]) for key in first.details},
         roles=first.roles if all(table.roles == first.roles for table in tables) else {},
         passive=set().union(*(table.passive for table in tables)),
         typed=all(table.typed for table in tables),
@@ -60,6 +57,10 @@ def merge(tables: list[Table]) -> Table:
         columns["file"] = [stem for table in tables for stem in [_stem(table.name)] * len(table)]
         merged.passive.add("file")
     return merged
+
+
+def _shared(values: list[Any]) -> Any:
+    return values[0] if len(set(values)) == 1 else ", ".join(dict.fromkeys(map(str, values)))
 
 
 def _stem(name: str) -> str:

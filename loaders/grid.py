@@ -1,5 +1,6 @@
 """Rows of cells to a table: what is a title, what is the header, and what is data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from .values import as_label, as_text
 
 Row = Sequence[Any]
 _TOP = 40
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt|totale|totaal|итого|合计|合計", re.IGNORECASE)
 
 
 def filled(row: Row) -> int:
@@ -48,6 +50,10 @@ def first_row(rows: Sequence[Row], hints: Hints) -> int:
         named = hints.header is not False and names_columns(row, hints) and not _is_comment(row)
         if named and filled(row) >= min(usual, 2) and (titles or set_apart) and _is_unique(rows, at):
             return at
+    # Names for groups of columns have a clear header below them.
+    unnamed = hints.header is not False and not names_columns(rows[top[0]], hints)
+    if unnamed and len(top) > 5 and _header_votes([rows[at] for at in top[1:]], hints) >= 3:
+        return top[1]
     start = next((at for at in top[:_TOP] if filled(rows[at]) > 1 and not _is_comment(rows[at])), top[0])
     if start == top[0] or usual < 2:
         return top[0]
@@ -73,6 +79,9 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
     body = [row for row in rows if row != rows[0]] if headed else rows
     if (again := len(rows) - len(body) - 1) > 0:
         log.warning(f"{name}: {again:,} row(s) that repeat the header are left out.")
+    if headed and body and _is_total(body[-1], body[:-1]):
+        log.warning(f"{name}: the last row holds totals, and is left out.")
+        body.pop()
     if headed and body and all(len(row) == len(header) + 1 and is_number(row[0]) for row in body):
         header = ["", *header]  # R writes no name above its row numbers
     columns = (
@@ -86,6 +95,12 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
 
 def _is_comment(row: Row) -> bool:
     return isinstance(row[0], str) and row[0].startswith("# ") and not row[0].startswith("# of")
+
+
+def _is_total(row: Row, above: Sequence[Row]) -> bool:
+    first, *rest = [cell for cell in row if not is_blank(cell)] or [""]
+    named = bool(rest) and _TOTAL.fullmatch(as_text(first).strip()) is not None
+    return named and all(map(is_number, rest)) and not any(first in other for other in above)
 
 
 def _is_unique(rows: Sequence[Row], at: int) -> bool:
@@ -104,6 +119,8 @@ def _has_header(name: str, rows: list[Row], hints: Hints) -> bool:
     votes = _header_votes(rows, hints)
     if votes == 0 and len(rows) > 1:
         log.warning(f"{name}: the first row is read as a document. If it names the columns, use --header.")
+    elif 0 < votes < 3 and len(rows) < 20 and not names_columns(rows[0], hints):
+        log.warning(f"{name}: the first row is read as the header. If it is a document, use --no-header.")
     return votes > 0
 
 

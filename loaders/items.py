@@ -11,9 +11,15 @@ from .shapes import mean_words, repeats
 from .table import Hints, Table
 from .values import plain, require_shallow
 
+_FRAME_METHODS = ("to_pydict", "collect_schema")
+
 
 def is_frame(source: Any) -> bool:
-    return hasattr(source, "columns") or hasattr(source, "collect_schema")
+    return (
+        hasattr(source, "columns")
+        if hasattr(source, "iloc")
+        else any(hasattr(source, m) for m in _FRAME_METHODS)
+    )
 
 
 def of_frame(frame: Any) -> Table:

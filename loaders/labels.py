@@ -13,6 +13,7 @@ from .limits import MAX_LABEL_LENGTH, MAX_LABELS
 from .values import as_label
 
 Labels = tuple[str, ...]
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
 
 
 def document_labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
@@ -67,7 +68,7 @@ def require_usable(labels: set[str], option: str) -> None:
 
 
 def _fold(label: str) -> str:
-    return label.replace("İ", "i").replace("ı", "i").casefold()
+    return label.translate(_NARROW).replace("İ", "i").replace("ı", "i").casefold()
 
 
 def _column_labels(column: Sequence[Any]) -> list[Labels]:
@@ -81,6 +82,10 @@ def _column_labels(column: Sequence[Any]) -> list[Labels]:
         if item != item.strip() and as_label(item) in written
     }
     _report(padded | {label: best for label, best in spelled.items() if label != best})
+    if slips := sorted(label for label in spelled if label[-1] in ".,;" and label[:-1] in spelled):
+        log.warning(
+            f"The labels {listing(slips, 5)} stay apart from those without the last mark. Are they slips?"
+        )
     return [tuple(dict.fromkeys(spelled[label] for label in own)) for own in labels]
 
 

@@ -65,12 +65,14 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
 
     chosen = _choose(table, wanted)
     text, label, id, tags = (chosen[role] for role in ("text", "label", "id", "tags"))
-    _require_text(parts, text)
+    _check_parts(parts, text, label)
     cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
     if tags and (len(text) > 1 or len(tags) > 1):
         raise InputError("Tags go with one text column. Name one column for --text, and one for --tags.")
     tokens = bool(tags) or all(map(documents.holds_tokens, cells["text"]))
     texts = documents.texts(cells["text"], tokens)
+    if (empty := sum(not text.strip() for text in texts)) and table.details["format"] != "list":
+        log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
     labels = document_labels(cells["label"]) if label else [()] * len(table)
     ids = documents.ids(table.name, cells["id"][0] if id else None, texts, labels)
     tag_lists = documents.tags(table.name, cells["text"][0], cells["tags"][0]) if tags else None
@@ -169,7 +171,7 @@ def _given(table: Table, role: str, asked: Any) -> list[str]:
     return [_VALUES.format(role)]
 
 
-def _require_text(parts: list[Table], text: list[str]) -> None:
+def _check_parts(parts: list[Table], text: list[str], label: list[str]) -> None:
     for part in parts if len(parts) > 1 else ():
         if not len(part):
             log.warning(f"{part.name} holds no documents.")
@@ -178,6 +180,8 @@ def _require_text(parts: list[Table], text: list[str]) -> None:
                 f"{part.name} has no text in {listing(text)}, where the other files have it. "
                 f"Give all files the same columns. {columns.describe(part)}"
             )
+        elif lacking := set(label) - {*part.columns, "file", _VALUES.format("label")}:
+            log.warning(f"{part.name} has no column {listing(lacking)}, so its documents have no label.")
 
 
 def _record(chosen: dict[str, list[str]], wanted: Wanted) -> dict[str, Any]:

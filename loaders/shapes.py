@@ -14,7 +14,7 @@ _SAMPLE = 500
 _LOOKED_AT = 5_000
 # Two characters of Chinese, Japanese or Thai count as a word. Addresses and codes do not.
 _WORD = regex.compile(
-    rf"(?:{UNSPACED}\p{{M}}*){{1,2}}|(?<!\S)\p{{P}}*\p{{L}}[[\p{{L}}\p{{M}}'’-]--{UNSPACED}]*+\p{{P}}*+(?!\S)",
+    rf"(?:{UNSPACED}\p{{M}}*){{1,2}}|(?<!\S)\p{{P}}*\p{{L}}[[\w'’-]--{UNSPACED}]*+\p{{P}}*+(?!\S)",
     regex.V1,
 )
 _NUMBER = re.compile(r"\s*[-+]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?\s*")
@@ -35,7 +35,7 @@ def sample(values: Sequence[Any]) -> list[Any]:
 def word_count(value: Any) -> int:
     if isinstance(value, list):
         value = " ".join(item for item in value[:_LOOKED_AT] if isinstance(item, str))
-    if not isinstance(value, str) or (len(value) < 40 and len(_DATE.findall(value)) and value[-1:].isdigit()):
+    if not isinstance(value, str) or (len(value) < 40 and _DATE.search(value) and value[-1:].isdigit()):
         return 0
     return len(_WORD.findall(value[:_LOOKED_AT]))
 

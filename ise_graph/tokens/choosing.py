@@ -54,7 +54,7 @@ def _segmenter(sample: Sequence[str], language: str | None) -> str | None:
         found = language
     elif found is None or share < _SEGMENTED_SHARE:
         return None
-    segmenter = "jieba" if found == "zh" else "icu"
+    segmenter = {"zh": "jieba", "ja": "sudachi"}.get(str(found), "icu")
     if is_installed(segmenter):
         return segmenter
     log.warning(

@@ -34,7 +34,7 @@ NEGATIONS = {
     "hy": "ոչ չ[էեի].* առանց",
     "id": "tidak.* tak tiada bukan.* belum.* jangan.* tanpa kurang enggak.* nggak",
     "it": "no non né mai niente nulla nessun.* senza",
-    "ja": "ない なく なかっ なし ず ぬ ん せん ません",
+    "ja": "ない なく なかっ なし ず ぬ ん ません",
     "ko": "안 못 아니.* 않.* 없.* 못하.*",
     "ku": "نە نا بێ بەبێ",
     "la": "non ne nec neque haud nihil numquam sine",

@@ -57,6 +57,8 @@ def stop_list(language: str | None, keep_negations: bool) -> frozenset[str]:
     if language == "en":
         words |= {f"{word}'{end}" for word in _PRONOUNS.split() for end in ("s", "d", "ll")}
         words |= {"i'm", "i've", "we've", "they've", "we're", "they're", "can't", "cannot", "n't"}
+    if language == "ja":
+        words |= {"まし", "ませ", "でし"}  # polite endings, as the segmenter cuts them
     words = set(map(Tokenizer(language=language).normalize, words)) - set(
         CONTENT_WORDS.get(language, "").split()
     )

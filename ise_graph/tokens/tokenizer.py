@@ -15,9 +15,11 @@ MAX_TOKEN_LENGTH = 200
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
 _LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
 _EMOJI = r"[[\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™]]"
+# What web pages and terminals leave in reviews and posts
+_MARKUP = r"&(?:amp|quot|lt|gt|nbsp|\#\d+);|<br\b|</?(?:[abipu]|em|strong|div|span|li|ul)>|\x1b\[[\d;]*m"
 # No match crosses white space, so a text can be cut there and its pieces cached.
 _TOKEN = regex.compile(
-    r"(?:&(?:amp|quot|lt|gt|nbsp|\#\d+);|<br\b)(*SKIP)(*FAIL)"  # what web pages leave in reviews and posts
+    rf"(?:{_MARKUP})(*SKIP)(*FAIL)"
     rf"|{_LETTERS}(?:(?:['’´_\xad\u200c\u200d\u2060]|(?<=\d)[.,](?=\d)){_LETTERS})*"
     rf"|(?P<unspaced>{UNSPACED}[{UNSPACED}\p{{M}}]*)"
     rf"|(?={_EMOJI})\X",
@@ -52,8 +54,8 @@ class Tokenizer:
     """Splits text. It is stored with a corpus and applied to every later query and text.
 
     ``ise.read`` makes one to suit the corpus. ``phrases`` are spelled as "new york", and give the
-    token "new_york". ``segmenter`` is "jieba" or "icu"; without one, scripts that have no spaces are
-    cut into characters. With ``pretokenized``, only white space separates tokens.
+    token "new_york". ``segmenter`` is "jieba", "sudachi" or "icu"; without one, scripts that have no
+    spaces are cut into characters. With ``pretokenized``, only white space separates tokens.
     """
 
     stop_words: frozenset[str] = frozenset()
@@ -61,6 +63,10 @@ class Tokenizer:
     phrases: frozenset[str] = frozenset()
     segmenter: str | None = None
     pretokenized: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("stop_words", "phrases"):
+            object.__setattr__(self, name, frozenset(getattr(self, name)))
 
     def __call__(self, text: str) -> list[str]:
         return [span.word for span in self.spans(text)]
@@ -90,8 +96,7 @@ class Tokenizer:
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:
-        sets: dict[str, Any] = {name: frozenset(settings.get(name, ())) for name in ("stop_words", "phrases")}
-        return cls(**{**settings, **sets})
+        return cls(**settings)
 
     def _all_spans(self, text: str) -> Iterator[Span]:
         return self._join_phrases(text, list(self._words(text))) if self.phrases else self._words(text)
