@@ -1,13 +1,12 @@
 // An identity's most typical senses: those that are both frequent in it and its own.
 // `score` is count x log(lift), where `lift` is the word's rate here over its rate in the corpus.
-// `cosine` is to the identity's vector.
 // Parameters: corpus, identity, topn = 10, min_count = 5
-// Columns: word, count, lift, score, cosine
+// Columns: word, count, lift, score
 MATCH (c:IseCorpus {name: $corpus}) WHERE c.state IN ['ready', 'changing']
-WITH c.slot AS slot, c.tokens AS tokens
+WITH c.tokens AS tokens
 MATCH (i:IseIdentity {corpus: $corpus, name: $identity})
 MATCH (s:IseSense {corpus: $corpus, identity: $identity}) WHERE s.count >= $min_count
 MATCH (w:IseWord {corpus: $corpus, text: s.word})
-WITH slot, i, s, (toFloat(s.count) / i.count) / (toFloat(w.count) / tokens) AS lift
+WITH s, (toFloat(s.count) / i.count) / (toFloat(w.count) / tokens) AS lift
 WITH *, s.count * log(lift) AS score ORDER BY score DESC, s.word LIMIT $topn
-RETURN s.word AS word, s.count AS count, lift, score, 2 * vector.similarity.cosine(s[slot], i[slot]) - 1 AS cosine
+RETURN s.word AS word, s.count AS count, lift, score

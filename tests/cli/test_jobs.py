@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import ise_graph as ise
+
+QUICK = ("--samples", 50_000, "--vector-size", 8)
+
+
+def test_run_does_the_whole_job_and_the_other_commands_read_it(command, db, name, file, tmp_path):
+    summary = command("run", file, "--name", name, *QUICK, "--json")
+    assert (summary["documents"], summary["identities"], summary["run"]) == (241, 3, 1)
+    in_memory = ise.train(ise.build_network(ise.recognize(ise.read(file))), samples=50_000, vector_size=8)
+    assert np.array_equal(db.graph(name).embedding().vectors, in_memory.vectors)
+
+    assert "bulb" in command("senses", name, "LIGHT")
+    assert "Did you mean 'light'" in command("senses", name, "ligth", code=3)
+    nearest = command("similar", name, "light", "1984", "--topn", 2, "--json")
+    assert {row["word"] for row in nearest} == {"beer", "calorie"}
+    assert command("query", name, "similar", "word=light", "identity=1984", "topn=2", "--json") == nearest
+    saved = tmp_path / "mine.cypher"
+    saved.write_text("MATCH (s:IdentityWord {corpus: $corpus, word: $word}) RETURN s.identity AS i LIMIT $n")
+    assert command("query", name, saved, "word=2001", "n=1", "--json") == [{"i": "1984"}]
+    assert "[bold]x\ufffd[0m" in command("query", "RETURN $t AS t", "t=[bold]x\x1b[0m")
+    assert "Invalid input" in command("query", "RETRUN 1", code=2)
+    assert name in command("status")
+
+    assert "--replace" in command("run", file, "--name", name, code=4)
+    command("drop", name)
+    assert "no corpus" in command("status", name, code=3)
+
+
+def test_embed_follows_the_graph_and_keeps_its_settings(command, db, name, file):
+    command("load", file, "--name", name)
+    assert "ise embed" in command("similar", name, "light", code=3)
+    command("embed", name, *QUICK, "--if-changed")
+    first = db.graph(name).embedding()
+    assert command("embed", name, "--if-changed", "--json")["trained"] is False
+
+    db.query(
+        "MATCH (:IdentityWord {corpus: $c, word: 'bulb'})-[r:CO_OCCURS]->(:Word {text: 'glow'}) "
+        "SET r.weight = 900",
+        c=name,
+    )
+    assert command("embed", name, "--if-changed", "--samples", 50_000, "--json")["vector_size"] == 8
+    assert not np.array_equal(db.graph(name).embedding().vectors, first.vectors)
+    command("rollback", name)
+    assert np.array_equal(db.graph(name).embedding().vectors, first.vectors)
+
+    warm = command("embed", name, "--warm-start", "--samples", 20_000, "--json")
+    assert warm["warm_start"]
+    assert len(warm["moved"]) == 10
+    assert [run["status"] for run in command("runs", name, "--json")] == ["previous", "retired", "published"]
+
+
+def test_a_run_that_diverges_publishes_nothing_and_can_be_run_again(command, db, name, file):
+    command("run", file, "--name", name, *QUICK, "--learning-rate", 1e30, code=9)
+    assert db.graph(name).status()["run"] is None
+    command("run", file, "--name", name, *QUICK, "--window", 2, code=4)
+    assert command("run", file, "--name", name, *QUICK, "--json")["run"] == 1
+
+
+def test_embed_all_goes_on_after_a_failure(command, local_server, file):
+    for name in ("a", "b"):
+        command("load", file, "--name", name)
+    command("query", "MATCH (c:Corpus {name: 'a'}) SET c.state = 'loading'")
+    failed, done = command("embed", "--all", *QUICK, "--json", code=8)
+    assert (failed["exit_code"], done["name"], done["run"]) == (8, "b", 1)
+
+
+def test_options_come_from_a_toml_file_and_flags_win(command, name, file, tmp_path):
+    config = tmp_path / "job.toml"
+    config.write_text(
+        f'seed = 7\nsamples = 1\n[run]\nname = "{name}"\ntext = "body"\nsamples = 9000\nvector_size = 4'
+    )
+    summary = command("run", file, "--config", config, "--vector-size", 6, "--json")
+    assert [summary[key] for key in ("name", "seed", "samples", "vector_size")] == [name, 7, 9000, 6]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("sede = 1", "Did you mean 'seed'"),
+        ("[embed]\nwindow = 3", "not an option of `ise embed`"),
+        ("[embde]", "Did you mean 'embed'"),
+        ('password = "hunter2"', "NEO4J_PASSWORD"),
+        ("seed = 1.5", "not a valid integer"),
+        ("seed =", "not valid TOML"),
+    ],
+)
+def test_a_bad_toml_file_is_named(command, tmp_path, content, message):
+    (tmp_path / "job.toml").write_text(content)
+    error = command("embed", "x", "--config", tmp_path / "job.toml", code=2)
+    assert message in error
+    assert "hunter2" not in error
+
+
+def test_an_option_of_another_identity_is_refused(command, file):
+    assert "--identity topic" in command("load", file, "--identity", "category", "--topics", 5, code=2)
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys; from ise_graph.cli.main import run; run(['--help']); print(*sys.modules)"
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "Commands:" in output
+    assert not {"numba", "sklearn", "neo4j", "pandas", "numpy"} & set(output.split())
