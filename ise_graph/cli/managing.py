@@ -1,12 +1,17 @@
 """``ise status``, ``ise runs``, ``ise rollback`` and ``ise drop``."""
 
 import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
 from ise_graph.errors import StateError
+
+if TYPE_CHECKING:
+    from ise_graph.graph import Database
 
 
 @click.command()
@@ -18,22 +23,7 @@ def status(name: str | None, check: bool, as_json: bool) -> None:
     """List the corpora, or describe one."""
     database = connect()
     if check:
-        corpora = database.corpora()["name"].tolist() if name is None else [name]
-        found = {corpus: database.graph(corpus).check() for corpus in corpora}
-        problems = [
-            {"corpus": corpus, **row} for corpus, table in found.items() for row in table.to_dict("records")
-        ]
-        if as_json:
-            print_json(problems)
-        for corpus, table in {} if as_json else found.items():
-            if table.empty:
-                say(f"{corpus}: every invariant holds.")
-            else:
-                print_table(table, title=corpus)
-        if problems:
-            raise StateError(
-                "The check failed. Undo the edits above in Cypher, or load again with --replace."
-            )
+        _check(database, database.corpora()["name"].tolist() if name is None else [name], as_json)
     elif name is not None:
         print_record(database.graph(name).status(), as_json)
     elif (table := database.corpora()).empty and not as_json:
@@ -84,3 +74,30 @@ def drop(name: str, yes: bool, detach: bool, as_json: bool) -> None:
         print_json({"name": name, "dropped": True})
     else:
         say(f"Dropped {name}.")
+
+
+def _check(database: "Database", names: Sequence[str], as_json: bool) -> None:
+    import pandas as pd
+
+    problems: list[dict[str, Any]] = []
+    for name in names:
+        if name.startswith("~"):
+            continue  # a replacement being loaded
+        try:
+            table = database.graph(name).check()
+        except StateError as error:
+            table = pd.DataFrame([{"problem": str(error)}])
+        problems += table.assign(corpus=name).to_dict("records")
+        if as_json:
+            continue
+        if table.empty:
+            say(f"{name}: every invariant holds.")
+        else:
+            print_table(table, title=name)
+    if as_json:
+        print_json(problems)
+    if problems:
+        raise StateError(
+            "The check found problems. Edits that you meant can stay; undo the others in Cypher, "
+            "or load the corpus again with --replace."
+        )
