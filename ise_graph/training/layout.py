@@ -65,7 +65,12 @@ def aligned(matrix: Matrix) -> Matrix:
 
 def split(matrix: Matrix, partitions: list[NDArray[np.int64]]) -> list[Matrix]:
     """The partitions' rows, aligned, in one allocation so that it can have huge pages."""
-    return np.split(aligned(matrix[np.concatenate(partitions)]), np.cumsum([*map(len, partitions)])[:-1])
+    return cut(aligned(matrix[np.concatenate(partitions)]), partitions)
+
+
+def cut(matrix: Matrix, partitions: list[NDArray[np.int64]]) -> list[Matrix]:
+    """Views of a matrix that has the partitions' rows one after the other."""
+    return np.split(matrix, np.cumsum([*map(len, partitions)])[:-1])
 
 
 def join(parts: list[Matrix], partitions: list[NDArray[np.int64]], vector_size: int) -> Matrix:
