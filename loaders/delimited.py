@@ -126,7 +126,8 @@ def _score(head: list[str], delimiter: str, hints: Hints, expected: bool) -> flo
     if delimiter not in whole:
         return 0.0
     # In prose, a space follows a comma or a semicolon.
-    prose = delimiter != "\t" and whole.count(delimiter + " ") > 0.9 * whole.count(delimiter)
+    spaced = len(re.findall(rf"{re.escape(delimiter)}(?:[\"'”’]? |[”’])", whole))
+    prose = delimiter != "\t" and spaced > 0.9 * whole.count(delimiter)
     for quote in ('"', "'", None):
         rows = list(_Dialect(delimiter, quote, strict=False, padded=True).reader(head))
         rows = [row for row in rows[grid.first_row(rows, hints) :] if grid.filled(row)]

@@ -13,7 +13,7 @@ from ise_graph.progress import log
 
 from . import names
 from .files import SUFFIXES, read_path, read_source
-from .items import is_frame, of_frame, of_items, of_mapping, python_items
+from .items import is_frame, of_frame, of_mapping, of_python
 from .sources import locate, of_stream, standard_input
 from .table import Hints, Table
 from .values import too_deep
@@ -89,7 +89,7 @@ def _tables(source: Any, hints: Hints, texts_only: bool) -> Iterator[Table]:
         if items and all(_is_path(item, texts_only) for item in items):
             yield from _files(items, hints)
         else:
-            yield of_items("the list", python_items(items), hints, {"format": "list"}, texts_only)
+            yield of_python(items, hints, texts_only)
     else:
         raise InputError(f"Give a path, a frame or an iterable to read, not {type(source).__name__}.")
 

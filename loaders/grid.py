@@ -130,9 +130,11 @@ def _header_votes(rows: Sequence[Row], hints: Hints) -> int:
     if names_columns(first, hints) and _is_unique(rows, 0):
         return 1
     body = rows[1 :: len(rows) // 5000 + 1]
+    if body.count(first) < len(body) / 10:  # as where files were joined; more copies are data
+        body = [row for row in body if row != first]
     votes = 0
     for at, cell in enumerate(first):
-        values = [row[at] for row in body if at < len(row) and not is_blank(row[at]) and row != first]
+        values = [row[at] for row in body if at < len(row) and not is_blank(row[at])]
         if is_blank(cell) or not values:
             continue
         if mean_words(values) >= 3 and not repeats(values):

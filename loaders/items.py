@@ -1,6 +1,7 @@
 """Frames, and sequences of texts, token lists, records or rows, from Python or from JSON."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -48,7 +49,17 @@ def is_sequence(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def python_items(items: Iterable[Any]) -> Iterator[Any]:
+def of_python(items: list[Any], hints: Hints, texts_only: bool) -> Table:
+    name, details = "the list", {"format": "list"}
+    values = list(_plain_items(items))
+    if values and isinstance(values[0], list) and hints.header is None:
+        hints = replace(hints, header=grid.names_columns(values[0], hints))
+    if items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items):
+        return grid.to_table(name, values, hints, details)
+    return of_items(name, values, hints, details, texts_only)
+
+
+def _plain_items(items: Iterable[Any]) -> Iterator[Any]:
     for item in items:
         if hasattr(item, "_asdict"):
             item = item._asdict()

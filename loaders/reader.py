@@ -143,7 +143,8 @@ def _summary(corpus: Corpus, details: Mapping[str, Any]) -> str:
     tokenizer = corpus.tokenizer
     return (
         f"Read {len(corpus):,} documents{f' ({empty:,} without tokens)' if empty else ''} "
-        f"with {labels:,} labels as {details['format']}: {', '.join(chosen)}. "
+        f"with {labels:,} labels from {details['source']} "
+        f"({details['format']}; {', '.join(chosen)}). "
         f"Language: {LANGUAGES.get(tokenizer.language or '', 'not clear')}; "
         f"{len(tokenizer.stop_words):,} stop words; {len(corpus.tokens):,} tokens kept."
     )

@@ -61,7 +61,7 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     if not len(table):
         if table.details["format"] not in ("list", "frame", "columns"):
             raise InputError(f"{table.name} holds no documents.")
-        return Reading([], None, False, {}, table.details)
+        return Reading([], None, False, {}, {"source": table.name, **table.details})
 
     chosen = _choose(table, wanted)
     text, label, id, tags = (chosen[role] for role in ("text", "label", "id", "tags"))

@@ -1,12 +1,12 @@
 """The options that say how to read files and split their text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import Command
+from ise_graph.cli.options import combined
 from ise_graph.presets import PRESETS
 
 if TYPE_CHECKING:
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from ise_graph.loaders.reading import Reading
 
 _FORMATS = "csv, tsv, json, jsonl, parquet, xlsx, text, fasttext or conllu"
-_FILE_OPTIONS = [
+# A command passes what these two add on to ``read_corpus``.
+file_options = combined(
     click.option(
         "--text", metavar="COLUMN", multiple=True, help="By name or number. Repeat it to join columns."
     ),
@@ -30,8 +31,8 @@ _FILE_OPTIONS = [
         "--header/--no-header", default=None, help="Whether a row names the columns. Default: detected."
     ),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
-]
-_TOKEN_OPTIONS = [
+)
+token_options = combined(
     click.option("--preset", type=click.Choice(list(PRESETS)), default="default", help="A set of defaults."),
     click.option("--language", metavar="NAME", help="Such as de or German. Default: detected."),
     click.option(
@@ -40,19 +41,9 @@ _TOKEN_OPTIONS = [
     click.option("--extra-stop-words", metavar="FILE", help="More words to leave out."),
     click.option("--phrases", is_flag=True, help="Learn phrases, and join them as in new_york."),
     click.option("--pretokenized", is_flag=True, help="Split at white space only."),
-]
+)
 _COLUMN_KEYS = ("text", "label", "id", "tags", "label_file")
 _HINT_KEYS = ("format", "encoding", "delimiter", "quote", "header", "sheet")
-
-
-def file_options(command: Command) -> Command:
-    """Add the options that choose columns and describe the file. Pass them on to ``read_corpus``."""
-    return _add(_FILE_OPTIONS, command)
-
-
-def token_options(command: Command) -> Command:
-    """Add --preset and the options that make a tokenizer. Pass them on to ``read_corpus``."""
-    return _add(_TOKEN_OPTIONS, command)
 
 
 def read_corpus(paths: Sequence[str | Path], **options: Any) -> "Corpus":
@@ -95,9 +86,3 @@ class _Typed:
 
 def _single(value: Any) -> Any:
     return value[0] if isinstance(value, tuple) and len(value) == 1 else value
-
-
-def _add(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
-    for option in reversed(options):
-        command = option(command)
-    return command

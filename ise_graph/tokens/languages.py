@@ -30,6 +30,9 @@ _SNOWBALL = ("da", "de", "en", "es", "fr", "it", "nl", "no", "pt", "ru", "sv")
 _PRONOUNS = "i you he she it we they that there here what who where how"
 _SCRIPTS = {"ja": r"\p{Hiragana}\p{Katakana}", "zh": r"\p{Han}", "th": r"\p{Thai}", "lo": r"\p{Lao}"}
 _SCRIPTS |= {"km": r"\p{Khmer}", "my": r"\p{Myanmar}"}
+_OWN_SCRIPTS = {"ko": "Hangul", "he": "Hebrew", "el": "Greek", "hy": "Armenian", "gu": "Gujarati"}
+# Letters of neighboring languages, which share many short words and have a short list or none.
+_FOREIGN_LETTERS = {"bg": "іїєјљњћђџўыэ", "ru": "іїєјљњћђџў", "tr": "ə"}
 _MIN_COVERAGE = 0.12
 
 
@@ -73,12 +76,11 @@ def unspaced_language(texts: Sequence[str]) -> tuple[str | None, float]:
     text = " ".join(texts)
     if text.isascii():
         return None, 0.0
-    counts = {code: sum(map(len, regex.findall(f"[{script}]+", text))) for code, script in _SCRIPTS.items()}
+    counts = {code: _count(script, text) for code, script in _SCRIPTS.items()}
     if counts["ja"] > 0.1 * counts["zh"]:
         counts["ja"] += counts.pop("zh")
     best = max(counts, key=counts.__getitem__)
-    letters = sum(map(len, regex.findall(r"[\p{L}\p{M}]+", text)))
-    return (best, counts[best] / max(letters, 1)) if counts[best] else (None, 0.0)
+    return (best, counts[best] / max(_count(r"\p{L}\p{M}", text), 1)) if counts[best] else (None, 0.0)
 
 
 def detect_language(texts: Sequence[str]) -> str | None:
@@ -86,12 +88,18 @@ def detect_language(texts: Sequence[str]) -> str | None:
     unspaced, share = unspaced_language(texts)
     if share > 0.3:  # one such character says as much as two or three letters
         return unspaced
+    text = " ".join(texts)
+    letters = _count(r"\p{L}\p{M}", text)
+    for code, script in _OWN_SCRIPTS.items():
+        if _count(rf"\p{{{script}}}", text) > letters / 2:
+            return code
+    excluded = {code for code, foreign in _FOREIGN_LETTERS.items() if _count(foreign, text) > letters / 100}
     tokenizer, counts = Tokenizer(), Counter[str]()
-    for chunk, count in Counter(" ".join(texts).split()).most_common(5000):
+    for chunk, count in Counter(text.split()).most_common(5000):
         for word in tokenizer(chunk):
             if not (word.isascii() and (len(word) == 1 or word.isdigit())):
                 counts[word] += count
-    hits = {code: words & counts.keys() for code, words in _common_words().items()}
+    hits = {code: words & counts.keys() for code, words in _common_words().items() if code not in excluded}
 
     def weight(words: frozenset[str] | set[str]) -> int:
         return sum(counts[word] for word in words)
@@ -101,6 +109,10 @@ def detect_language(texts: Sequence[str]) -> str | None:
         return None
     clear = all(weight(hits[best] - hits[code]) >= 1.5 * weight(hits[code] - hits[best]) for code in others)
     return best if clear else None
+
+
+def _count(characters: str, text: str) -> int:
+    return sum(map(len, regex.findall(f"[{characters}]+", text)))
 
 
 @cache

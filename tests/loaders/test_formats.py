@@ -208,6 +208,7 @@ def test_python_objects_are_read(pairs, frame, reviews):
     assert pairs(frame, label=columns["label"][::-1]) == list(
         zip(frame["text"], frame["label"][::-1], strict=True)
     )
+    assert pairs([("cold soup", "neg"), ("tea", "pos")], text=1) == [("cold soup", "neg"), ("tea", "pos")]
     assert len(ise.read([])) == 0
 
 

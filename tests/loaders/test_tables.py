@@ -106,14 +106,19 @@ def test_row_numbers_from_pandas_and_r_are_neither_text_nor_label(save, pairs, r
     assert pairs(save("c.csv", as_csv([(0, 1), *reviews]))) == reviews
 
 
+def test_rows_that_repeat_are_all_documents(save, pairs, reviews):
+    assert pairs(save("a.csv", as_csv(reviews[:2] * 10))) == reviews[:2] * 10
+
+
 def test_a_single_column_keeps_its_commas(save, pairs, reviews):
     texts = [(text, None) for text, _ in reviews]
     assert pairs(save("a.csv", as_csv([["text"], *([text] for text, _ in reviews)]))) == texts
     assert pairs(save("b.csv", "text\n" + "\n".join(text for text, _ in reviews))) == texts
 
 
-def test_prose_with_a_comma_on_each_line_is_not_a_table(save, pairs):
-    lines = [f"Well, that was visit number {number}" for number in range(20)]
+@pytest.mark.parametrize("opening", ["Well,", '"Well,"'])
+def test_prose_with_a_comma_on_each_line_is_not_a_table(save, pairs, opening):
+    lines = [f"{opening} that was visit number {number}" for number in range(20)]
     assert pairs(save("a.txt", "\n".join(lines))) == [(line, None) for line in lines]
 
 

@@ -73,6 +73,12 @@ def test_an_unclear_language_loses_no_words(caplog):
     assert "--language" in caplog.text
 
 
+def test_a_neighboring_language_is_not_taken_for_one_with_a_list():
+    serbian = "Храна је била добра, али да се не чека на пиће за сто од јутра до вечери, то је већ много."
+    assert ise.read([serbian]).tokenizer.language is None
+    assert ise.read(["음식이 정말 맛있었습니다"]).tokenizer.language == "ko"
+
+
 def test_stop_words_are_function_words():
     words = ["good", "best", "problem", "computer", "system", "interest", "won", "isn't"]
     assert ise.read([f"I've the {' '.join(words)}"], language="English").words == words
