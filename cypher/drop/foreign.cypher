@@ -2,7 +2,9 @@
 // Parameters: corpus, ids
 // Columns: type, relationships (their ids)
 UNWIND $ids AS id
-MATCH (n)-[r]-(other) WHERE id(n) = id
+MATCH (n) WHERE id(n) = id
+WITH n  // or a plan made while the database was small scans all relationships for each node
+MATCH (n)-[r]-(other)
 WITH r, other, startNode(r) AS source, endNode(r) AS target
 WHERE NOT (source:IseSense AND coalesce(other.corpus = $corpus, false) AND CASE type(r)
   WHEN 'CO_OCCURS' THEN target:IseWord

@@ -3,6 +3,7 @@
 // Columns: done (how many)
 UNWIND $ids AS id
 MATCH (s:IseSense) WHERE id(s) = id AND s.corpus = $corpus
+WITH s
 MATCH (s)-[r]->()
 WITH r LIMIT $limit
 DELETE r

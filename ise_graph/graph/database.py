@@ -14,7 +14,7 @@ from ise_graph.errors import InputError
 from ise_graph.graph.graph import Graph
 from ise_graph.server import Address, LocalServer
 from ise_graph.settings import Settings
-from ise_graph.store import loading
+from ise_graph.store import bulk, loading
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import Content
 from ise_graph.store.dropping import delete_corpus, refuse_attached
@@ -90,8 +90,9 @@ class Database:
         job = sizing.estimate(labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight)
         sizing.require_room(job, self._local.home if self._local else None)
         content = Content(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
-        with self._writer(name) as writer:
-            loading.load(writer, content, job.relationships, replace=replace, detach=detach)
+        if not bulk.load(self._local, self._connection, name, content, job, replace=replace, detach=detach):
+            with self._writer(name) as writer:
+                loading.load(writer, content, job.relationships, replace=replace, detach=detach)
         return Graph(self, name)
 
     def graph(self, name: str) -> Graph:
@@ -119,6 +120,8 @@ class Database:
         check_name(own_name)
         if not loading.swap_pending(self._connection, own_name):
             get_corpus(self._connection, name)  # before the lock, so that a wrong name writes nothing
+        if name == own_name and bulk.drop(self._local, self._connection, name, detach=detach):
+            return
         with self._writer(own_name) as writer:
             loading.finish_swap(writer)
             get_corpus(self._connection, name)

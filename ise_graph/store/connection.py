@@ -23,6 +23,7 @@ from ise_graph.store.values import to_frame
 Rows = list[dict[str, Any]]
 T = TypeVar("T")
 
+_BOLT_URI = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?/?(\?.*)?")
 _OLDEST = (5, 26)
 _RETRY_SECONDS = 10.0
 
@@ -52,7 +53,8 @@ class Connection:
     def __init__(self, address: Address, database: str | None = None, local_home: Path | None = None) -> None:
         self.address, self.database, self._local_home = address, database, local_home
         self._driver, self._closed = _driver(address), False
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        # Bookmarks let a cluster's reads see our writes. The local database may be swapped for another.
+        self._bookmarks = None if local_home else neo4j.GraphDatabase.bookmark_manager()
         try:
             self.version = self._greet()
         except BaseException:
@@ -165,9 +167,14 @@ class Connection:
 
 
 def _driver(address: Address) -> neo4j.Driver:
-    # Neither message quotes the URI, which may hold a password.
+    # No message quotes the URI, which may hold a password.
     if "@" in address.uri:
         raise InputError("Leave the login out of the Neo4j URI, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    if not _BOLT_URI.fullmatch(address.uri):
+        raise InputError(
+            "The Neo4j URI is not a Bolt address. Write it as bolt://HOST:7687, neo4j://HOST:7687, "
+            "or neo4j+s://HOST for an encrypted connection."
+        )
     try:
         return neo4j.GraphDatabase.driver(
             address.uri,
@@ -178,11 +185,8 @@ def _driver(address: Address) -> neo4j.Driver:
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
-    except (ConfigurationError, ValueError):
-        raise InputError(
-            "The Neo4j URI is not a Bolt address. Write it as bolt://HOST:7687, neo4j://HOST:7687, "
-            "or neo4j+s://HOST for an encrypted connection."
-        ) from None
+    except (ConfigurationError, ValueError) as error:
+        raise InputError(f"The Neo4j URI cannot be used: {error}") from None
 
 
 def _plain(parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Documents, with their tokens and identities, as the properties of nodes and back."""
 
+import hashlib
 import json
 import re
 from array import array
@@ -29,12 +30,17 @@ def document_properties(labeled: LabeledCorpus, row: int, position: int) -> dict
     token_identities = labeled.token_identities[span].tolist()
     used = sorted(set(token_identities), key=labeled.identities.__getitem__)
     places = {identity: place for place, identity in enumerate(used)}
+    metadata = {_property_name(name): _storable(value) for name, value in document.metadata.items()}
+    tags = [labeled.identities[identity] for identity in token_identities] if labeled.kind == "tags" else None
+    given = json.dumps([document.text, document.labels, sorted(metadata.items()), tags], default=str)
     return {
-        **{_property_name(name): _storable(value) for name, value in document.metadata.items()},
+        **metadata,
         "id": document.id,
         "text": document.text,
         "label": document.label,
         "labels": list(document.labels) or None,
+        "ise_metadata": sorted(metadata) or None,
+        "ise_digest": hashlib.blake2b(given.encode(), digest_size=12).hexdigest(),
         "ise_position": position,
         "ise_tokens": [corpus.words[token] for token in corpus.tokens[span].tolist()],
         "ise_identities": [labeled.identities[identity] for identity in used],

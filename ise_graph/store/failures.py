@@ -4,7 +4,14 @@ import re
 import shutil
 from pathlib import Path
 
-from neo4j.exceptions import DatabaseError, DriverError, Neo4jError, TransientError
+from neo4j.exceptions import (
+    DatabaseError,
+    DriverError,
+    Neo4jError,
+    ServiceUnavailable,
+    SessionExpired,
+    TransientError,
+)
 
 from ise_graph.errors import InputError, IseError, ResourceError, ServerError
 
@@ -12,6 +19,8 @@ from ise_graph.errors import InputError, IseError, ResourceError, ServerError
 DRIVER_ERRORS = (Neo4jError, DriverError, ConnectionError, TimeoutError, UnicodeEncodeError)
 
 _TOO_LARGE = re.compile("OutOfMemory|MemoryLimit|TransactionTimedOut")
+# A lock's node can be deleted while we wait for it, and a rival ends the transactions of a silent writer.
+_PASSING = re.compile("EntityNotFound|Terminated|LockClientStopped")
 _NEARLY_FULL = 32 << 20
 
 
@@ -20,15 +29,14 @@ class TooLargeError(ResourceError):
 
 
 def is_disconnection(error: Exception) -> bool:
-    return error.is_retryable() if isinstance(error, DriverError) else isinstance(error, OSError)
+    return isinstance(error, ServiceUnavailable | SessionExpired | OSError)
 
 
 def is_passing(error: Exception) -> bool:
     """Whether the same transaction may succeed if it is sent again."""
     if not isinstance(error, Neo4jError):
         return is_disconnection(error)
-    # A lock's node can be deleted by its last holder while we wait for it.
-    passing = error.is_retryable() or error.code.endswith("EntityNotFound")
+    passing = error.is_retryable() or _PASSING.search(error.code) is not None
     return passing and not _TOO_LARGE.search(error.code)
 
 
@@ -60,7 +68,11 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
             "demo has. Use a larger instance, or unset NEO4J_URI to use the local server."
         )
     if code.endswith(("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")):
-        advice = "Run `ise server status`." if local_home else "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+        advice = (
+            "Put the password in the password file that `ise server status` names, or delete that file."
+            if local_home
+            else "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
         return ServerError(f"Neo4j at {uri} refused the login: {message.splitlines()[0]} {advice}")
     if code.endswith("DatabaseNotFound"):
         return ServerError(

@@ -28,7 +28,7 @@ _live_tokens: set[str] = set()
 def locked(connection: Connection, name: str) -> Iterator[Writer]:
     """Hold a corpus's lock, or raise BusyError if a live writer has it."""
     token, stopped = uuid.uuid4().hex, threading.Event()
-    lease = {"corpus": name, "token": token, "lease": int(1000 * _LEASE_SECONDS)}
+    lease: dict[str, Any] = {"corpus": name, "token": token, "lease": int(1000 * _LEASE_SECONDS)}
 
     def renew() -> None:
         while not stopped.wait(_RENEWAL_SECONDS):

@@ -116,7 +116,7 @@ def _fill_idle_slot(
         for kind, match in matches.items():
             written = match.rows >= 0
             if kind != "words":  # Neo4j's cosine throws on a zero vector
-                written[written] = match.vectors.any(axis=1)[match.rows[written]]
+                written &= np.count_nonzero(match.vectors, axis=1)[match.rows] > 0
             writer.write_rows("publish/clear", {"ids": match.nodes[~written]}, task=task, slot=slot)
             columns = {"ids": match.nodes[written], "vectors": _Rows(match.vectors, match.rows[written])}
             writer.write_rows("publish/vectors", columns, size=size, parallel=True, task=task, slot=slot)

@@ -35,6 +35,11 @@ def write_snapshot(writer: Writer, run: int, embedding: Embedding) -> None:
         **{name: getattr(embedding, name) for name in _MATRICES},
         **{name: getattr(names, name) for name in _COLUMNS},
     )
+    write_chunks(writer, run, file)
+
+
+def write_chunks(writer: Writer, run: int, file: io.BytesIO) -> None:
+    """Store a file's bytes as the chunks of a run, and close it."""
     with file.getbuffer() as content:
         chunks = [bytes(content[part]) for part in slices(len(content), _CHUNK_BYTES)]
     file.close()
@@ -45,16 +50,20 @@ def write_snapshot(writer: Writer, run: int, embedding: Embedding) -> None:
         )
 
 
-def read_snapshot(connection: Connection, corpus: str, run: int) -> Embedding:
+def read_chunks(connection: Connection, corpus: str, run: int) -> io.BytesIO:
     file, first = io.BytesIO(), 0
+    while rows := connection.read(
+        "runs/read_chunks", corpus=corpus, run=run, first=first, limit=_CHUNKS_PER_BATCH
+    ):
+        file.writelines(row["data"] for row in rows)
+        first += _CHUNKS_PER_BATCH
+    file.seek(0)
+    return file
+
+
+def read_snapshot(connection: Connection, corpus: str, run: int) -> Embedding:
     try:
-        while rows := connection.read(
-            "runs/read_chunks", corpus=corpus, run=run, first=first, limit=_CHUNKS_PER_BATCH
-        ):
-            file.writelines(row["data"] for row in rows)
-            first += _CHUNKS_PER_BATCH
-        file.seek(0)
-        with np.load(file, allow_pickle=False) as arrays:
+        with np.load(read_chunks(connection, corpus, run), allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
             columns = {name: arrays[name] for name in _COLUMNS}
             return Embedding(
