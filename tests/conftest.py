@@ -34,6 +34,7 @@ def pytest_configure(config):
     patch.setenv("ISE_HOME", home)
     patch.setenv("ISE_NEO4J_HEAP", "1g")
     patch.setenv("ISE_NEO4J_PAGE_CACHE", "256m")
+    patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # a third less work for short-lived servers
     config.add_cleanup(patch.undo)
     config.add_cleanup(lambda: shutil.rmtree(home))
     config.add_cleanup(LocalServer(home).stop)
@@ -55,7 +56,10 @@ def address(tmp_path_factory):
         else:
             server = LocalServer(tmp_path_factory.mktemp("shared-server"))
             stack.callback(server.stop)
-            yield server.start()
+            with pytest.MonkeyPatch.context() as patch:
+                patch.delenv("JAVA_TOOL_OPTIONS")
+                started = server.start()
+            yield started
 
 
 def docker_answers():

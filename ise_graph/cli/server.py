@@ -2,10 +2,12 @@
 
 import os
 import shlex
+from pathlib import Path
 
 import click
 
 from ise_graph.cli.output import json_option, print_record, say
+from ise_graph.errors import ExistsError
 from ise_graph.progress import log
 
 
@@ -44,6 +46,41 @@ def stop(as_json: bool) -> None:
 def status(as_json: bool) -> None:
     """Show whether the server runs, and how to connect other clients."""
     _show_status(as_json)
+
+
+@server.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
+def backup(file: Path, replace: bool) -> None:
+    """Write the whole local database to FILE. The server stops meanwhile."""
+    from ise_graph.server import LocalServer
+    from ise_graph.server.backup import back_up
+
+    back_up(LocalServer(), file, replace=replace)
+    say(f"Wrote {file}. `ise server restore {shlex.quote(str(file))}` brings it back, here or elsewhere.")
+
+
+@server.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Delete all that the local database holds now.")
+def restore(file: Path, replace: bool) -> None:
+    """Make the backup in FILE the local database."""
+    from ise_graph.server import LocalServer
+    from ise_graph.server.backup import restore
+    from ise_graph.store.bulk import is_blank
+
+    local = LocalServer()
+
+    def expendable() -> bool:
+        if replace or is_blank(local):
+            return True
+        raise ExistsError(
+            f"The local database in {local.home} holds data, which a restore would delete. Add --replace, "
+            "after `ise server backup` if you may want it again; or set ISE_HOME to another folder."
+        )
+
+    restore(local, file, expendable)
+    say(f"Restored {file}. `ise status` shows what it holds.")
 
 
 def _show_status(as_json: bool) -> None:

@@ -27,8 +27,6 @@ def paused(server: LocalServer) -> Iterator[None]:
     """Have the server stopped and other commands waiting. Afterwards it runs again if it ran before."""
     with server.reserved():
         was_running = server.stop()
-        process.end_orphaned_tools(server.folder)
-        server.folder.settle()
         interrupted = False
         try:
             yield
@@ -36,14 +34,14 @@ def paused(server: LocalServer) -> Iterator[None]:
             interrupted = True
             raise
         finally:
-            server.folder.settle()
+            process.clear_staging(server.folder)
             if was_running and not interrupted:
                 server.start()
 
 
 @contextmanager
-def replacing(server: LocalServer, expendable: Callable[[], bool]) -> Iterator[Path]:
-    """Give an empty Neo4j home, whose database then replaces the server's, whole or not at all.
+def replacing(server: LocalServer, expendable: Callable[[], bool]) -> Iterator[LocalServer]:
+    """Give an empty, stopped server, whose database then replaces this one's, whole or not at all.
 
     ``expendable`` says whether the present database may go. BusyError if it may not, or is in use.
     """
@@ -56,9 +54,10 @@ def replacing(server: LocalServer, expendable: Callable[[], bool]) -> Iterator[P
             # Other tools know nothing of our lock, and one may have written since the look above.
             if folder.commits() != commits:
                 raise BusyError("Another program has just written to the local database. Try again.")
-            (folder.staging / "conf").mkdir(parents=True)
-            (folder.staging / "conf" / "neo4j.conf").touch()
-            yield folder.staging
+            staged = LocalServer(folder.staging.parent)
+            staged.folder.prepare(folder.release(), process.free_port(staged.folder))
+            yield staged
+            staged.stop()
             folder.accept_staged()
 
 

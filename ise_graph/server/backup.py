@@ -37,10 +37,10 @@ def back_up(server: LocalServer, file: Path, *, replace: bool = False) -> None:
 
 def restore(server: LocalServer, file: Path, expendable: Callable[[], bool]) -> None:
     """Replace the database with a backup, once that has been unpacked whole, if ``expendable()``."""
-    with file.open("rb") as stream, replacing(server, expendable) as home, task("Restoring"):
+    with file.open("rb") as stream, replacing(server, expendable) as staged, task("Restoring"):
         try:
-            run_tool(server.folder, home, ["load", DATABASE, "--from-stdin"], stdin=stream)
-            run_tool(server.folder, home, ["info", DATABASE])
+            run_tool(server.folder, staged.folder.path, ["load", DATABASE, "--from-stdin"], stdin=stream)
+            run_tool(server.folder, staged.folder.path, ["info", DATABASE])
         except ToolError as error:
             raise InputError(
                 f"{file} is not a whole backup that Neo4j {server.folder.release().version} can open, "

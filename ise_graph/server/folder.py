@@ -38,7 +38,7 @@ class Folder:
         self.config = path / "conf" / "neo4j.conf"
         self.log = path / "logs" / "console.log"
         self.password_file = path / "password"
-        self.staging = path / "staging"
+        self.staging = path / "staging" / path.name  # laid out as another server's folder
         self._incoming = path / "incoming"
         self._line_file = path / "release"
 
@@ -80,7 +80,7 @@ class Folder:
                 old.parent.mkdir(parents=True, exist_ok=True)
                 new.rename(old)
         _remove(self._incoming)
-        _remove(self.staging)
+        _remove(self.staging.parent)
 
     def prepare(self, release: Release, port: int) -> None:
         """Write all that a start needs. Without its settings, Neo4j would open HTTP and report usage."""

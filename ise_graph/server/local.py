@@ -58,6 +58,7 @@ class LocalServer:
             if running:
                 with task("Stopping Neo4j"):
                     process.end(running)
+            process.clear_staging(self.folder)
             return running is not None
 
     def status(self) -> dict[str, Any]:
@@ -118,8 +119,7 @@ class LocalServer:
         release = self.folder.release()
         java = java_command(release, release.main_class)
         with task("Starting Neo4j"):
-            process.end_orphaned_tools(self.folder)
-            self.folder.settle()
+            process.clear_staging(self.folder)
             for _ in range(_LAUNCHES):
                 self.folder.prepare(release, process.free_port(self.folder))
                 if self._wait(process.launch(self.folder, java)):

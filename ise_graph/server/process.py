@@ -35,10 +35,11 @@ def tool_mark(folder: Folder) -> str:
     return f"-Dise.staging={folder.staging}"
 
 
-def end_orphaned_tools(folder: Folder) -> None:
-    """The admin tool outlives a killed command, and would go on writing. Call this under the lock."""
-    while orphan := _find_java(tool_mark(folder)):
+def clear_staging(folder: Folder) -> None:
+    """Undo or finish a replacement. Its Java outlives a killed command, and would go on writing."""
+    while orphan := _find_java(tool_mark(folder)) or find(Folder(folder.staging)):
         end(orphan, patience=0)
+    folder.settle()
 
 
 def launch(folder: Folder, java: list[str]) -> psutil.Process:

@@ -1,0 +1,93 @@
+"""Bare nodes and all relationships of a corpus, written by Neo4j's admin importer.
+
+Only numbers and the corpus's name go through its CSV files. The user's text follows over Bolt.
+"""
+
+import shutil
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from ise_graph import progress
+from ise_graph.server import LocalServer
+from ise_graph.server.admin import run_tool
+from ise_graph.server.folder import DATABASE
+from ise_graph.server.memory import MB, page_cache_size
+from ise_graph.store.content import TARGETS, Content
+from ise_graph.store.nodes import LABELS, Ids
+
+_WEIGHTS = {"HAS_IDENTITY": "weight", "OCCURS_IN": "count", "CO_OCCURS": "weight"}
+_OPTIONS = (
+    "--id-type=actual",  # the files give the node ids, so the importer looks nothing up
+    "--bad-tolerance=0",
+    "--legacy-style-quoting=false",
+    "--input-encoding=UTF-8",
+)
+
+
+def import_bare(
+    server: LocalServer, content: Content, corpus: Mapping[str, Any], relationships: int
+) -> tuple[dict[str, Ids], int]:
+    """Build a database in the server's staging folder. Returns the node ids by kind, and the context edges.
+
+    ``corpus`` has the first properties of the Corpus node. ``relationships`` is an estimate, for progress.
+    """
+    home = server.folder.staging
+    files = home / "csv"
+    files.mkdir()
+    ids = _write_nodes(files, content, corpus)
+    edges = _write_relationships(files, content, ids, relationships)
+    labels = {**{kind: LABELS[kind] for kind in ids}, "corpus": ("IseCorpus", "Corpus")}
+    # Relative names, because the importer takes them as regular expressions.
+    arguments = [
+        *("import", "full", DATABASE, *_OPTIONS),
+        f"--max-off-heap-memory={max(page_cache_size() // MB, 512)}m",
+        *(f"--nodes={':'.join(names)}=csv/{kind}" for kind, names in labels.items()),
+        *(f"--relationships={type}=csv/{type}" for type in TARGETS),
+    ]
+    with progress.task("Importing edges"):
+        run_tool(server.folder, home, arguments)
+    shutil.rmtree(files)
+    return ids, edges
+
+
+def _write_nodes(files: Path, content: Content, corpus: Mapping[str, Any]) -> dict[str, Ids]:
+    ids, first = {}, 0
+    for kind, count in content.counts.items():
+        ids[kind] = np.arange(first, first + count, dtype=np.int64)
+        first += count
+        _write(files / kind, {":ID": ids[kind], "corpus": pa.repeat(corpus["name"], count)})
+    typed = {f"{key}:long" if isinstance(value, int) else key: [value] for key, value in corpus.items()}
+    _write(files / "corpus", {":ID": [first], **typed})
+    return ids
+
+
+def _write_relationships(files: Path, content: Content, ids: Mapping[str, Ids], expected: int) -> int:
+    edges, writers = 0, {}
+    with ExitStack() as stack, progress.task("Counting edges", total=expected) as task:
+        for block in content.edges():
+            matrix = block.weights.tocoo()
+            columns = {
+                ":START_ID": ids["senses"][block.first :][matrix.row],
+                ":END_ID": ids[TARGETS[block.type]][matrix.col],
+            }
+            if block.type in _WEIGHTS:
+                columns[f"{_WEIGHTS[block.type]}:long"] = matrix.data.astype(np.int64)
+            table = pa.table(columns)
+            if block.type not in writers:
+                file = stack.enter_context((files / block.type).open("wb"))
+                writers[block.type] = stack.enter_context(csv.CSVWriter(file, table.schema))
+            writers[block.type].write_table(table)
+            edges += matrix.nnz if block.type == "CO_OCCURS" else 0
+            task.advance(matrix.nnz)
+    return edges
+
+
+def _write(path: Path, columns: Mapping[str, Any]) -> None:
+    with path.open("wb") as file:
+        csv.write_csv(pa.table(columns), file)

@@ -1,0 +1,170 @@
+"""The importer and the fast drop, on a local server of their own."""
+
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import psutil
+import pytest
+
+import ise_graph as ise
+from ise_graph import sizing
+from ise_graph.errors import BusyError, ExistsError
+from ise_graph.server import LocalServer, admin, process
+from ise_graph.store import bulk
+
+NAME = 'a "quoted", back\\slashed\\" näme;'
+TEXTS = ['light lamp, "bright" light bulb', "light bag\nlight weight bag once", "bright bulb lamp weight"]
+
+
+def labeled(texts=TEXTS):
+    return ise.recognize(ise.read(texts, label=["a,\n'b", 'c"', "a,\n'b"]), "category")
+
+
+def everything(db):
+    """Every node, relationship and index, less what differs between any two loads."""
+
+    def plain(labels, properties):
+        kept = {key: value for key, value in properties.items() if key not in ("uid", "created", "revision")}
+        return repr((sorted(labels), sorted(kept.items())))
+
+    nodes = db.query("MATCH (n) RETURN elementId(n), labels(n), properties(n)").to_numpy().tolist()
+    names = {node: plain(labels, properties) for node, labels, properties in nodes}
+    links = db.query("MATCH (a)-[r]->(b) RETURN elementId(a), elementId(b), type(r), properties(r)")
+    return (
+        Counter(names.values()),
+        Counter((names[a], names[b], plain([kind], values)) for a, b, kind, values in links.to_numpy()),
+        db.query("SHOW INDEXES YIELD name, state ORDER BY name").to_numpy().tolist(),
+    )
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """A database in which even a tiny corpus is worth importing, and the first such corpus, by Bolt."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("NEO4J_URI", raising=False)
+        patch.delenv("NEO4J_DATABASE", raising=False)
+        patch.setenv("ISE_HOME", str(tmp_path_factory.mktemp("bulk") / "home [1]"))
+        server = LocalServer()
+        try:
+            with ise.connect() as db:
+                db.load(NAME, labeled())
+                patch.setattr(sizing, "_IMPORT_FIXED_SECONDS", 0)
+                patch.setattr(bulk, "_FEWEST_TO_DROP", 0)
+                yield db, server, everything(db)
+        finally:
+            server.stop()
+
+
+def pid(server):
+    return server.status()["pid"]
+
+
+@pytest.mark.parametrize(
+    ("create", "remove"),
+    [
+        ("CREATE (:Word {corpus: $name, mine: 1})", "MATCH (n {mine: 1}) DELETE n"),
+        ("CREATE ({mine: 1})", "MATCH (n {mine: 1}) DELETE n"),
+        ("CREATE (:IseSense {corpus: 'other', mine: 1})", "MATCH (n {mine: 1}) DELETE n"),
+        ("CREATE INDEX ise_mine FOR (n:Word) ON (n.text)", "DROP INDEX ise_mine"),
+        ("CREATE CONSTRAINT mine FOR (n:Person) REQUIRE n.name IS UNIQUE", "DROP CONSTRAINT mine"),
+        *(
+            (
+                f"MATCH (a:{source}), (b:{target}) WITH a, b LIMIT 1 CREATE (a)-[:{kind} {{mine: 1}}]->(b)",
+                "MATCH ()-[r {mine: 1}]->() DELETE r",
+            )
+            for source, kind, target in [
+                ("IseSense", "LIKES", "IseWord"),
+                ("IseWord", "CO_OCCURS", "IseWord"),
+                ("IseSense", "CO_OCCURS", "IseSense"),
+                ("IseSense", "SIMILAR_TO", "IseSense"),
+            ]
+        ),
+    ],
+)
+def test_anything_of_the_users_keeps_the_database_from_being_replaced(own, create, remove):
+    db, server, _ = own
+    job = sizing.estimate(labeled())
+    assert bulk.obstacle(server, db._connection, job) == NAME
+    db.query(create, name=NAME)
+    try:
+        assert bulk.obstacle(server, db._connection, job) is None
+        assert not bulk.drop(server, db._connection, NAME, detach=False)
+    finally:
+        db.query(remove)
+
+
+def test_a_second_corpus_and_a_taken_name_leave_the_first_alone(own):
+    db, server, by_bolt = own
+    before = pid(server)
+    with pytest.raises(ExistsError):
+        db.load(NAME, labeled())
+    db.load("second", labeled())
+    db.drop("second")
+    assert (pid(server), everything(db)) == (before, by_bolt)
+
+
+def test_the_server_is_not_stopped_under_another_program(own):
+    db, server, by_bolt = own
+    before = pid(server)
+    address = ("127.0.0.1", server.folder.port())
+    script = f"import socket; s = socket.create_connection({address}); print(); input()"
+    with subprocess.Popen(
+        [sys.executable, "-uc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as other:
+        other.stdout.readline()
+        db.load(NAME, labeled(), replace=True)
+        other.communicate(b"\n")
+    assert (pid(server), everything(db)) == (before, by_bolt)
+
+
+def test_a_write_between_the_look_and_the_stop_is_kept(own):
+    db, server, _ = own
+
+    def write_after_looking():
+        db.query("CREATE (:Late)")
+        return True
+
+    with pytest.raises(BusyError, match="just written"), admin.replacing(server, write_after_looking):
+        pass
+    assert db.query("MATCH (n:Late) DELETE n RETURN count(*) AS found").found[0] == 1
+
+
+def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own):
+    db, server, by_bolt = own
+    script = (
+        "import ise_graph as ise; from ise_graph import sizing; sizing._IMPORT_FIXED_SECONDS = 0; "
+        "new = ise.recognize(ise.read(['new new', 'new'], label=['x', 'y']), 'category'); "
+        f"ise.connect().load({NAME!r}, new, replace=True)"
+    )
+    server.stop()  # which closes our connections: they would send the command through Bolt
+    for announcement in (server.folder.path / "clients").iterdir():
+        announcement.unlink()
+    with subprocess.Popen([sys.executable, "-c", script]) as command:
+        while not (importer := process._find_java(process.tool_mark(server.folder))):
+            assert command.poll() is None
+            time.sleep(0.05)
+        importer.suspend()  # so that it is still there when the next command comes
+        command.kill()
+    server.start()
+    assert not process.alive(importer)
+    assert not server.folder.staging.exists()
+    assert everything(db) == by_bolt
+
+    before, other = pid(server), labeled([text + " lamp bag" for text in TEXTS])
+    assert db.load(NAME, other, replace=True).export() == ise.build_network(other)
+    assert pid(server) != before
+    assert not psutil.pid_exists(before)
+
+
+def test_the_only_corpus_is_dropped_at_once_and_the_importer_gives_the_same_graph_as_bolt(own):
+    db, server, by_bolt = own
+    db.graph(NAME).publish(ise.train(db.graph(NAME).export(), vector_size=8, samples=1000))
+    pids = [pid(server)]
+    db.drop(NAME)
+    pids.append(pid(server))
+    assert bulk.is_blank(server)
+    db.load(NAME, labeled())
+    assert len({*pids, pid(server)}) == 3
+    assert everything(db) == by_bolt
