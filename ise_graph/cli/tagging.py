@@ -1,0 +1,98 @@
+"""``ise tag``."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.output import json_option, print_table
+from ise_graph.cli.reading import file_options, read_corpus
+from ise_graph.errors import InputError
+from ise_graph.progress import log
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN_ROWS = 200
+_ALTERNATIVES = 3
+_LEAST_PROBABILITY = 0.05
+
+
+@click.command()
+@click.argument("name")
+@click.argument("passage", metavar="[TEXT]...", nargs=-1)
+@click.option(
+    "--file", "files", metavar="FILE", multiple=True, help="Tag every document of a file; - is stdin."
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="Write a row a token to a .csv, .parquet or .jsonl file.",
+)
+@click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
+@json_option
+@file_options
+@connection_options
+def tag(
+    name: str,
+    passage: tuple[str, ...],
+    files: tuple[str, ...],
+    output: Path | None,
+    replace: bool,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Recognize the sense of each word in new text, or in a whole file."""
+    from ise_graph.exports.tables import check_table, write_table
+
+    text = " ".join(passage)
+    if bool(passage) == bool(files):
+        raise InputError(
+            f'Give either a text or a file: ise tag {shlex.quote(name)} "some text", or --file FILE.'
+        )
+    if output and as_json:
+        raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
+    if output:
+        check_table(output, replace)
+    if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a long text
+        log.warning(
+            f"That is tagged as a text. To tag the file of that name, use --file {shlex.quote(text)}."
+        )
+
+    embedding = connect().graph(name).embedding()
+    if files:
+        corpus = read_corpus(files, tokenizer=embedding.settings.tokenizer, need_labels=False, **reading)
+        table = embedding.disambiguate(corpus, probabilities=False)
+    else:
+        table = embedding.disambiguate(text, probabilities=output is None)
+
+    if table.empty:
+        log.warning("There is nothing to tag: the text has only stop words, or no words.")
+    elif unknown := int(table["identity"].isna().sum()):
+        log.warning(f"{unknown:,} of {len(table):,} tokens are not in the vocabulary, and have no identity.")
+    if output:
+        write_table(table, output, replace)
+        log.info(f"Wrote {len(table):,} tokens to {output}.")
+    elif as_json:
+        print_table(table, as_json)
+    elif len(table):
+        print_table(_for_people(table.head(_SHOWN_ROWS)))
+        if len(table) > _SHOWN_ROWS:
+            log.warning(
+                f"These are {_SHOWN_ROWS} of {len(table):,} tokens. --output FILE or --json gives them all."
+            )
+
+
+def _for_people(table: "pd.DataFrame") -> "pd.DataFrame":
+    """With the likeliest other identities in place of all the probabilities."""
+    if "probabilities" not in table:
+        return table
+    others = [list((chances or {}).items())[1 : 1 + _ALTERNATIVES] for chances in table["probabilities"]]
+    lists = [
+        [f"{name} {chance:.2f}" for name, chance in row if chance >= _LEAST_PROBABILITY] for row in others
+    ]
+    return table.drop(columns=["position", "probabilities"]).assign(alternatives=lists)

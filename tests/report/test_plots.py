@@ -1,0 +1,121 @@
+import io
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.text import Text
+from scipy.spatial.distance import cdist
+
+import ise_graph as ise
+from ise_graph.errors import InputError, NotFoundError
+from ise_graph.report import plot_comparison, plot_loss, plot_map, plot_trace
+from ise_graph.report.layout import PALETTE, lay_out
+from ise_graph.settings import Settings
+from ise_graph.vocabulary import Vocabulary
+
+# Not every machine has a font for Chinese.
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
+
+
+def clustered(identities, words, size=12, spread=0.2):
+    """Every word in every identity, near that identity's vector."""
+    random = np.random.default_rng(0)
+    sense_words, owners = np.divmod(np.arange(words * identities, dtype=np.int32), identities)
+    counts = random.integers(1, 50, len(owners))
+    labels = [
+        [f"{kind}{row:03}" for row in range(count)] for kind, count in (("w", words), ("i", identities))
+    ]
+    names = Vocabulary(labels[0], np.bincount(sense_words, counts), labels[1], sense_words, owners, counts)
+    centers = random.normal(size=(identities, size)).astype(np.float32)
+    vectors = centers[owners] + spread * random.normal(size=(len(owners), size)).astype(np.float32)
+    return ise.Embedding(names, vectors, vectors[:words], centers, Settings(ise.Tokenizer(), "topic", 5, 1))
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.findobj(Text)]
+
+
+def test_the_map_keeps_near_senses_together_and_repeats_colors_far_apart():
+    embedding = clustered(40, 6)
+    chart = lay_out(embedding)
+    owners = embedding.vocabulary.sense_identities[chart.rows]
+    assert (owners[np.argsort(cdist(chart.points, chart.points))[:, 1]] == owners).mean() > 0.95
+    centers, colors = np.array(list(chart.centers.values())), np.array(chart.colors)
+    assert set(colors) == set(PALETTE)
+    assert (colors[np.argsort(cdist(centers, centers))[:, 1]] != colors).all()
+
+
+def test_the_map_shows_the_typical_senses_and_repeats_with_its_seed(embedding):
+    chart = lay_out(embedding, identities=["航空"], per_identity=8)
+    words = {"turn", "wings", "pilot", "angle", "roll", "steep", "runway", "glide"}
+    assert set(embedding.vocabulary.table(chart.rows)["word"]) == words
+    assert "1 of 3 identities" in chart.caption
+    assert np.array_equal(lay_out(embedding).points, lay_out(embedding).points)
+
+
+@given(st.integers(1, 3), st.integers(1, 4), st.integers(1, 3), st.sampled_from([0, 0.2]))
+def test_even_a_degenerate_embedding_lies_in_the_unit_square(identities, words, size, spread):
+    points = lay_out(clustered(identities, words, size, spread)).points
+    assert points.shape == (identities * words, 2)
+    assert ((points >= 0) & (points <= 1)).all()
+
+
+def test_labels_do_not_overlap_or_leave_the_figure():
+    figure = plot_map(clustered(10, 15), words=["w001"], size=(9, 6))
+    figure.canvas.draw()
+    boxes = [Text.get_window_extent(label) for label in figure.axes[0].texts]
+    assert len(boxes) > 40
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+def test_dollar_signs_and_markup_are_drawn_as_written(embedding):
+    figure = plot_map(embedding, words="Bank")
+    assert sum(text.startswith("bank · ") for text in texts(figure)) == 3
+    assert "money $\\frac$" in texts(figure)
+    image = io.BytesIO()
+    figure.savefig(image, format="svg")
+    assert ElementTree.fromstring(image.getvalue()).tag.endswith("svg")
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_letters_that_no_font_has_get_a_notice(monkeypatch, embedding, caplog):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    plot_map(embedding, per_identity=2)
+    assert "No installed font has '空航'" in caplog.text
+
+
+def test_a_comparison_fills_only_the_discoveries():
+    table = pd.DataFrame(
+        {"word": ["$\\x$", "b"], "effect": [0.5, 0.2], "low": 0, "high": 1, "q": [0.01, 0.3]}
+    )
+    table = table.assign(contexts_a=[["$\\y$"], []], contexts_b=[["z"] * 40, ["y"]])
+    table.attrs = {"a": "$\\a$", "b": "right", "notes": ["Placebo: shuffled."]}
+    figure = plot_comparison(table)
+    figure.savefig(io.BytesIO())
+    assert {"$\\x$", "$\\y$", "$\\a$", "right"} <= set(texts(figure))
+    assert "Placebo: shuffled." in figure.get_supxlabel()
+    assert [color[0] < 1 for color in figure.axes[0].collections[1].get_facecolors()] == [True, False]
+
+
+def test_a_trace_and_the_loss_plot_their_values(graph, embedding):
+    table = graph.trace("bank")
+    figure = plot_trace(table)
+    figure.savefig(io.BytesIO())
+    assert np.array_equal(figure.axes[0].lines[0].get_ydata(), table["effect"], equal_nan=True)
+    assert list(plot_loss(embedding).axes[0].lines[0].get_ydata()) == embedding.training["loss"]
+
+
+def test_what_cannot_be_plotted_is_refused_clearly(embedding):
+    with pytest.raises(NotFoundError, match="Did you mean 'bank'"):
+        plot_map(embedding, words="banks")
+    with pytest.raises(NotFoundError, match="no identity"):
+        plot_map(embedding, identities=["sea"])
+    with pytest.raises(InputError, match=r"graph\.compare"):
+        plot_comparison(embedding.senses("bank"))
+    with pytest.raises(InputError, match="no loss"):
+        plot_loss(clustered(1, 1))
