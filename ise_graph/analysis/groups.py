@@ -149,7 +149,7 @@ class Grouping:
         """Point out a column whose values each belong to one group, as authors do to parties."""
         if self._cluster is not None:
             return []
-        documents = [self._labeled.corpus.documents[row] for row in np.flatnonzero(sides >= 0)]
+        documents = [self._labeled.corpus.documents[row] for row in np.flatnonzero(sides >= 0).tolist()]
         sides = sides[sides >= 0]
         for column in dict.fromkeys(key for document in documents for key in document.metadata):
             values = [document.metadata.get(column) for document in documents]
@@ -180,7 +180,8 @@ def require_enough_units(groups: Groups, unit: str) -> Groups:
         )
     if min(a, b) >= 10 or not groups.testable:
         return groups
-    floor = smallest_p(*(present & ~present[:, ::-1]).sum(axis=0).tolist(), int(present.all(axis=1).sum()))
+    both = int(present.all(axis=1).sum())
+    floor = smallest_p(a - both, b - both, both)
     note = f"{sizes}. So few can show only large differences, and the intervals are rough"
     note += f"; no p-value can be below {floor:.2g}." if floor >= 1e-4 else "."
     return replace(groups, notes=(*groups.notes, note))

@@ -41,7 +41,7 @@ class Mentions:
         self._starts = np.concatenate([[0], np.cumsum(counts)])
         # The last column is 1, so that a sum of rows also counts them. The last row is the blank's.
         self.vectors = np.zeros((self.blank + 1, blind.vector_size + 1), np.float32)
-        self.vectors[:-1, :-1], self.vectors[:-1, -1] = _spread(blind.context_vectors, counts), 1
+        self.vectors[:-1, :-1], self.vectors[:-1, -1] = spread_out(blind.context_vectors, counts), 1
         self.vectors[:, :-1] /= self._typical_distance(np.argsort(-counts, kind="stable")[:_SCALE_WORDS])
 
     def row(self, word: str) -> int:
@@ -137,7 +137,7 @@ class Contrast:
         return np.stack(totals, axis=1)
 
 
-def _spread(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.float32]:
+def spread_out(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.float32]:
     """Vectors of one length around the mean token, so that no word or direction dominates."""
-    vectors = vectors - np.average(vectors, axis=0, weights=counts)
+    vectors = vectors - np.average(vectors, axis=0, weights=counts).astype(np.float32)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

@@ -51,7 +51,7 @@ def trace_word(
                 "group": name,
                 "mentions": len(found),
                 "documents": len(np.unique(np.searchsorted(mentions.corpus.offsets, found, side="right"))),
-                "per_million": 1e6 * len(found) / max(np.count_nonzero(inside), 1),
+                "per_million": 1e6 * len(found) / max(int(inside.sum()), 1),
                 "contexts": [],
                 "quotes": [],
             }

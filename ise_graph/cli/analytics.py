@@ -1,0 +1,67 @@
+"""`ise meanings` and `ise analyze`."""
+
+from typing import Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.output import json_option, print_json, print_table, say
+
+_SHOWN_COMMUNITIES = 20
+_SHOWN_IDENTITIES = 3
+_SHOWN_SENSES = 8
+
+
+@click.command()
+@click.argument("name")
+@click.argument("word")
+@click.option("--threshold", default=0.5, show_default=True, help="From 0 to 1. Higher gives finer meanings.")
+@json_option
+@connection_options
+def meanings(name: str, word: str, threshold: float, as_json: bool) -> None:
+    """Group a word's senses into distinct meanings."""
+    table = connect().graph(name).meanings(word, threshold=threshold)
+    if as_json:
+        print_json(table)
+        return
+    title = f"{word}: senses {table['identities'].map(len).sum():,}, meanings {table['meaning'].count():,}"
+    table["meaning"] = table["meaning"].astype(object).fillna("too rare to tell")
+    print_table(table.assign(identities=table["identities"].map(_first_few)), title=title)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--topn", default=10, show_default=True, help="Neighbors of each sense.")
+@click.option("--min-count", type=int, help="Leave out rarer senses. Default: 5, or what leaves 20,000.")
+@click.option("--similar-to", is_flag=True, help="Also store the neighbors, as SIMILAR_TO relationships.")
+@click.option("--seed", default=1, show_default=True, help="For the search for communities.")
+@json_option
+@connection_options
+def analyze(name: str, as_json: bool, **options: Any) -> None:
+    """Find communities of senses and central senses, and store them in the graph."""
+    import pandas as pd
+
+    table = connect().graph(name).analyze(**options)
+    if as_json:
+        print_json(table)
+        return
+    rows = []
+    for community, members in table[table["community"] < _SHOWN_COMMUNITIES].groupby("community"):
+        shares = members["identity"].value_counts(normalize=True)
+        identities = _first_few([f"{identity} {share:.0%}" for identity, share in shares.items()])
+        rows.append((community, len(members), identities, members["word"].unique()[:_SHOWN_SENSES].tolist()))
+    total = table["community"].nunique()
+    title = f"{len(table):,} senses in {total:,} communities" + (
+        ", largest first" if total > len(rows) else ""
+    )
+    print_table(
+        pd.DataFrame(rows, columns=["community", "senses", "identities", "most central"]), title=title
+    )
+    say()
+    edges = ", and SIMILAR_TO relationships" if options["similar_to"] else ""
+    say(f"These senses now have the properties community and centrality{edges}, until the next run.", "dim")
+
+
+def _first_few(names: list[str]) -> str:
+    more = len(names) - _SHOWN_IDENTITIES
+    return ", ".join(names[:_SHOWN_IDENTITIES]) + (f" and {more:,} more" if more > 0 else "")
