@@ -1,7 +1,7 @@
 """Trained vectors, apart from the trainer."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.errors import require_count
+from ise_graph.corpus import Corpus, Document
+from ise_graph.disambiguation import Disambiguator
+from ise_graph.errors import InputError, require_count
+from ise_graph.geometry import lengths
 from ise_graph.model_folder import read_model, write_model
 from ise_graph.settings import Settings
 from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
@@ -81,6 +84,30 @@ class Embedding:
             allowed &= names.sense_identities != names.sense_identities[row]
         return self._nearest(row, allowed, topn)
 
+    def disambiguate(self, text: str | Sequence[str] | Corpus, *, probabilities: bool = True) -> pd.DataFrame:
+        """The sense of each token of a text, a list of tokens or a corpus. Stop words have no row.
+
+        The columns are position, word, identity (the most probable; None for an unknown word), its
+        probability, and ``probabilities``, a dict of all the word's identities. A corpus adds ``document``.
+        """
+        tokenizer = self.settings.tokenizer
+        if isinstance(text, Corpus):
+            if text.tokenizer != tokenizer:
+                text = Corpus.from_documents(text.documents, tokenizer)
+            table = self._disambiguator.table(text, probabilities)
+            ids = np.array([document.id for document in text.documents], object)
+            table.insert(0, "document", np.repeat(ids, text.lengths))
+            return table
+        if isinstance(text, list | tuple) and all(isinstance(token, str) for token in text):
+            text = " ".join(text)
+        if not isinstance(text, str):
+            raise InputError(
+                f"disambiguate takes a text, a list of tokens or a Corpus, not a {type(text).__name__}."
+            )
+        return self._disambiguator.table(
+            Corpus.from_documents([Document("", text)], tokenizer), probabilities
+        )
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a folder of ``.npy`` and JSON files. It may replace a saved model, and nothing else."""
         write_model(Path(path), {part.name: getattr(self, part.name) for part in fields(self)})
@@ -92,7 +119,11 @@ class Embedding:
 
     @cached_property
     def _norms(self) -> NDArray[np.float32]:
-        return np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-12)
+        return lengths(self.vectors)
+
+    @cached_property
+    def _disambiguator(self) -> Disambiguator:
+        return Disambiguator(self.vocabulary, self.vectors, self.context_vectors, self.settings)
 
     def _row(self, word: str, identity: str | None) -> int:
         word = self.settings.tokenizer.normalize(word)

@@ -26,7 +26,7 @@ class Preset:
     vector_size: int = 100
     negative: int = 5
     learning_rate: float = 0.025
-    passes: float = 10.0  # edge samples for each co-occurrence
+    passes: float = 5.0  # edge samples for each co-occurrence
     refined: bool = True  # whether senses are estimated again after training
     # New text
     soft: bool = True  # whether a token gets probabilities, or Eq. 8's one sense
@@ -38,7 +38,7 @@ class Preset:
 
 PRESETS = {
     "default": Preset("default"),
-    "paper": Preset("paper", keep_negations=False, refined=False, soft=False),
+    "paper": Preset("paper", keep_negations=False, passes=10.0, refined=False, soft=False),
 }
 
 
