@@ -73,9 +73,11 @@ def find_delimiter(text: Text, hints: Hints, expected: bool) -> str | None:
 
 
 def read_delimited(text: Text, delimiter: str | None, hints: Hints) -> Table:
-    readings = []
+    readings: list[_Reading] = []
     with _long_cells():
         for dialect in _dialects(text, delimiter or _NO_DELIMITER, hints):
+            if any(earlier.dialect.quote == dialect.quote and not earlier.fault for earlier in readings):
+                continue
             readings.append(reading := _read(text, dialect, hints))
             if not (reading.fault or reading.short):
                 break
@@ -193,7 +195,8 @@ def _read(text: Text, dialect: _Dialect, hints: Hints) -> _Reading:
     width = len(rows[first]) if first < len(rows) else 0
     if widths.keys() == {width + 1} and all(is_number(row[0]) for row in rows[first + 1 :]):
         width += not is_number(rows[first][0]) and len({row[0] for row in rows[first:]}) == len(rows) - first
-    merged = _first_merged(rows[first:], dialect) if hints.quote is None else None
+    multiline = starts[-1] > len(starts)
+    merged = _first_merged(rows[first:], dialect) if multiline and hints.quote is None else None
     short: list[int] = []
     for at in range(first, len(rows)):
         row = rows[at]

@@ -8,7 +8,7 @@ from typing import Any
 from ise_graph.errors import InputError
 
 from .labels import Labels
-from .limits import MAX_ID_LENGTH
+from .limits import MAX_ID_BYTES
 from .shapes import is_blank, sample
 from .table import Table
 from .values import as_label, as_metadata, as_text
@@ -51,9 +51,9 @@ def ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Se
     advice = "Name another column with --id, or use --id none to make ids from the content."
     first: dict[str, int] = {}
     for number, id in enumerate(found, 1):
-        if len(id) > MAX_ID_LENGTH:
+        if len(id.encode()) > MAX_ID_BYTES:
             raise InputError(
-                f"{name}: the id of document {number:,} has over {MAX_ID_LENGTH:,} characters. {advice}"
+                f"{name}: the id of document {number:,} has over {MAX_ID_BYTES:,} bytes. {advice}"
             )
         if first.setdefault(id, number) != number:
             raise InputError(

@@ -67,6 +67,8 @@ def as_text(value: Any) -> str:
 
 def as_label(value: Any) -> str:
     """One spelling for 1, 1.0 and " 1 ". "" is no label."""
+    if isinstance(value, str) and value.isascii() and value.isalnum():
+        return value
     label = unicodedata.normalize("NFC", as_text(value)).replace("\ufeff", "").replace("\u200b", "").strip()
     return whole[1] if (whole := _WHOLE.fullmatch(label)) else label
 

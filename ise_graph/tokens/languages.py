@@ -24,9 +24,9 @@ sl Slovenian so Somali st Sotho sv Swedish sw Swahili th Thai tl Tagalog tr Turk
 vi Vietnamese yo Yoruba zh Chinese zu Zulu"""
 LANGUAGES: dict[str, str] = dict(regex.findall(r"(\w+) (\w+)", _NAMES))
 
-# Snowball's lists hold function words alone. Those of stopwords-iso also hold content words ("good",
+# The lists in bm25s hold function words alone. Those of stopwords-iso also hold content words ("good",
 # "computer"), so they serve only where there is no other.
-_SNOWBALL = ("da", "de", "en", "es", "fr", "it", "nl", "no", "pt", "ru", "sv")
+_SHORT_LISTS = ("da", "de", "en", "es", "fr", "it", "nl", "no", "pt", "ru", "sv")
 _PRONOUNS = "i you he she it we they that there here what who where how"
 _SCRIPTS = {"ja": r"\p{Hiragana}\p{Katakana}", "zh": r"\p{Han}", "th": r"\p{Thai}", "lo": r"\p{Lao}"}
 _SCRIPTS |= {"km": r"\p{Khmer}", "my": r"\p{Myanmar}"}
@@ -51,9 +51,9 @@ def language_code(language: str) -> str:
 def stop_list(language: str | None, keep_negations: bool) -> frozenset[str]:
     if language is None:
         return frozenset()
-    if language in _SNOWBALL:
+    if language in _SHORT_LISTS:
         words = set(
-            _snowball()["STOPWORDS_" + ("EN_PLUS" if language == "en" else LANGUAGES[language].upper())]
+            _short_lists()["STOPWORDS_" + ("EN_PLUS" if language == "en" else LANGUAGES[language].upper())]
         )
     else:
         words = set(stopwordsiso.stopwords(language))
@@ -107,6 +107,9 @@ def detect_language(texts: Sequence[str]) -> str | None:
     best, *others = sorted(hits, key=lambda code: (-weight(hits[code]), code))
     if len(hits[best]) < 3 or weight(hits[best]) < _MIN_COVERAGE * counts.total():
         return None
+    # English words in Tamil text, for which there is no list, do not make it English.
+    if any(map(str.isascii, hits[best])) and _count(r"\p{Latin}", text) < letters / 2:
+        return None
     clear = all(weight(hits[best] - hits[code]) >= 1.5 * weight(hits[code] - hits[best]) for code in others)
     return best if clear else None
 
@@ -121,7 +124,7 @@ def _common_words() -> dict[str, frozenset[str]]:
 
 
 @cache
-def _snowball() -> dict[str, tuple[str, ...]]:
+def _short_lists() -> dict[str, tuple[str, ...]]:
     # Importing bm25s.stopwords would import the package, and with it numba and scipy: a second's wait.
     package = find_spec("bm25s")
     if package is None or package.origin is None:

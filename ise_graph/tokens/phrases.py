@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from ise_graph.tokens.tokenizer import Tokenizer, adjacent
+from ise_graph.tokens.tokenizer import MAX_TOKEN_LENGTH, Tokenizer, adjacent
 
 _MIN_COUNT = 5
 _MIN_NPMI = 0.5
@@ -24,6 +24,7 @@ def learn_phrases(texts: Iterable[str], tokenizer: Tokenizer) -> frozenset[str]:
         for (a, b), count in pairs.items()
         if count >= _MIN_COUNT
         and a != b
+        and len(a) + len(b) < MAX_TOKEN_LENGTH
         and not (a.isdigit() or b.isdigit())
         and math.log(count * total / (words[a] * words[b])) >= _MIN_NPMI * math.log(total / count)
     )

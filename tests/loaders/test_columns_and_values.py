@@ -123,8 +123,8 @@ def test_limits_on_labels_and_ids_are_stated():
         ise.read(["a"], label=["x" * 501])
     with pytest.raises(InputError, match=r"limit is 20,000.*look like ids"):
         ise.read(["a"] * 20_001, label=range(20_001))
-    with pytest.raises(InputError, match="1,000 characters"):
-        ise.read(["a"], id=["x" * 1001])
+    with pytest.raises(InputError, match="2,000 bytes"):
+        ise.read(["a"], id=["é" * 1001])
 
 
 @pytest.mark.parametrize("depth", [60, 100_000])
