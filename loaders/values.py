@@ -76,6 +76,7 @@ def as_label(value: Any) -> str:
 def as_metadata(values: list[Any], typed: bool) -> list[Any]:
     """A column as str, int, float, bool, lists of str, and None. Text is a number only if all of it is."""
     if not typed:
+        values = [value.strip() if isinstance(value, str) else value for value in values]
         filled = {value for value in values if value not in (None, "")}
         for pattern, number in ((_INTEGER, int), (_DECIMAL, float)):
             # "1.1" and "1.10" are two sections or versions, not one number.

@@ -91,7 +91,7 @@ def test_labels_of_another_length_are_refused():
 
 
 def test_text_metadata_becomes_numbers_only_where_nothing_is_lost(save):
-    content = "text,label,year,zip,score,part\nsoup,a,2020,01234,1.5,1.1\ntea,b,,12345,2,1.10\n"
+    content = "text,label,year,zip,score,part\nsoup,a, 2020,01234,1.5,1.1\ntea,b,,12345,2,1.10\n"
     assert [d.metadata for d in ise.read(save("a.csv", content)).documents] == [
         {"year": 2020, "zip": "01234", "score": 1.5, "part": "1.1"},
         {"zip": "12345", "score": 2.0, "part": "1.10"},
