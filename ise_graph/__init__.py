@@ -24,10 +24,10 @@ _EXPORTS = {
     "SenseVectorizer": "estimators",
     "Tokenizer": "tokens",
     "build_network": "network",
-    "cluster": "jobs",
     "connect": "graph",
     "export": "exports",
     "moved": "training",
+    "on_cluster": "jobs",
     "plot_comparison": "report",
     "plot_loss": "report",
     "plot_map": "report",
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
     from ise_graph.identities import recognize as recognize
-    from ise_graph.jobs import cluster as cluster
+    from ise_graph.jobs import on_cluster as on_cluster
     from ise_graph.loaders import read as read
     from ise_graph.network import Network as Network
     from ise_graph.network import build_network as build_network

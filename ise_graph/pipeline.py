@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ise_graph import demo, sizing
+from ise_graph import demo, jobs, sizing
 from ise_graph.corpus import Corpus
 from ise_graph.errors import ExistsError
 from ise_graph.graph import Database, Graph
@@ -17,9 +17,11 @@ from ise_graph.identities import recognize
 from ise_graph.network import Network
 from ise_graph.progress import log
 from ise_graph.server import LocalServer
+from ise_graph.spreading import is_spreading
 from ise_graph.store import bulk
 from ise_graph.store.records import check_name, find_corpus, get_corpus
 from ise_graph.training import moved, train
+from ise_graph.training.crew import Crew
 from ise_graph.training.options import Options
 
 _INHERITED = ("preset", "vector_size", "negative", "learning_rate")
@@ -91,7 +93,7 @@ def embed(
     """Export the networks, train on them alone, and publish. Returns a summary in JSON's types."""
     with graph.writing():
         started, before = time.monotonic(), graph.status()
-        with _exported(graph) as network:
+        with _exported(graph, options.get("workers")) as network:
             if if_changed and network.fingerprint == before["fingerprint"]:
                 return {**before, "trained": False}
             if warm_start and before["run"] is None:
@@ -105,7 +107,7 @@ def embed(
             **graph.status(),
             "trained": True,
             **{key: embedding.training[key] for key in ("seed", "samples", "warm_start")},
-            "loss": embedding.training["loss"][-1],
+            "loss": next(reversed(embedding.training["loss"]), None),
             "seconds": round(time.monotonic() - started, 1),
             "moved": [] if initial is None else moved(initial, embedding, topn=10).to_dict("records"),
         }
@@ -147,8 +149,13 @@ def _with_published_options(graph: Graph, options: Mapping[str, Any]) -> dict[st
 
 
 @contextmanager
-def _exported(graph: Graph) -> Iterator[Network]:
-    yield graph.export()
+def _exported(graph: Graph, workers: int | None) -> Iterator[Network | Crew]:
+    """On a cluster, each worker exports its own edges, and none comes here."""
+    if is_spreading():
+        with graph._edge_source() as source, jobs.crew(*source, workers=workers) as crew:
+            yield crew
+    else:
+        yield graph.export()
 
 
 def _checkpoint(graph: Graph) -> Path:

@@ -169,9 +169,9 @@ def _confirm(question: str) -> bool:
 
 def _use_cluster(address: str | None) -> None:
     if address is not None:
-        from ise_graph.jobs import cluster
+        from ise_graph.jobs import on_cluster
 
-        click.get_current_context().with_resource(cluster(address))
+        click.get_current_context().with_resource(on_cluster(address))
 
 
 def _describe_corpus(summary: Mapping[str, Any]) -> None:
@@ -188,8 +188,8 @@ def _describe_run(summary: Mapping[str, Any]) -> None:
         say("{name}: the graph is as run {run} saw it, so there is nothing to do.".format_map(summary))
         return
     say(
-        "{name}: published run {run}, {vector_size} dimensions from {samples:,} samples, "
-        "loss {loss:.3f}.".format_map(summary)
+        "{name}: published run {run}, {vector_size} dimensions from {samples:,} samples".format_map(summary)
+        + ("." if summary["loss"] is None else f", loss {summary['loss']:.3f}.")
     )
     if summary["moved"]:
         print_table(pd.DataFrame(summary["moved"]), title="Senses that moved most")
