@@ -91,4 +91,5 @@ def _deal(counts: NDArray[np.int64], partitions: int) -> list[NDArray[np.int64]]
         takers = np.argsort(loads, kind="stable")[: len(dealt)]
         hands[start : start + partitions] = takers
         loads[takers] += dealt
-    return [order[hands == partition] for partition in range(partitions)]
+    # The first hands stay a little heavier. Reversed bits spread them over a cluster's ranges of partitions.
+    return [order[hands == hand] for hand in sorted(range(partitions), key=lambda hand: f"{hand:032b}"[::-1])]

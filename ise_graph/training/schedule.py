@@ -66,7 +66,8 @@ class Schedule:
         """A round's visits. Blocks that get no sample in it are left out.
 
         Low bits of the diagonal change fastest, so a machine that holds a range of sense partitions
-        keeps the same context partitions for many diagonals in a row.
+        keeps the same context partitions for many diagonals in a row. They are shuffled anew each
+        round, but a round starts in the half where the last one ended, which saves a transfer.
         """
         count, start, end = self.partitions, self.done(round_), self.done(round_ + 1)
         blocks = np.arange(count**2).reshape(count, count)
@@ -77,9 +78,11 @@ class Schedule:
         seeds = (mix(mix(stream) + blocks.astype(np.uint64)) >> np.uint64(1)).tolist()
         stride = min(max(int(samples.sum()) // (BATCH * _SCORED_BATCHES), 1), _LONGEST_LOSS_STRIDE)
         contexts, identities = samples.tolist()
+        half = count // 2
+        first = round_ % 2 * half + int(stream[0]) % max(half, 1)
         diagonals = []
         for position in range(count):
-            diagonal = position ^ int(stream[0]) % count
+            diagonal = position ^ first
             rate = self.learning_rate * (1 - start - (end - start) * (position + 0.5) / count)
             pairs = ((p, p ^ diagonal) for p in range(count))
             diagonals.append(

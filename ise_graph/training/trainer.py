@@ -19,12 +19,14 @@ from ise_graph.sizing import readable_size
 from ise_graph.training.checkpoints import Checkpoint
 from ise_graph.training.crew import Crew, hiring, threads
 from ise_graph.training.options import Options
-from ise_graph.training.refining import refine, unrefine
+from ise_graph.training.refining import refine
 from ise_graph.training.rounds import Rounds, loss_history
 from ise_graph.training.schedule import Schedule
 from ise_graph.training.state import State
 from ise_graph.training.warm import sample_share, warm_state
+from ise_graph.vocabulary import Vocabulary
 
+_FEWEST_SENSES = 4
 _COPIES = 3  # of the vectors: the start, the partitions and the result
 
 
@@ -81,7 +83,7 @@ def _fit(
     if initial is None:
         state, share = State.cold(vocabulary, options.vector_size, options.seed), 1.0
     else:
-        state = warm_state(unrefine(initial, crew), vocabulary, options.seed)
+        state = warm_state(initial, vocabulary, options.seed)
         share = sample_share(initial.vocabulary, vocabulary)
     summaries = crew.prepare(options.negative)
     weights = np.stack([summary.context_weights for summary in summaries])
@@ -91,7 +93,7 @@ def _fit(
         weights,
         np.array([summary.identity_weights.sum() for summary in summaries]),
         samples,
-        options.learning_rate,
+        options.learning_rate * _damping(vocabulary),
         options.seed,
     )
 
@@ -99,7 +101,7 @@ def _fit(
     if checkpoint and (saved := checkpoint.read()):
         state = saved
         progress.log.info(f"Resuming from a checkpoint at {schedule.done(len(state.losses)):.0%}.")
-    resumed = schedule.done(len(state.losses))
+    resumed, sampling = schedule.done(len(state.losses)), time.perf_counter()
     state = Rounds(crew, summaries, schedule, options.negative).finish(state, checkpoint)
     crew.release()
     if checkpoint:
@@ -112,9 +114,16 @@ def _fit(
         "workers": crew.workers,
         "loss": loss_history(state, schedule),
         "seconds": round(time.perf_counter() - started, 3),
+        "sampling_seconds": round(time.perf_counter() - sampling, 3),
     }
     settings = replace(crew.settings, preset=options.preset)
     return Embedding(vocabulary, state.senses, state.contexts, state.identities, settings, training)
+
+
+def _damping(vocabulary: Vocabulary) -> float:
+    """Below 1 only if the text is in effect a few senses: a batch's steps on one row add up and overshoot."""
+    counts = np.maximum(vocabulary.sense_counts, 1.0)
+    return min(1.0, float(counts.sum() ** 2 / (counts**2).sum()) / _FEWEST_SENSES)
 
 
 def _size_to_continue(initial: Embedding, vector_size: int | None) -> int:

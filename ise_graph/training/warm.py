@@ -1,5 +1,7 @@
 """Start from an earlier embedding, whose vocabulary may differ, and see what moved."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -7,6 +9,7 @@ from scipy.sparse import csr_array
 
 from ise_graph.embedding import Embedding
 from ise_graph.errors import InputError, require_count
+from ise_graph.presets import get_preset
 from ise_graph.training.layout import Matrix
 from ise_graph.training.state import State
 from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
@@ -15,23 +18,14 @@ _LEAST_SHARE = 0.25  # of a cold run's samples
 
 
 def warm_state(initial: Embedding, vocabulary: Vocabulary, seed: int) -> State:
-    """Known rows keep their vectors. A new sense starts from its identity's and its word's other senses."""
-    old, state = initial.vocabulary, State.cold(vocabulary, initial.vector_size, seed)
-    for matrix, source, rows in (
-        (state.contexts, initial.context_vectors, _rows_in(vocabulary.words, old.words)),
-        (state.identities, initial.identity_vectors, _rows_in(vocabulary.identities, old.identities)),
-    ):
-        matrix[rows >= 0] = source[rows[rows >= 0]]
-    rows = vocabulary.rows_in(old)
-    known, new = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
-    vectors = initial.vectors[rows[known]]
-    state.senses[known] = vectors
-    identities, words = vocabulary.sense_identities, vocabulary.sense_words
-    centers = _means(vectors, identities[known], len(vocabulary.identities))
-    offsets = _means(vectors - centers[identities[known]], words[known], len(vocabulary.words))
-    state.senses[new] += centers[identities[new]] + offsets[words[new]]
-    if not state.is_finite():
+    """Known rows keep their vectors, but refined senses and identities, being in another space, do not."""
+    if not State(initial.vectors, initial.context_vectors, initial.identity_vectors).is_finite():
         raise InputError("The initial embedding holds NaN or infinite values. Train without a warm start.")
+    old, state = initial.vocabulary, State.cold(vocabulary, initial.vector_size, seed)
+    _copy_known(state.contexts, vocabulary.words, initial.context_vectors, old.words)
+    if not get_preset(initial.settings.preset).refined:
+        _copy_known(state.identities, vocabulary.identities, initial.identity_vectors, old.identities)
+        _place_senses(state.senses, vocabulary, initial)
     return state
 
 
@@ -65,8 +59,20 @@ def moved(
     )
 
 
-def _rows_in(names: object, others: object) -> NDArray[np.int64]:
-    return pd.Index(others, dtype=object).get_indexer(names)
+def _copy_known(matrix: Matrix, names: Sequence[str], source: Matrix, source_names: Sequence[str]) -> None:
+    rows = pd.Index(source_names, dtype=object).get_indexer(names)
+    matrix[rows >= 0] = source[rows[rows >= 0]]
+
+
+def _place_senses(senses: Matrix, vocabulary: Vocabulary, initial: Embedding) -> None:
+    """A new sense starts at its identity's center, plus what sets its word apart in other identities."""
+    rows = vocabulary.rows_in(initial.vocabulary)
+    known, new = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
+    senses[known] = vectors = initial.vectors[rows[known]]
+    identities, words = vocabulary.sense_identities, vocabulary.sense_words
+    centers = _means(vectors, identities[known], len(vocabulary.identities))
+    offsets = _means(vectors - centers[identities[known]], words[known], len(vocabulary.words))
+    senses[new] += centers[identities[new]] + offsets[words[new]]
 
 
 def _means(vectors: Matrix, groups: NDArray[np.int32], count: int) -> Matrix:
