@@ -1,6 +1,7 @@
-// Some properties of nodes.
+// Some properties of nodes, as one row.
 // Parameters: corpus, keys, ids
-// Columns: rows (for each node, its id and then the values)
+// Columns: ids (of the nodes found), columns (for each key, its value on each node)
 UNWIND $ids AS id
 MATCH (n) WHERE id(n) = id AND n.corpus = $corpus
-RETURN collect([id] + [key IN $keys | n[key]]) AS rows
+WITH collect(n) AS nodes
+RETURN [n IN nodes | id(n)] AS ids, [key IN $keys | [n IN nodes | n[key]]] AS columns

@@ -1,4 +1,4 @@
-"""Cutting work into transactions that fit the server, and running two at a time."""
+"""Cutting work into transactions that fit the server, and running several at a time."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +13,7 @@ from ise_graph.store.failures import TooLargeError
 T = TypeVar("T")
 R = TypeVar("R")
 
-LANES = 2  # while the server works on one transaction, the client packs the next
+LANES = 4  # keeps two cores busy while some transactions are being packed, sent or flushed to disk
 
 
 class Halving:

@@ -13,7 +13,7 @@ from ise_graph.store.records import find_corpus
 from ise_graph.store.schema import drop_vector_indexes
 from ise_graph.store.writer import Writer
 
-_NODES_PER_BATCH = 5_000
+_NODES_PER_BATCH = 2_500
 _SENSES_PER_BATCH = 2_000
 _RELATIONSHIPS_PER_BATCH = 50_000
 _CHUNKS_PER_BATCH = 8

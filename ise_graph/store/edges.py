@@ -1,4 +1,4 @@
-"""Creating relationships on two connections that never wait for each other."""
+"""Creating relationships on several connections that never wait for each other."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from ise_graph.store.batches import LANES, in_lanes
 from ise_graph.store.nodes import Ids
 from ise_graph.store.writer import Writer
 
-_EDGES_PER_BATCH = 25_000
+_EDGES_PER_BATCH = 15_000
 
 
 def create_edges(
@@ -28,7 +28,7 @@ def create_edges(
     which have the fewest ends for their edges, and the tiles of one diagonal, which share none, go together.
     """
     parts = math.ceil(math.sqrt(weights.nnz / _EDGES_PER_BATCH) / LANES) * LANES
-    if weights.nnz < _EDGES_PER_BATCH // 10:
+    if weights.nnz < _EDGES_PER_BATCH // 4:
         parts = 1
     rows = np.repeat(np.arange(weights.shape[0], dtype=np.int32), np.diff(weights.indptr))
     row_parts = _equal_parts(np.diff(weights.indptr), parts)
@@ -39,12 +39,16 @@ def create_edges(
 
     def write_tile(tile: int) -> int:
         edges = order[starts[tile] : starts[tile + 1]]
+        senses, source_places = np.unique(sources[rows[edges]], return_inverse=True)
+        others, target_places = np.unique(targets[weights.indices[edges]], return_inverse=True)
         columns = {
-            "sources": sources[rows[edges]],
-            "targets": targets[weights.indices[edges]],
+            "sources": source_places,
+            "targets": target_places,
             "weights": weights.data[edges].astype(np.int64),
         }
-        done = writer.write_rows(f"load/{type.lower()}", columns, size=2 * _EDGES_PER_BATCH)
+        done = writer.write_rows(
+            f"load/{type.lower()}", columns, size=2 * _EDGES_PER_BATCH, senses=senses, others=others
+        )
         if sum(row["created"] for row in done) != len(edges):
             raise StateError("Nodes of this corpus were deleted while it was being written. Load it again.")
         return len(edges)

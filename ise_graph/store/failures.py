@@ -19,8 +19,8 @@ from ise_graph.errors import InputError, IseError, ResourceError, ServerError
 DRIVER_ERRORS = (Neo4jError, DriverError, ConnectionError, TimeoutError, UnicodeEncodeError)
 
 _TOO_LARGE = re.compile("OutOfMemory|MemoryLimit|TransactionTimedOut")
-# A lock's node can be deleted while we wait for it, and a rival ends the transactions of a silent writer.
-_PASSING = re.compile("EntityNotFound|Terminated|LockClientStopped")
+# Rivals can delete a lock's node as we wait for it, end our silent transaction, or create our schema first.
+_PASSING = re.compile("EntityNotFound|Terminated|LockClientStopped|EquivalentSchemaRuleAlreadyExists")
 _NEARLY_FULL = 32 << 20
 
 

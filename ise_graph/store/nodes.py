@@ -44,9 +44,14 @@ def read_nodes(connection: Connection, corpus: str, kind: str, keys: Sequence[st
         return connection.read("export/properties", corpus=corpus, keys=list(keys), ids=ids[rows])
 
     batches = in_lanes(lambda rows: halving.run(read, rows), slices(len(ids), _NODES_PER_BATCH))
-    nodes = [node for parts in batches for part in parts for node in part[0]["rows"]]
-    table = pd.DataFrame(nodes, columns=["node", *keys], dtype=object)
-    return table.set_index(table.pop("node").astype(np.int64))
+    found = [part[0] for parts in batches for part in parts]
+    index = np.array([node for part in found for node in part["ids"]], np.int64)
+    columns = {
+        key: [value for part in found for value in part["columns"][place]] for place, key in enumerate(keys)
+    }
+    return pd.DataFrame(
+        {key: pd.Series(values, index, dtype=object) for key, values in columns.items()}, index
+    )
 
 
 def create_nodes(writer: Writer, kind: str, count: int) -> Ids:

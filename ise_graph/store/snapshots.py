@@ -16,7 +16,7 @@ from ise_graph.store.writer import Writer
 from ise_graph.vocabulary import Vocabulary
 
 _CHUNK_BYTES = 1 << 19
-_CHUNKS_PER_BATCH = 8
+_CHUNKS_PER_BATCH = 4
 _MATRICES = ("vectors", "context_vectors", "identity_vectors")
 _COLUMNS = ("word_counts", "sense_words", "sense_identities", "sense_counts")
 

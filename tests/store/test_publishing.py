@@ -1,0 +1,197 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ise_graph as ise
+from ise_graph.errors import InputError, NotFoundError, StateError, TrainingError
+
+POINTER = "MATCH (c:IseCorpus {name: $c}) WITH c.slot AS slot, c.uid AS uid "
+NODES = "MATCH (n:IseSense|IseWord|IseIdentity {corpus: $c}) "
+
+
+@pytest.fixture(scope="module")
+def network(labeled):
+    return ise.build_network(labeled)
+
+
+def marks(db, graph, vector="n[slot]"):
+    """The distinct (run's mark, size) of all vectors."""
+    found = db.query(f"{POINTER}{NODES}RETURN DISTINCT {vector}[0], size({vector})", c=graph.name)
+    return [tuple(row) for row in found.to_numpy().tolist()]
+
+
+def indexed(db, graph, size):
+    return db.query(
+        POINTER + "CALL db.index.vector.queryNodes('ise_' + uid + '_' + slot, 100, $v) YIELD node "
+        "RETURN node.word AS word ORDER BY word",
+        c=graph.name,
+        v=[1.0] * size,
+    )["word"].tolist()
+
+
+def assert_same(left, right):
+    assert (left.vocabulary, left.settings, left.training) == (
+        right.vocabulary,
+        right.settings,
+        right.training,
+    )
+    for matrix in ("vectors", "context_vectors", "identity_vectors"):
+        assert getattr(left, matrix).tobytes() == getattr(right, matrix).tobytes()
+
+
+def test_vectors_reach_their_nodes_exactly(db, graph, network, vectors_for):
+    with pytest.raises(NotFoundError, match="ise embed"):
+        graph.embedding()
+    embedding = vectors_for(network)
+    graph.publish(embedding)
+    for label, order, expected in [
+        ("IdentityWord", "n.word, n.identity", embedding.vectors),
+        ("Word", "n.text", embedding.context_vectors),
+        ("Identity", "n.name", embedding.identity_vectors),
+    ]:
+        stored = db.query(
+            f"MATCH (n:{label} {{corpus: $c}}) RETURN n.embedding AS v ORDER BY {order}", c=graph.name
+        )
+        assert stored["v"].tolist() == expected.tolist()
+    assert indexed(db, graph, 4) == network.vocabulary.table().query("count >= 5")["word"].tolist() != []
+
+
+def test_the_documented_query_follows_the_pointer(db, graph, network, vectors_for):
+    embedding = vectors_for(network)
+    graph.publish(embedding)
+    page = (Path(__file__).parents[2] / "docs" / "graph-model.md").read_text(encoding="utf-8")
+    query = page.split("```cypher")[2].split("```")[0]
+    found = db.query(query, corpus=graph.name, word="river", identity="nature")
+    expected = embedding.most_similar("river", "nature")
+    assert found["word"].tolist() == expected["word"].tolist()
+    assert found["cosine"].tolist() == pytest.approx(expected["cosine"].tolist(), abs=1e-5)
+
+
+def test_the_published_embedding_outlives_changes_to_the_nodes(db, graph, network, vectors_for, monkeypatch):
+    monkeypatch.setattr("ise_graph.store.snapshots._CHUNK_BYTES", 200)
+    embedding = vectors_for(network)
+    graph.publish(embedding)
+    db.query("MATCH (s:IseSense {corpus: $c, word: 'bank'}) DETACH DELETE s", c=graph.name)
+    assert_same(graph.embedding(), embedding)
+    db.query("MATCH (k:IseChunk {corpus: $c, run: 1, part: 3}) DELETE k", c=graph.name)
+    with pytest.raises(StateError, match="damaged"):
+        graph.embedding()
+
+
+def test_runs_are_recorded_and_one_can_be_rolled_back(db, graph, network, vectors_for):
+    assert [graph.publish(vectors_for(network, mark)) for mark in (1, 2, 3)] == [1, 2, 3]
+    runs = graph.runs()
+    assert runs[["id", "status", "seed", "loss"]].to_numpy().tolist() == [
+        [1, "retired", 1, 1.5],
+        [2, "previous", 2, 1.5],
+        [3, "published", 3, 1.5],
+    ]
+    assert runs["versions"][0]["ise-graph"] == ise.__version__
+    assert graph.status()["fingerprint"] == graph.export().fingerprint
+    assert set(db.query("MATCH (k:IseChunk {corpus: $c}) RETURN k.run AS run", c=graph.name)["run"]) == {2, 3}
+
+    assert graph.rollback() == 2
+    assert marks(db, graph) == marks(db, graph, "n.embedding") == [(2, 4)]
+    assert_same(graph.embedding(), vectors_for(network, 2))
+    with pytest.raises(NotFoundError, match="only one step"):
+        graph.rollback()
+    assert graph.publish(vectors_for(network, 4)) == 4
+
+
+def test_a_change_of_dimension_rebuilds_the_index_and_leaves_no_stale_vector(db, graph, network, vectors_for):
+    graph.publish(vectors_for(network, 1))
+    graph.publish(vectors_for(network, 2))
+    common = indexed(db, graph, 4)
+    db.query("MATCH (w:IseWord {corpus: $c, text: 'the'}) DETACH DELETE w", c=graph.name)
+    graph.publish(vectors_for(graph.export(), 3, size=6))
+    stored = db.query(
+        POINTER + NODES + "RETURN n.word AS word, n[slot] AS v, n.embedding AS copy", c=graph.name
+    )
+    assert stored["v"].tolist() == stored["copy"].tolist()
+    assert stored["v"][stored["word"] == "the"].isna().all()
+    assert {len(vector) for vector in stored["v"][stored["word"] != "the"]} == {6}
+    assert indexed(db, graph, 6) == [word for word in common if word != "the"]
+
+
+@pytest.mark.parametrize("statement", ["publish/label", "runs/create"])
+def test_a_cut_publish_leaves_both_earlier_runs(db, graph, network, vectors_for, cut, statement):
+    graph.publish(vectors_for(network, 1))
+    graph.publish(vectors_for(network, 2))
+    cut(statement)
+    with pytest.raises(KeyboardInterrupt):
+        graph.publish(vectors_for(network, 3, size=6))
+    assert marks(db, graph) == marks(db, graph, "n.embedding") == [(2, 4)]
+    assert graph.rollback() == 1
+    assert marks(db, graph) == [(1, 4)]
+    assert indexed(db, graph, 4)
+    assert graph.publish(vectors_for(network, 3)) == 3
+    assert_same(graph.embedding(), vectors_for(network, 3))
+
+
+def test_a_cut_copy_is_finished_by_the_next_writer(db, graph, network, vectors_for, cut):
+    graph.publish(vectors_for(network, 1))
+    cut("publish/copy")
+    with pytest.raises(KeyboardInterrupt):
+        graph.publish(vectors_for(network, 2))
+    with graph.writing():
+        assert marks(db, graph, "n.embedding") == [(2, 4)]
+    cut("publish/copy")
+    with pytest.raises(KeyboardInterrupt):
+        graph.rollback()
+    assert graph.rollback() == 1
+    assert marks(db, graph, "n.embedding") == [(1, 4)]
+
+
+def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network, vectors_for, monkeypatch):
+    monkeypatch.setattr("ise_graph.store.publishing._NUMBERS_PER_BATCH", 16)
+    graph.publish(vectors_for(network, 1))
+    finished = threading.Event()
+
+    def read():
+        seen = set()
+        while True:
+            last = finished.is_set()
+            [(mark, _)] = graph._consistently(lambda _: marks(db, graph))
+            embedding = graph.embedding()
+            assert_same(embedding, vectors_for(network, embedding.training["seed"]))
+            assert graph._consistently(lambda _: indexed(db, graph, 4))
+            seen.add(mark)
+            if last:
+                return seen
+
+    with ThreadPoolExecutor(1) as pool:
+        reader = pool.submit(read)
+        try:
+            for mark in (2, 3, 4):
+                graph.publish(vectors_for(network, mark))
+        finally:
+            finished.set()
+    assert 4 in reader.result()
+    assert len(reader.result()) > 1
+
+
+def test_a_read_that_a_publish_overtakes_starts_again(graph, network, vectors_for):
+    graph.publish(vectors_for(network, 1))
+
+    def read(record):
+        if record["run"] == 1:
+            graph.publish(vectors_for(network, 2))
+        return record["run"]
+
+    assert graph._consistently(read) == 2
+
+
+def test_unfit_vectors_are_refused_and_the_old_run_stays(db, graph, labeled, network, vectors_for):
+    good = vectors_for(network)
+    graph.publish(good)
+    with pytest.raises(TrainingError, match="NaN"):
+        graph.publish(replace(good, context_vectors=good.context_vectors * np.nan))
+    with pytest.raises(InputError, match="not in the graph"):
+        graph.publish(vectors_for(ise.build_network(labeled, min_count=1)))
+    with pytest.raises(InputError, match="4096"):
+        graph.publish(vectors_for(network, size=4097))
+    assert_same(graph.embedding(), good)
