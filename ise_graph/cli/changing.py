@@ -1,0 +1,78 @@
+"""``ise add`` and ``ise remove``."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.options import combined
+from ise_graph.cli.output import json_option, print_json, say
+from ise_graph.cli.reading import file_options, read_corpus
+from ise_graph.errors import InputError
+
+_options = combined(
+    click.option(
+        "--refit",
+        is_flag=True,
+        help="Fit topics or polar words anew on all documents. Discards edits in Cypher, vectors and runs.",
+    ),
+    detach_option,
+    json_option,
+    connection_options,
+)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("files", nargs=-1, metavar="FILE...")
+@file_options
+@_options
+def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: bool, **options: Any) -> None:
+    """Add documents to a corpus, or replace those that have the same id.
+
+    The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
+    """
+    from ise_graph.corpus import Corpus
+
+    if not files and not refit:
+        raise InputError("Name a file to add.")
+    graph = connect().graph(name)
+    with graph._changing(detach):  # before reading, so that a cut change is finished even if its file is gone
+        settings = graph.settings
+        if files:
+            corpus = read_corpus(
+                files,
+                like=json.loads(graph._record()["columns"]),
+                need_labels=settings.kind in ("category", "sentiment"),
+                tokenizer=settings.tokenizer,
+                preset=settings.preset,
+                **options,
+            )
+        else:
+            corpus = Corpus.from_documents([], settings.tokenizer)
+        summary = graph.add(corpus, refit=refit, detach=detach)
+    _report(summary, ["added", "replaced", "unchanged"], as_json)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@_options
+def remove(name: str, ids: tuple[str, ...], refit: bool, detach: bool, as_json: bool) -> None:
+    """Remove documents from a corpus. An id that is not there is reported, and is no error."""
+    _report(connect().graph(name).remove(ids, refit=refit, detach=detach), ["removed"], as_json)
+
+
+def _report(summary: Mapping[str, Any], counts: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json(summary)
+        return
+    done = [f"{summary[key]:,} {key}" for key in counts] + ["identities refitted"] * summary["refitted"]
+    sizes = "{documents:,} documents, {senses:,} senses and {edges:,} edges".format_map(summary)
+    say(f"{summary['name']}: {', '.join(done)}. It has {sizes}.")
+    if summary["refitted"] or any(summary[key] for key in counts if key != "unchanged"):
+        warm = "" if summary["run"] is None else " --warm-start"
+        say(f"Next: `ise embed {shlex.quote(summary['name'])}{warm}`.", "dim")

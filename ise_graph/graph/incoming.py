@@ -1,0 +1,100 @@
+"""Documents on their way into a stored corpus: tokenized, spelled and given identities as its own were."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ise_graph.corpus import Corpus, LabeledCorpus
+from ise_graph.errors import InputError
+from ise_graph.identities import recognize_more
+from ise_graph.loaders import align_labels
+from ise_graph.settings import Settings
+from ise_graph.store.changes.finding import Finder, Node
+from ise_graph.store.content import check_keys
+from ise_graph.store.documents import document_properties
+from ise_graph.tokens import Tokenizer
+
+FITTED = ("sentiment", "topic")
+
+
+def sort_out(
+    finder: Finder, settings: Settings, given: Corpus | LabeledCorpus
+) -> tuple[list[Node], list[Node]]:
+    """The stored documents that are replaced, and the properties of all that are new or changed."""
+    last, labels = finder.documents_so_far()
+    corpus = align_labels(_tokenized(given, settings), labels)
+    # A digest covers what the file says, so identities that are yet to be found play no part in it.
+    identities = (
+        ([""], np.zeros_like(corpus.tokens)) if corpus.tags is None else (corpus.tag_names, corpus.tags)
+    )
+    unfitted = LabeledCorpus(corpus, settings.kind, *identities)
+    check_keys(unfitted)
+    stored = finder.named("documents", (document.id for document in corpus.documents), ["ise_digest"])
+    rows = [
+        row
+        for row, document in enumerate(corpus.documents)
+        if document.id not in stored
+        or stored[document.id]["ise_digest"] != document_properties(unfitted, row, 0)["ise_digest"]
+    ]
+    if not rows:
+        return [], []
+
+    changed = corpus.select(rows)
+    words = [changed.words[row] for row in np.unique(changed.tokens).tolist()]
+    labeled = recognize_more(changed, settings, finder.sense_counts(words) if settings.kind in FITTED else {})
+    check_keys(labeled)
+    old = {node["id"]: node for node in finder.documents(document.id for document in changed.documents)}
+    new = []
+    for row, document in enumerate(changed.documents):
+        last += document.id not in old
+        node = {
+            name: value
+            for name, value in document_properties(labeled, row, last).items()
+            if value is not None
+        }
+        new.append(_succeeding(old[document.id], node, settings) if document.id in old else node)
+    return list(old.values()), new
+
+
+def _succeeding(old: Node, new: Node, settings: Settings) -> Node:
+    """A document keeps its place, and its fitted identities unless what they were fitted on has changed."""
+    fitted_on = ["ise_tokens", "label"] if settings.kind == "sentiment" else ["ise_tokens"]
+    kept = ["ise_position"]
+    if settings.kind in FITTED and all(old.get(name) == new.get(name) for name in fitted_on):
+        kept += ["ise_identities", "ise_token_identities"]
+    return new | {name: old[name] for name in kept if name in old}
+
+
+def _tokenized(given: Corpus | LabeledCorpus, settings: Settings) -> Corpus:
+    """The corpus with the stored tokenizer's tokens, and with tags only if they are the identities."""
+    if not isinstance(given, Corpus | LabeledCorpus):
+        raise InputError(f"add needs what ise.read returns, not {type(given).__name__}.")
+    corpus = given if isinstance(given, Corpus) else given.corpus
+    if settings.kind != "tags":
+        corpus = replace(corpus, tags=None, tag_names=())
+    elif isinstance(given, LabeledCorpus) and given.kind == "tags":
+        corpus = replace(corpus, tags=given.token_identities, tag_names=given.identities)
+    if corpus.tokenizer == settings.tokenizer:
+        return corpus
+    again = Corpus.from_documents(corpus.documents, settings.tokenizer, settings.preset)
+    if corpus.tags is None:
+        return again
+    tags = [
+        tag
+        for document, own in zip(corpus.documents, np.split(corpus.tags, corpus.offsets[1:-1]), strict=False)
+        for tag in _carried(document.text, own.tolist(), corpus.tokenizer, settings.tokenizer)
+    ]
+    return replace(again, tags=np.array(tags, np.int32), tag_names=corpus.tag_names)
+
+
+def _carried(text: str, tags: Sequence[int], theirs: Tokenizer, ours: Tokenizer) -> list[int]:
+    """The tags of the tokens that ``theirs`` found, for those that ``ours`` finds."""
+    at: Mapping[int, int] = {span.start: tag for span, tag in zip(theirs.spans(text), tags, strict=True)}
+    spans = ours.spans(text)
+    if untagged := [span.word for span in spans if span.start not in at]:
+        raise InputError(
+            f"The stored corpus keeps {untagged[0]!r}, which these documents were read without, so its tag "
+            "is lost. Read them with ise.read(..., tokenizer=graph.settings.tokenizer)."
+        )
+    return [at[span.start] for span in spans]

@@ -1,0 +1,140 @@
+"""Making the graph what a plan says, from wherever an earlier attempt stopped."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ise_graph import progress
+from ise_graph.store.batches import weighted_slices
+from ise_graph.store.changes.finding import ABSENT, KEYS, WEIGHTS, Finder, Node, ids_of
+from ise_graph.store.changes.plan import Edges, Nodes, Plan, read_plan, write_plan
+from ise_graph.store.changes.planning import plan_change
+from ise_graph.store.changes.restoring import restore_vectors
+from ise_graph.store.content import TARGETS
+from ise_graph.store.dropping import delete_snapshots, refuse_attached
+from ise_graph.store.edges import create_edges
+from ise_graph.store.nodes import LABELS, Ids
+from ise_graph.store.records import CorpusRecord, get_corpus
+from ise_graph.store.writer import Writer
+
+_CHARACTERS_PER_BATCH = 1_000_000
+_CHARACTERS_PER_NODE = 200
+_CHARACTERS_PER_TOKEN = 20
+_DELETIONS_PER_BATCH = 2_000
+
+
+def change(writer: Writer, old: Sequence[Node], new: Sequence[Node], *, detach: bool) -> None:
+    """Take the stored documents ``old`` out of a ready corpus, and put ``new`` in."""
+    finder, record = Finder(writer.connection, writer.corpus), get_corpus(writer.connection, writer.corpus)
+    with progress.task("Working out the difference"):
+        plan = plan_change(finder, record, old, new, detach)
+    ids = _locate(finder, plan, detach)
+    write_plan(writer, plan)
+    writer.update(state="changing", digest=None)
+    _apply(writer, record, plan, ids)
+
+
+def finish_change(writer: Writer, *, detach: bool) -> None:
+    """Finish a change that was cut short, if there is one, and leave no plan behind."""
+    record = get_corpus(writer.connection, writer.corpus)
+    if record["state"] != "changing":
+        _delete_plan(writer, record)
+        return
+    progress.log.warning(f"A change to the documents of {writer.corpus!r} was cut short. It is finished now.")
+    plan = read_plan(writer.connection, writer.corpus)
+    _apply(
+        writer, record, plan, _locate(Finder(writer.connection, writer.corpus), plan, detach or plan.detach)
+    )
+
+
+def _locate(finder: Finder, plan: Plan, detach: bool) -> dict[str, Ids]:
+    """The node ids of the plan's keys. Refuses a plan that would delete the user's relationships unasked."""
+    ids = {kind: ids_of(finder.nodes(kind, nodes.keys)) for kind, nodes in plan.nodes.items()}
+    if not detach:
+        refuse_attached(finder.connection, finder.corpus, _doomed(plan, ids))
+    return ids
+
+
+def _doomed(plan: Plan, ids: dict[str, Ids]) -> Ids:
+    doomed = np.concatenate([ids[kind][nodes.doomed] for kind, nodes in plan.nodes.items()])
+    return doomed[doomed != ABSENT]
+
+
+def _apply(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[str, Ids]) -> None:
+    """Nodes come before their edges and go after them, so queries keep answering meanwhile."""
+    total = sum(len(nodes.properties) for nodes in plan.nodes.values())
+    with progress.task("Changing nodes", total=total) as task:
+        for kind, nodes in plan.nodes.items():
+            _write_nodes(writer, kind, nodes, ids[kind], task)
+    restore_vectors(writer, record, plan, ids)
+    with progress.task(
+        "Changing edges", total=sum(len(each.weights) for each in plan.edges.values())
+    ) as task:
+        for type, edges in plan.edges.items():
+            _write_edges(writer, type, edges, ids["senses"], ids[TARGETS[type]], task)
+    writer.write_rows("drop/nodes", {"ids": _doomed(plan, ids)}, size=_DELETIONS_PER_BATCH)
+    deleted = any(plan.nodes[kind].doomed for kind in ("senses", "words", "identities"))
+    writer.update(state="ready", **plan.sizes, **({"deleted_after_run": record["run"]} if deleted else {}))
+    _delete_plan(writer, record)
+
+
+def _delete_plan(writer: Writer, record: CorpusRecord) -> None:
+    delete_snapshots(writer, keep=[run for run in (record["run"], record["previous_run"]) if run is not None])
+
+
+def _write_nodes(writer: Writer, kind: str, nodes: Nodes, ids: Ids, task: progress.Task) -> None:
+    """Enters the nodes that it creates in ``ids``."""
+    costs = [
+        _CHARACTERS_PER_NODE
+        + len(values.get("text", ""))
+        + _CHARACTERS_PER_TOKEN * len(values.get("ise_tokens", ()))
+        for _, values in nodes.properties
+    ]
+    for part in weighted_slices(np.array(costs, np.int64), _CHARACTERS_PER_BATCH):
+        present = {row: values for row, values in nodes.properties[part] if ids[row] != ABSENT}
+        missing = {row: values for row, values in nodes.properties[part] if ids[row] == ABSENT}
+        columns = {"ids": ids[list(present)], "properties": list(present.values())}
+        writer.write_rows("changes/update_nodes", columns, task=task)
+        whole = [
+            dict(zip(KEYS[kind], nodes.keys[row], strict=True)) | values for row, values in missing.items()
+        ]
+        created = writer.write_rows(
+            "changes/create_nodes", {"properties": whole}, task=task, labels=list(LABELS[kind])
+        )
+        ids[list(missing)] = [id for row in created for id in row["ids"]]
+
+
+def _write_edges(
+    writer: Writer, type: str, edges: Edges, senses: Ids, ends: Ids, task: progress.Task
+) -> None:
+    sources, targets = senses[edges.sources], ends[edges.targets]
+    found = Finder(writer.connection, writer.corpus).edges(type, sources, targets)
+    missing = (sources != ABSENT) & (targets != ABSENT) & (edges.weights > 0)
+    missing[found["pair"]] = False
+    new = edges.where(missing)
+    if len(new.weights):
+        weights = csr_array(
+            (np.ceil(new.weights), (new.sources, new.targets)), shape=(len(senses), len(ends))
+        )
+        create_edges(writer, type, weights, senses, ends, task.advance)
+
+    # The user may have made parallel edges, which add up. The first takes the change, as far as it can.
+    found = found.dropna()
+    later = found[::-1].groupby("pair")["weight"].cumsum()[::-1] - found["weight"]
+    room = np.maximum(edges.weights[found["pair"]] - later, 0)
+    found = found.assign(
+        source=sources[found["pair"]],
+        final=np.where(found["pair"].duplicated(), np.minimum(found["weight"], room), room),
+    )
+    kept, gone = found[(found["final"] > 0) & (found["final"] != found["weight"])], found[found["final"] == 0]
+    columns = {
+        "ids": kept["id"].to_numpy(),
+        "sources": kept["source"].to_numpy(),
+        "weights": [
+            int(weight) if weight % 1 == 0 and weight < 2**53 else weight for weight in kept["final"]
+        ],
+    }
+    writer.write_rows("changes/update_edges", columns, parallel=True, task=task, property=WEIGHTS[type])
+    columns = {"ids": gone["id"].to_numpy(), "sources": gone["source"].to_numpy()}
+    writer.write_rows("changes/delete_edges", columns, task=task)

@@ -1,0 +1,90 @@
+"""How the counts of some documents differ before and after a change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from ise_graph.network import context_blocks, index_senses
+from ise_graph.store.changes.crossing import Crossing
+from ise_graph.store.changes.finding import Key, Node
+from ise_graph.store.changes.plan import Edges
+from ise_graph.store.documents import to_labeled
+from ise_graph.store.nodes import Ids
+from ise_graph.store.records import CorpusRecord
+
+
+@dataclass(frozen=True)
+class Difference:
+    """``keys`` has, by kind, the nodes that the change reaches, and all else is by their rows.
+
+    For each sense, ``tokens`` and ``documents`` are how many of these it gains. The weights of ``contexts``
+    and ``mentions`` are gains too. A loss is negative.
+    """
+
+    keys: dict[str, list[Key]]
+    sense_words: Ids
+    sense_identities: Ids
+    tokens: Ids
+    documents: Ids
+    contexts: Edges
+    mentions: Edges
+
+
+def count_difference(
+    record: CorpusRecord, old: Sequence[Node], new: Sequence[Node], crossing: Crossing
+) -> Difference:
+    settings, nodes = record.settings, [*old, *crossing.bystanders, *new]
+    labeled = to_labeled(record, ({**node, "ise_position": row} for row, node in enumerate(nodes)))
+    corpus = labeled.corpus
+    ids = {id: column for column, id in enumerate(dict.fromkeys(node["id"] for node in nodes))}
+    documents: list[Key] = [[id] for id in ids]
+    if not len(corpus.tokens):
+        none = np.zeros(0, np.int64)
+        keys = {"senses": [], "words": [], "identities": [], "documents": documents}
+        return Difference(keys, none, none, none, none, Edges(none, none, none), Edges(none, none, none))
+
+    names, token_senses = index_senses(labeled, 1)
+    rows = np.repeat(np.arange(len(nodes)), corpus.lengths)
+    columns = np.array([ids[node["id"]] for node in nodes])[rows]
+
+    def count(present: NDArray[np.bool_], rare: set[str]) -> tuple[csr_array, csr_array]:
+        kept = present & np.array([word not in rare for word in corpus.words])[corpus.tokens]
+        blocks = context_blocks(names, np.where(kept, token_senses, -1), corpus.offsets, settings.window)
+        heavy = [block.multiply(block >= settings.min_edge_weight).astype(np.int64) for block in blocks]
+        mentions = (np.ones(kept.sum(), np.int64), (token_senses[kept], columns[kept]))
+        return vstack(heavy, format="csr"), csr_array(mentions, shape=(len(names), len(ids)))
+
+    contexts_before, before = count(rows < len(nodes) - len(new), crossing.rare_before)
+    contexts_after, after = count(rows >= len(old), crossing.rare_after)
+    contexts, mentions = _gains(contexts_before, contexts_after), _gains(before, after)
+
+    senses = np.union1d(contexts.sources, mentions.sources)
+    words = np.union1d(contexts.targets, names.sense_words[senses])
+    identities = np.unique(names.sense_identities[senses])
+    keys = {
+        "senses": names.table(senses)[["word", "identity"]].to_numpy().tolist(),
+        "words": [[names.words[row]] for row in words.tolist()],
+        "identities": [[names.identities[row]] for row in identities.tolist()],
+        "documents": documents,
+    }
+    return Difference(
+        keys,
+        sense_words=np.searchsorted(words, names.sense_words[senses]),
+        sense_identities=np.searchsorted(identities, names.sense_identities[senses]),
+        tokens=(after.sum(axis=1) - before.sum(axis=1))[senses],
+        documents=(np.diff(after.indptr) - np.diff(before.indptr))[senses],
+        contexts=Edges(
+            np.searchsorted(senses, contexts.sources),
+            np.searchsorted(words, contexts.targets),
+            contexts.weights,
+        ),
+        mentions=mentions._replace(sources=np.searchsorted(senses, mentions.sources)),
+    )
+
+
+def _gains(before: csr_array, after: csr_array) -> Edges:
+    gains = (after - before).tocoo()
+    return Edges(gains.row, gains.col, gains.data).where(gains.data != 0)

@@ -1,0 +1,81 @@
+"""What a change will leave behind, kept in the database until it has been applied.
+
+A plan holds final values, never increments. So applying it again, whole or in part, doubles nothing.
+"""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ise_graph.errors import StateError
+from ise_graph.store.changes.finding import WEIGHTS, Key, Node
+from ise_graph.store.connection import Connection
+from ise_graph.store.snapshots import read_chunks, write_chunks
+from ise_graph.store.writer import Writer
+
+_RUN = 0  # a plan is stored as a snapshot is, under a number that no run has
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """The nodes of one kind that a change sets, deletes or has edges to. Rows are places in ``keys``.
+
+    A node that gets ``properties`` is created if it is not there.
+    """
+
+    keys: list[Key]
+    properties: list[tuple[int, Node]] = field(default_factory=list)
+    doomed: list[int] = field(default_factory=list)
+
+
+class Edges(NamedTuple):
+    """Pairs of a sense's row and a target's, with weights. In a plan, 0 means that the edge goes."""
+
+    sources: NDArray[np.integer]
+    targets: NDArray[np.integer]
+    weights: NDArray[Any]
+
+    def where(self, kept: NDArray[np.bool_]) -> "Edges":
+        return Edges(*(column[kept] for column in self))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """``nodes`` is by kind and ``edges`` by type. ``sizes`` are the Corpus node's afterwards."""
+
+    nodes: dict[str, Nodes]
+    edges: dict[str, Edges]
+    sizes: dict[str, int]
+    detach: bool
+
+
+def write_plan(writer: Writer, plan: Plan) -> None:
+    nodes = {kind: vars(each) for kind, each in plan.nodes.items()}
+    header = json.dumps({"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach}, ensure_ascii=False)
+    columns: dict[str, Any] = {
+        f"{type}_{name}": column
+        for type, edges in plan.edges.items()
+        for name, column in edges._asdict().items()
+    }
+    file = io.BytesIO()
+    np.savez_compressed(file, header=np.frombuffer(header.encode(), np.uint8), **columns)
+    write_chunks(writer, _RUN, file)
+
+
+def read_plan(connection: Connection, corpus: str) -> Plan:
+    try:
+        with np.load(read_chunks(connection, corpus, _RUN), allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].tobytes())
+            nodes = {kind: Nodes(**each) for kind, each in header["nodes"].items()}
+            edges = {type: Edges(*(arrays[f"{type}_{name}"] for name in Edges._fields)) for type in WEIGHTS}
+            return Plan(nodes, edges, header["sizes"], header["detach"])
+    except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
+        raise StateError(
+            f"A change to {corpus!r} was cut short, and cannot be finished: its IseChunk nodes were changed "
+            "or deleted. Load the corpus again with --replace."
+        ) from error

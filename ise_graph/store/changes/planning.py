@@ -1,0 +1,161 @@
+"""Working out a change: what is stored now, edits and all, plus the difference that the documents make."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ise_graph.store.changes.crossing import Crossing, find_crossing
+from ise_graph.store.changes.difference import Difference, count_difference
+from ise_graph.store.changes.finding import ABSENT, Finder, Key, Node, as_count, as_names, ids_of
+from ise_graph.store.changes.plan import Edges, Nodes, Plan
+from ise_graph.store.content import TARGETS
+from ise_graph.store.nodes import Ids
+from ise_graph.store.records import CorpusRecord
+
+Mask = NDArray[np.bool_]
+
+_OPTIONAL = ("label", "labels", "ise_metadata")  # our properties that a document may lack
+
+
+@dataclass(frozen=True)
+class _Fate:
+    """The nodes of one kind: their ids now, whether each exists afterwards, and what is set on them."""
+
+    keys: list[Key]
+    ids: Ids
+    stays: Mask
+    properties: dict[int, Node]
+
+    @property
+    def born(self) -> Mask:
+        return self.stays & (self.ids == ABSENT)
+
+    @property
+    def doomed(self) -> Mask:
+        return ~self.stays & (self.ids != ABSENT)
+
+    @property
+    def growth(self) -> Ids:
+        return self.born.astype(np.int64) - self.doomed
+
+    def nodes(self) -> Nodes:
+        properties = [(row, values) for row, values in self.properties.items() if self.stays[row]]
+        return Nodes(self.keys, properties, np.flatnonzero(self.doomed).tolist())
+
+
+def plan_change(
+    finder: Finder, record: CorpusRecord, old: Sequence[Node], new: Sequence[Node], detach: bool
+) -> Plan:
+    """``old`` are the stored documents that go or are replaced, and ``new`` those that come."""
+    crossing = find_crossing(finder, record.settings, old, new)
+    difference = count_difference(record, old, new, crossing)
+    found = finder.nodes("words", difference.keys["words"], ["senses"])
+    words = _words(difference.keys["words"], found, crossing)
+    senses = _senses(finder, difference, words)
+    gains = np.bincount(difference.sense_words, senses.growth, len(found)).astype(np.int64)
+    for row in np.flatnonzero((gains != 0) | words.born).tolist():
+        total = as_count((found[row] or {}).get("senses")) + int(gains[row])
+        words.properties.setdefault(row, {})["senses"] = max(total, 0)
+    fates = {
+        "senses": senses,
+        "words": words,
+        "identities": _identities(finder, record.settings.kind, difference, senses),
+        "documents": _documents(finder, difference.keys["documents"], old, new),
+    }
+
+    rows = np.arange(len(senses.keys))
+    joined = senses.born | words.born[difference.sense_words]
+    differences = {
+        "SENSE_OF": Edges(rows, difference.sense_words, np.ones(len(rows))).where(joined),
+        "HAS_IDENTITY": Edges(rows, difference.sense_identities, difference.tokens).where(
+            difference.tokens != 0
+        ),
+        "OCCURS_IN": difference.mentions,
+        "CO_OCCURS": difference.contexts,
+    }
+    edges, created = {}, {}
+    for type, each in differences.items():
+        edges[type], created[type] = _edges(finder, type, each, senses, fates[TARGETS[type]])
+
+    growth = {kind: fate.growth.sum() for kind, fate in fates.items()}
+    growth |= {"tokens": difference.tokens.sum(), "edges": created["CO_OCCURS"]}
+    sizes = {key: max(as_count(record[key]) + int(gain), 0) for key, gain in growth.items()}
+    nodes = {kind: fate.nodes() for kind, fate in fates.items()}
+    return Plan({**nodes, "rare_words": crossing.rare_words}, edges, sizes, detach)
+
+
+def _words(keys: list[Key], found: list[Node | None], crossing: Crossing) -> _Fate:
+    stays = [
+        word in crossing.counts or (node is not None and word not in crossing.rare_after)
+        for [word], node in zip(keys, found, strict=True)
+    ]
+    counts = {
+        row: {"count": crossing.counts[word]} for row, [word] in enumerate(keys) if word in crossing.counts
+    }
+    return _Fate(keys, ids_of(found), np.array(stays, bool), counts)
+
+
+def _senses(finder: Finder, difference: Difference, words: _Fate) -> _Fate:
+    keys = difference.keys["senses"]
+    fate = _counted(finder, "senses", keys, difference.tokens, "OCCURS_IN", difference.documents)
+    fate.stays[words.doomed[difference.sense_words] | (fate.born & ~words.stays[difference.sense_words])] = (
+        False
+    )
+    return fate
+
+
+def _identities(finder: Finder, kind: str, difference: Difference, senses: _Fate) -> _Fate:
+    keys, rows = difference.keys["identities"], difference.sense_identities
+    counted = np.where(senses.stays | senses.doomed, difference.tokens, 0)
+    tokens, gained = (
+        np.bincount(rows, each, len(keys)).astype(np.int64) for each in (counted, senses.growth)
+    )
+    fate = _counted(finder, "identities", keys, tokens, "HAS_IDENTITY", gained)
+    for row in np.flatnonzero(fate.born).tolist():
+        fate.properties[row]["kind"] = kind
+    return fate
+
+
+def _counted(finder: Finder, kind: str, keys: list[Key], tokens: Ids, type: str, gained: Ids) -> _Fate:
+    """Nodes that gain ``tokens``, and ``gained`` relationships of the type that holds them in the graph.
+
+    One goes when it has neither left, so a count that was edited down does not cost a node that is in use.
+    """
+    found = finder.nodes(kind, keys, ["count"])
+    ids = ids_of(found)
+    counts = np.array([as_count(node and node["count"]) for node in found], np.int64) + tokens
+    stays = np.where(ids == ABSENT, tokens > 0, (counts > 0) | (tokens >= 0))
+    spent = ~stays & (ids != ABSENT)
+    stays[spent] = finder.degrees(type, ids[spent]) + gained[spent] > 0
+    return _Fate(
+        keys,
+        ids,
+        stays,
+        {row: {"count": max(int(counts[row]), 1)} for row in np.flatnonzero(tokens).tolist()},
+    )
+
+
+def _documents(finder: Finder, keys: list[Key], old: Sequence[Node], new: Sequence[Node]) -> _Fate:
+    before, after = ({node["id"]: node for node in nodes} for nodes in (old, new))
+    # What the old self brought goes with it. Other properties are the user's.
+    properties = {
+        row: dict.fromkeys([*_OPTIONAL, *as_names(before.get(id, {}).get("ise_metadata"))]) | after[id]
+        for row, [id] in enumerate(keys)
+        if id in after
+    }
+    stays = np.array([id in after or id not in before for [id] in keys], bool)
+    return _Fate(keys, ids_of(finder.nodes("documents", keys)), stays, properties)
+
+
+def _edges(finder: Finder, type: str, gains: Edges, senses: _Fate, targets: _Fate) -> tuple[Edges, int]:
+    """The final weights, and how many more edges there are afterwards."""
+    found = finder.edges(type, senses.ids[gains.sources], targets.ids[gains.targets])
+    weights = np.bincount(found["pair"], found["weight"], len(gains.weights))
+    existed = np.bincount(found["pair"], minlength=len(weights)) > 0
+    stays = senses.stays[gains.sources] & targets.stays[gains.targets]
+    weights = np.where(stays, np.maximum(weights + gains.weights, 0), 0)
+    # A weight that was edited to something other than a number is left as it is.
+    final = gains._replace(weights=weights).where((weights > 0) | (existed & (weights == 0)))
+    return final, int((~existed & (weights > 0)).sum() - (existed & (weights == 0)).sum())
