@@ -48,6 +48,10 @@ class Mentions:
         """A value for each candidate, from one for each mention."""
         return np.repeat(values, np.diff(self.starts))
 
+    def bounds(self) -> Rows:
+        """Where each document's candidates start, and where the last one's end."""
+        return self.starts[np.searchsorted(self.documents, np.arange(self.size + 1))]
+
     def best(self) -> Rows:
         """Each mention's most probable candidate."""
         top = np.maximum.reduceat(self.probabilities, self.starts[:-1])
@@ -64,8 +68,11 @@ class Disambiguator:
     context_vectors: Matrix
     settings: Settings
 
-    def blocks(self, corpus: Corpus) -> Iterator[Mentions]:
-        """The mentions of all documents, in order, in bounded memory."""
+    def blocks(self, corpus: Corpus, sharpness: float = 1) -> Iterator[Mentions]:
+        """The mentions of all documents, in order, in bounded memory.
+
+        Probabilities are raised to the power ``sharpness``, and still sum to 1.
+        """
         names = self.vocabulary
         senses = np.append(np.diff(names.sense_offsets), 0)
         rows = np.array([names.word_index.get(word, -1) for word in corpus.words], np.int64)
@@ -77,7 +84,9 @@ class Disambiguator:
             words = rows[corpus.tokens[corpus.offsets[first] : corpus.offsets[last]]]
             mentions = self._mentions(words, np.diff(corpus.offsets[first : last + 1]))
             if len(mentions.words):
-                mentions = replace(mentions, probabilities=_softmax(self._scores(mentions), mentions))
+                mentions = replace(
+                    mentions, probabilities=_softmax(sharpness * self._scores(mentions), mentions)
+                )
             yield mentions
 
     def table(self, corpus: Corpus, probabilities: bool) -> pd.DataFrame:
@@ -145,8 +154,7 @@ class Disambiguator:
         """A sense's dot product with the mean context vector of the document's other tokens."""
         contexts = self.context_vectors[mentions.words]
         totals = group_sums(contexts, mentions.documents, mentions.counts, mentions.size)
-        bounds = mentions.starts[np.searchsorted(mentions.documents, np.arange(mentions.size + 1))]
-        pieces = zip(pairwise(bounds), totals, strict=True)
+        pieces = zip(pairwise(mentions.bounds()), totals, strict=True)
         scores = np.concatenate([self.vectors[mentions.senses[a:b]] @ total for (a, b), total in pieces])
         others = mentions.spread(np.bincount(mentions.documents, mentions.counts)[mentions.documents] - 1)
         scores = (scores - self._own_dots[mentions.senses]) / np.maximum(others, 1)
@@ -200,7 +208,7 @@ class Disambiguator:
         masses = np.bincount(names.sense_identities, damped)
         damped *= masses.mean() / masses[names.sense_identities]
         totals = np.bincount(names.sense_words, damped)[names.sense_words]
-        votes = damped / (totals + 1)
+        votes = damped / (totals + 1 + 4 / len(masses))  # with few identities, a rare word is pure by chance
         return votes, np.bincount(
             names.sense_identities, votes * totals, len(names.identities)
         ) / damped.sum()

@@ -39,14 +39,20 @@ def context_rates(vocabulary: Vocabulary) -> Matrix:
     return (weights / weights.sum()).astype(np.float32)
 
 
-def level_contexts(context_vectors: Matrix, vocabulary: Vocabulary) -> Matrix:
-    """The context vectors, centered and with their strongest directions damped.
+def leveling(vectors: Matrix, shares: Matrix) -> tuple[Matrix, Matrix]:
+    """The weighted mean of vectors, and a matrix that damps their strongest directions around it.
 
-    The map is symmetric, so it does not turn the space: runs that were aligned stay aligned.
+    The matrix is symmetric, so it does not turn the space: runs that were aligned stay aligned.
     """
-    rates = context_rates(vocabulary)
     with threadpool_limits(1):  # the order of a threaded sum depends on the machine
-        centered = context_vectors - rates @ context_vectors
-        variances, axes = np.linalg.eigh((centered.T * rates) @ centered)
+        mean = shares @ vectors
+        centered = vectors - mean
+        variances, axes = np.linalg.eigh((centered.T * shares) @ centered)
         scales = (np.abs(variances) + 1e-3 * np.abs(variances).mean() + 1e-20) ** -_WHITENING
-        return centered @ ((axes * scales) @ axes.T)
+        return mean, (axes * scales) @ axes.T
+
+
+def level_contexts(context_vectors: Matrix, vocabulary: Vocabulary) -> Matrix:
+    mean, damping = leveling(context_vectors, context_rates(vocabulary))
+    with threadpool_limits(1):
+        return (context_vectors - mean) @ damping

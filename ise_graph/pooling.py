@@ -1,42 +1,78 @@
 """From the senses of a document's tokens to one vector."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
+from scipy.special import rel_entr
 
 from ise_graph.corpus import Corpus
+from ise_graph.disambiguation import Mentions
 from ise_graph.embedding import Embedding
-from ise_graph.geometry import Matrix, group_sums, unit
+from ise_graph.geometry import Matrix, group_sums, leveling, unit
 from ise_graph.presets import get_preset
 
+_LABEL_SHARPNESS = 4.0  # a document has one label, so its senses should nearly agree on it
 
-def pool(embedding: Embedding, corpus: Corpus, word_weights: NDArray[np.float64]) -> Matrix:
-    """A row for each document, of zeros if none of its words is known.
 
-    Under ``paper`` it is the mean of the senses that Eq. 8 picks. Otherwise each word adds its senses
-    by their probability, weighted by its log count and ``word_weights``, and the sum has length 1.
+class Pooling:
+    """Called with a corpus, gives a row for each document, of zeros if none of its words is known.
+
+    Under ``paper`` a row is the mean of the senses that Eq. 8 picks. Otherwise each word adds its senses
+    by their probability, times its log count and its weight, and the sum has length 1. The weights are
+    fitted on ``corpus``. Topics know nothing of the labels, so only they make use of ``labels``.
     """
-    soft = get_preset(embedding.settings.preset).soft
-    rows = [np.zeros((0, embedding.vector_size), np.float32)]
-    for mentions in embedding._disambiguator.blocks(corpus):
-        if soft:
-            weights = mentions.spread((1 + np.log(mentions.counts)) * word_weights[mentions.words])
-            bounds = mentions.starts[np.searchsorted(mentions.documents, np.arange(mentions.size + 1))]
-            senses = ((weights * mentions.probabilities).astype(np.float32), mentions.senses, bounds)
-            shape = (mentions.size, len(embedding.vectors))
-            rows.append(unit(csr_array(senses, shape=shape) @ embedding.vectors))
+
+    def __init__(self, embedding: Embedding, corpus: Corpus, labels: NDArray[Any] | None = None) -> None:
+        self._embedding = embedding
+        self._soft = get_preset(embedding.settings.preset).soft
+        self._by_topic = embedding.settings.kind == "topic"
+        self._leveling = None
+        holders = _holders(embedding, corpus)
+        if self._by_topic and labels is not None and len(set(labels)) > 1:
+            self._weights = _telling(holders, np.unique(labels, return_inverse=True)[1])
         else:
-            shares = mentions.counts / np.bincount(mentions.documents, mentions.counts)[mentions.documents]
-            chosen = embedding.vectors[mentions.senses[mentions.best()]]
-            rows.append(group_sums(chosen, mentions.documents, shares, mentions.size))
-    return np.concatenate(rows)
+            self._weights = 1 + np.log((1 + len(corpus)) / (1 + holders.sum(axis=1)))
+        if self._by_topic and self._soft:  # a few large topics would drown the rest
+            self._leveling = leveling(self(corpus), np.full(len(corpus), 1 / len(corpus), np.float32))
+
+    def __call__(self, corpus: Corpus) -> Matrix:
+        sharpness = _LABEL_SHARPNESS if self._soft and not self._by_topic else 1
+        pool = self._weighted_sums if self._soft else self._means
+        blocks = map(pool, self._embedding._disambiguator.blocks(corpus, sharpness))
+        rows = np.concatenate([np.zeros((0, self._embedding.vector_size), np.float32), *blocks])
+        if self._leveling is None:
+            return rows
+        mean, damping = self._leveling
+        return unit((rows - mean) @ damping) * rows.any(axis=1, keepdims=True)
+
+    def _weighted_sums(self, mentions: Mentions) -> Matrix:
+        vectors = self._embedding.vectors
+        weights = mentions.spread((1 + np.log(mentions.counts)) * self._weights[mentions.words])
+        senses = ((weights * mentions.probabilities).astype(np.float32), mentions.senses, mentions.bounds())
+        return unit(csr_array(senses, shape=(mentions.size, len(vectors))) @ vectors)
+
+    def _means(self, mentions: Mentions) -> Matrix:
+        shares = mentions.counts / np.bincount(mentions.documents, mentions.counts)[mentions.documents]
+        chosen = self._embedding.vectors[mentions.senses[mentions.best()]]
+        return group_sums(chosen, mentions.documents, shares, mentions.size)
 
 
-def inverse_document_frequencies(embedding: Embedding, corpus: Corpus) -> NDArray[np.float64]:
-    """For each of the embedding's words, smoothed as in scikit-learn."""
+def _holders(embedding: Embedding, corpus: Corpus) -> csr_array:
+    """The embedding's words x documents, with a 1 where the document has the word."""
     names = embedding.vocabulary
-    pairs = np.unique(np.repeat(np.arange(len(corpus)), corpus.lengths) * len(corpus.words) + corpus.tokens)
-    found = np.bincount(pairs % len(corpus.words), minlength=len(corpus.words))
-    rows = np.array([names.word_index.get(word, -1) for word in corpus.words], np.int64)
-    frequencies = np.bincount(rows[rows >= 0], found[rows >= 0], len(names.words))
-    return 1 + np.log((1 + len(corpus)) / (1 + frequencies))
+    words = np.array([names.word_index.get(word, -1) for word in corpus.words], np.int64)[corpus.tokens]
+    documents = np.repeat(np.arange(len(corpus)), corpus.lengths)[words >= 0]
+    places = (words[words >= 0], documents)
+    return coo_array((np.ones(len(documents)), places), shape=(len(names.words), len(corpus))).tocsr().sign()
+
+
+def _telling(holders: csr_array, classes: NDArray[np.intp]) -> NDArray[np.float64]:
+    """How far each word's documents differ in their classes from all words', as a smoothed divergence."""
+    counts = (holders @ csr_array((np.ones(len(classes)), (np.arange(len(classes)), classes)))).tocoo()
+    priors, totals = (counts.sum(axis=0) / counts.sum())[counts.col], counts.sum(axis=1) + 1
+    seen = rel_entr((counts.data + priors) / totals[counts.row], priors)
+    unseen_priors = 1 - np.bincount(counts.row, priors, len(totals))
+    divergences = np.bincount(counts.row, seen, len(totals)) - unseen_priors * np.log(totals) / totals
+    return divergences + 0.01  # words that tell nothing still give a document a direction

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ise_graph.errors import InputError, listing
 
 _FEWEST_SAMPLES = 500_000
+_SMALL_SAMPLES = 20_000_000
 _MOST_SAMPLES = 1_000_000_000
 
 
@@ -14,8 +15,9 @@ class Preset:
     # Tokens
     stop_words: str = "auto"
     keep_negations: bool = True
+    short_text: int = 40  # under this many tokens a document, the estimators keep stop words and rare words
     # Identities
-    polarity_threshold: float = 10.0
+    polarity_threshold: float = 0.0  # every word is split by its document's label
     topics: int = 50
     topic_iterations: int = 200
     # Network
@@ -27,18 +29,29 @@ class Preset:
     negative: int = 5
     learning_rate: float = 0.025
     passes: float = 5.0  # edge samples for each co-occurrence
+    small_passes: float = 5.0  # the same, as far as _SMALL_SAMPLES
     refined: bool = True  # whether senses are estimated again after training
     # New text
     soft: bool = True  # whether a token gets probabilities, or Eq. 8's one sense
 
     def samples(self, weight: float) -> int:
         """How many edge samples suit a sense-context network of this total weight."""
-        return int(min(max(self.passes * weight, _FEWEST_SAMPLES), _MOST_SAMPLES))
+        small = min(self.small_passes * weight, _SMALL_SAMPLES)
+        return int(min(max(self.passes * weight, small, _FEWEST_SAMPLES), _MOST_SAMPLES))
 
 
 PRESETS = {
     "default": Preset("default"),
-    "paper": Preset("paper", keep_negations=False, passes=10.0, refined=False, soft=False),
+    "paper": Preset(
+        "paper",
+        keep_negations=False,
+        short_text=0,
+        polarity_threshold=10.0,
+        passes=12.0,
+        small_passes=40.0,
+        refined=False,
+        soft=False,
+    ),
 }
 
 

@@ -1,0 +1,84 @@
+"""Files of word pairs that people rated: SCWS, WordSim-353, SimLex-999, or word, word, rating."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from ise_graph.errors import InputError
+
+_MARK = re.compile(r"</?b>")
+_LARGEST_FILE = 50_000_000
+
+
+@dataclass(frozen=True)
+class RatedPair:
+    """``passages`` holds the text around each word, without that mention. Only SCWS has any."""
+
+    words: tuple[str, str]
+    rating: float
+    passages: tuple[str, str] = ("", "")
+
+
+def read_ratings(path: Path) -> list[RatedPair]:
+    advice = (
+        "A ratings file is SCWS's ratings.txt, SimLex-999.txt, or has two words and a number on each line, "
+        "as WordSim-353 does."
+    )
+    if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+        raise InputError(f"{path} is not a ratings file. {advice}")
+    pairs, header_seen = [], False
+    for number, line in enumerate(_decode(path.read_bytes()).split("\n"), 1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        if pair := _parse(line.strip()):
+            pairs.append(pair)
+        elif pairs or header_seen:
+            raise InputError(f"Line {number:,} of {path} is not a rated pair: {line[:60]!r}. {advice}")
+        else:
+            header_seen = True
+    if not pairs:
+        raise InputError(f"{path} holds no rated pair. {advice}")
+    return pairs
+
+
+def holds_ratings(path: Path) -> bool:
+    """Whether a file is one of ratings, and not of documents that happen to have a numeric label."""
+    try:
+        pairs = read_ratings(path)
+    except InputError:
+        return False
+    words = [word for pair in pairs for word in pair.words]
+    return sum(word.isalpha() for word in words) > 0.9 * len(words)
+
+
+def _decode(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return str(from_bytes(content).best() or "").lstrip("\ufeff")
+
+
+def _parse(line: str) -> RatedPair | None:
+    separator = next((mark for mark in "\t;," if mark in line), None)
+    fields = [field.strip().strip('"') for field in line.split(separator)]
+    passages = ("", "")
+    if len(fields) >= 8 and "<b>" in fields[5]:
+        words, rating = (fields[1], fields[3]), fields[7]
+        passages = (_without_mention(fields[5]), _without_mention(fields[6]))
+    elif len(fields) >= 3:
+        has_part_of_speech = len(fields) > 3 and fields[2] in ("A", "N", "V")
+        words, rating = (fields[0], fields[1]), fields[3 if has_part_of_speech else 2]
+    else:
+        return None
+    try:
+        value = float(rating.replace(",", "."))
+    except ValueError:
+        return None
+    return RatedPair(words, value, passages) if math.isfinite(value) else None
+
+
+def _without_mention(passage: str) -> str:
+    return " ".join(_MARK.split(passage)[::2])

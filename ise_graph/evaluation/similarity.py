@@ -1,0 +1,101 @@
+"""How well vectors agree with people about which words are alike."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.stats import spearmanr
+
+from ise_graph.corpus import Corpus, Document
+from ise_graph.embedding import Embedding
+from ise_graph.evaluation.ratings import RatedPair
+from ise_graph.geometry import Matrix, dots, level_contexts, unit
+from ise_graph.presets import get_preset
+from ise_graph.tokens import Tokenizer
+
+Cosines = NDArray[np.floating]  # one for each pair, NaN where a word is unknown
+
+_SENSE_SHARE = 0.3
+
+
+def similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
+    """The cosine of the two senses; unless under ``paper``, mixed with that of the two words."""
+    senses = sense_similarities(embedding, pairs)
+    if not get_preset(embedding.settings.preset).soft:
+        return senses
+    return _SENSE_SHARE * senses + (1 - _SENSE_SHARE) * context_similarities(embedding, pairs)
+
+
+def context_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
+    names = embedding.vocabulary
+    contexts = level_contexts(embedding.context_vectors, names)
+    return word_similarities(names.words, contexts, embedding.settings.tokenizer, pairs)
+
+
+def word_similarities(
+    words: Sequence[str], vectors: Matrix, tokenizer: Tokenizer, pairs: Sequence[RatedPair]
+) -> Cosines:
+    spelled = [tokenizer.normalize(word) for pair in pairs for word in pair.words]
+    rows = pd.Index(words, dtype=object).get_indexer(spelled)
+    return _cosines(vectors[rows], rows >= 0)
+
+
+def sense_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
+    """Each word takes Eq. 8's sense in its passage, or the mean of its senses by their probability."""
+    corpus = _passages(pairs, embedding.settings.tokenizer)
+    vectors, known = np.zeros((len(corpus), embedding.vector_size), np.float32), np.zeros(len(corpus), bool)
+    first = 0
+    for mentions in embedding._disambiguator.blocks(corpus):
+        rows = np.arange(first, first + mentions.size)
+        targets = mentions.tokens[corpus.offsets[rows] - corpus.offsets[first]]
+        rows, targets = rows[targets >= 0], targets[targets >= 0]
+        if get_preset(embedding.settings.preset).soft:
+            shape = (len(mentions.words), len(embedding.vectors))
+            chances = csr_array((mentions.probabilities, mentions.senses, mentions.starts), shape=shape)
+            vectors[rows] = chances[targets].astype(np.float32) @ embedding.vectors
+        else:
+            vectors[rows] = embedding.vectors[mentions.senses[mentions.best()[targets]]]
+        known[rows] = True
+        first += mentions.size
+    return _cosines(vectors, known)
+
+
+def agreement(cosines: Cosines, pairs: Sequence[RatedPair]) -> dict[str, Any]:
+    """Spearman's correlation on the covered pairs, and on all, where the others take the median."""
+    ratings, covered = np.array([pair.rating for pair in pairs]), ~np.isnan(cosines)
+    filled = np.where(covered, cosines, np.median(cosines[covered]) if covered.any() else 0)
+    return {
+        "pairs": len(pairs),
+        "covered": int(covered.sum()),
+        "coverage": float(covered.mean()),
+        "spearman": _spearman(cosines[covered], ratings[covered]),
+        "spearman_all": _spearman(filled, ratings),
+    }
+
+
+def _spearman(cosines: Cosines, ratings: NDArray[np.float64]) -> float:
+    if min(len(np.unique(cosines)), len(np.unique(ratings))) < 2:
+        return float("nan")
+    return float(spearmanr(cosines, ratings).statistic)
+
+
+def _passages(pairs: Sequence[RatedPair], tokenizer: Tokenizer) -> Corpus:
+    """Two documents a pair, each with its rated word in front, even where that is not one token."""
+    corpus = Corpus.from_documents(
+        [Document("", text) for pair in pairs for text in pair.passages], tokenizer
+    )
+    index = {word: row for row, word in enumerate(corpus.words)}
+    rated = [index.setdefault(tokenizer.normalize(word), len(index)) for pair in pairs for word in pair.words]
+    tokens = np.insert(corpus.tokens, corpus.offsets[:-1], rated)
+    return Corpus(
+        corpus.documents, list(index), tokens, corpus.offsets + np.arange(len(corpus) + 1), tokenizer
+    )
+
+
+def _cosines(vectors: Matrix, known: NDArray[np.bool_]) -> Cosines:
+    # Rounded, so that a word paired with itself ties with the other such pairs.
+    cosines = dots(unit(vectors[::2]), unit(vectors[1::2])).round(5)
+    return np.where(known[::2] & known[1::2], cosines, np.nan)
