@@ -23,7 +23,6 @@ _BLOCK = 1_000_000  # candidates, and documents times identities
 _VOTE_SHARPNESS = 3.5
 _TOPIC_PRIOR = 0.1
 _TOPIC_SWEEPS = 15
-_TAG_WINDOW = 2
 _TAG_SHARPNESS = 3.0
 
 
@@ -171,13 +170,12 @@ class Disambiguator:
         return _VOTE_SHARPNESS * (cast - voters * expected) * np.sqrt(len(expected) / np.maximum(voters, 1))
 
     def _by_neighbors(self, mentions: Mentions) -> Scores:
-        """Tags change from token to token: a sense's count, and how well it fits the nearest words."""
+        """Tags change from token to token: a sense's count, and how well it fits the two words beside it."""
         contexts = self._level_contexts[mentions.words]
         around = np.zeros_like(contexts)
-        for step in range(1, _TAG_WINDOW + 1):
-            together = (mentions.documents[step:] == mentions.documents[:-step])[:, None]
-            around[step:] += contexts[:-step] * together
-            around[:-step] += contexts[step:] * together
+        together = (mentions.documents[1:] == mentions.documents[:-1])[:, None]
+        around[1:] += contexts[:-1] * together
+        around[:-1] += contexts[1:] * together
         fits = dots(self.vectors[mentions.senses], np.repeat(unit(around), np.diff(mentions.starts), axis=0))
         return np.log(self._counts[mentions.senses]) + _TAG_SHARPNESS * fits
 

@@ -17,7 +17,8 @@ class Preset:
     keep_negations: bool = True
     short_text: int = 40  # under this many tokens a document, the estimators keep stop words and rare words
     # Identities
-    polarity_threshold: float = 0.0  # every word is split by its document's label
+    polarity_threshold: float = 10.0
+    classifying_threshold: float = 0.0  # the estimators': splitting every word classifies best
     topics: int = 50
     topic_iterations: int = 200
     # Network
@@ -46,7 +47,7 @@ PRESETS = {
         "paper",
         keep_negations=False,
         short_text=0,
-        polarity_threshold=10.0,
+        classifying_threshold=10.0,
         passes=12.0,
         small_passes=40.0,
         refined=False,

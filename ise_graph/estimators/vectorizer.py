@@ -13,6 +13,7 @@ from ise_graph.estimators.base import SenseEstimator, checked_labels, is_short, 
 from ise_graph.identities import recognize
 from ise_graph.network import build_network
 from ise_graph.pooling import Pooling
+from ise_graph.presets import get_preset
 from ise_graph.training import train
 
 
@@ -66,4 +67,7 @@ class SenseVectorizer(TransformerMixin, SenseEstimator):
             raise InputError(
                 f"The {identity!r} identity needs labels. Call fit(X, y), or use identity='topic'."
             )
-        return recognize(corpus, identity, threshold=self.threshold, topics=self.topics, seed=self.seed)
+        threshold = (
+            get_preset(self.preset).classifying_threshold if self.threshold is None else self.threshold
+        )
+        return recognize(corpus, identity, threshold=threshold, topics=self.topics, seed=self.seed)

@@ -92,7 +92,7 @@ class Trial:
     def labeled(self) -> LabeledCorpus:
         if self.identity == "topic":
             return self.by_topic
-        return recognize(self.training, self.identity, threshold=self.threshold)
+        return SenseVectorizer(**self._parameters)._recognized(self.training, self.labels)
 
     @cached_property
     def by_topic(self) -> LabeledCorpus:
