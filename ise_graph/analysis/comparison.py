@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ise_graph import progress
 from ise_graph.analysis.evidence import Evidence
 from ise_graph.analysis.groups import FEWEST_UNITS, Groups
-from ise_graph.analysis.inference import Sample, first_round, generator, p_values
+from ise_graph.analysis.inference import Sample, first_round, p_values
 from ise_graph.analysis.mentions import Contrast, Mentions
 from ise_graph.errors import InputError
 
@@ -32,7 +32,7 @@ def compare_words(
     evidence = Evidence(contrast, contexts=6, quotes=1)
     fewest = _UNITS if groups.presence().sum(axis=0).min() >= 2 * _UNITS else FEWEST_UNITS
     candidates = np.flatnonzero(contrast.counts.min(axis=0) >= min_count).tolist()
-    rows, records, first = [], [], []
+    rows, records, first, random = [], [], [], np.random.default_rng(seed)
     # The products are small: more threads would only wait for each other.
     with threadpool_limits(1, "blas"):
         with progress.task("Comparing words", total=len(candidates)) as task:
@@ -42,7 +42,7 @@ def compare_words(
                 if min(sample.sizes) >= fewest:
                     rows.append(row)
                     records.append(_record(contrast, evidence, row, found, windows, sample))
-                    first += [first_round(sample, row, seed)] if groups.testable else []
+                    first += [first_round(sample, random)] if groups.testable else []
                 task.advance()
         if not rows:
             raise InputError(
@@ -52,7 +52,7 @@ def compare_words(
         table = pd.DataFrame(records, columns=_COLUMNS)
         if groups.testable:
             table["p"], table["permutations"] = p_values(
-                rows, lambda row: contrast.sample(*contrast.of(row)), first, seed
+                rows, lambda row: contrast.sample(*contrast.of(row)), first, random
             )
     return _finished(table, groups)
 
@@ -73,7 +73,7 @@ def compare_word(
         )
     record = _record(contrast, Evidence(contrast, contexts=15, quotes=5), row, found, windows, sample)
     if groups.testable:
-        shuffled = sample.shuffled(SHUFFLES_FOR_ONE_WORD, generator(seed, row))
+        shuffled = sample.shuffled(SHUFFLES_FOR_ONE_WORD, np.random.default_rng(seed))
         record |= {"p": sample.p_value(shuffled), "permutations": len(shuffled)}
     return _finished(pd.DataFrame([record], columns=_COLUMNS), groups)
 
@@ -87,12 +87,12 @@ def _record(
     sample: Sample,
 ) -> dict[str, Any]:
     record: dict[str, Any] = dict(zip(("effect", "low", "high"), sample.effect, strict=True))
-    rates = contrast.counts[:, row] / contrast.tokens
+    rates, documents = contrast.counts[:, row] / contrast.tokens, contrast.documents(row)
     record |= {"word": contrast.mentions.words[row], "log2_ratio": np.log2(rates[0] / rates[1])}
     for side, (contexts, quotes) in enumerate(evidence.of(found, windows)):
         letter = "ab"[side]
         record[f"mentions_{letter}"] = contrast.counts[side, row]
-        record[f"documents_{letter}"] = contrast.documents(row, side)
+        record[f"documents_{letter}"] = documents[side]
         record[f"contexts_{letter}"], record[f"quotes_{letter}"] = contexts, quotes
     return record
 
@@ -103,5 +103,11 @@ def _finished(table: pd.DataFrame, groups: Groups) -> pd.DataFrame:
         table["q"] = false_discovery_control(table["p"].to_numpy())
     else:
         table = table.assign(low=np.nan, high=np.nan, permutations=0)
-    table.attrs = {"a": groups.names[0], "b": groups.names[1], "notes": list(groups.notes)}
+    notes, found = list(groups.notes), (table["q"] <= 0.05).sum()
+    if found > max(len(table) / 2, 10):
+        notes.append(
+            "Most words differ, as they do when groups write on different subjects or in different styles. "
+            "Go by the size of the effect, not by q."
+        )
+    table.attrs = {"a": groups.names[0], "b": groups.names[1], "notes": notes}
     return table

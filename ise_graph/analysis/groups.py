@@ -76,7 +76,7 @@ class Grouping:
         self.names = sorted({name for row in self._values for name in row}, key=_natural_order)
         self.ordered = [name for name in self.names if name != UNLABELED]
         units, self._copies = _units(corpus, cluster)
-        self.units = np.repeat(units, corpus.lengths)
+        self._units = np.repeat(units, corpus.lengths)
 
     def split(self, a: Choice, b: Choice | None = None) -> Groups:
         """Two groups. Each is a value, several values, or a range such as "1900..1949"."""
@@ -85,17 +85,16 @@ class Grouping:
         names = (_title(a), "the rest" if b is None else _title(b))
         if shared := first & second:
             raise InputError(f"Both groups hold {listing(sorted(shared))}. Name two groups that differ.")
-        inside = np.array([self._inside(first), self._inside(second)])
+        inside = np.array([[not part.isdisjoint(row) for row in self._values] for part in (first, second)])
         sides = np.where(inside[0] == inside[1], -1, inside[1]).astype(np.int8)
         notes = [f"{both:,} documents in both groups were left out."] if (both := inside.all(0).sum()) else []
-        if not self._by_token:
+        if self._by_token:
+            sides = sides[self._labeled.token_identities]
+        else:
             notes += self._cluster_advice(sides)
+            sides = np.repeat(sides, self._labeled.corpus.lengths)
         topics = self._by_token and self._labeled.kind == "topic"
-        return Groups(names, self._for_tokens(sides), self.units, not topics, (*self._caveats(), *notes))
-
-    def tokens(self, name: str) -> NDArray[np.bool_]:
-        """Whether each token is in a group."""
-        return self._for_tokens(self._inside({name}))
+        return Groups(names, sides, self._units, not topics, (*self._caveats(), *notes))
 
     @property
     def unit(self) -> str:
@@ -120,14 +119,6 @@ class Grouping:
         else:
             problem = f"No document has {name!r} in {self._by!r}."
         raise NotFoundError(f"{problem} The groups are {listing(self.names)}.{suggestion(name, self.names)}")
-
-    def _inside(self, names: set[str]) -> NDArray[np.bool_]:
-        return np.array([not names.isdisjoint(row) for row in self._values], bool)
-
-    def _for_tokens(self, values: NDArray[Any]) -> NDArray[Any]:
-        if self._by_token:
-            return values[self._labeled.token_identities]
-        return np.repeat(values, self._labeled.corpus.lengths)
 
     def _caveats(self) -> list[str]:
         notes = []
@@ -158,7 +149,11 @@ class Grouping:
             codes = pd.factorize(np.array(values, object))[0]
             a, b = (set(codes[sides == side].tolist()) for side in (0, 1))
             count = len(a | b)
-            if min(len(a), len(b)) >= 2 and len(a & b) <= 0.1 * count and count <= len(documents) / 2:
+            if (
+                min(len(a), len(b)) >= FEWEST_UNITS
+                and len(a & b) <= 0.1 * count
+                and count <= len(documents) / 2
+            ):
                 return [
                     f"The groups are made of blocks of documents with one value of {column!r}. If a block's "
                     "documents resemble each other, the p-values are too small: rerun with "

@@ -1,9 +1,13 @@
 """Each mention of a word as a point: the vectors of the words around it."""
 
+from functools import cached_property, reduce
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ise_graph.analysis import kernels
 from ise_graph.analysis.groups import Groups
 from ise_graph.analysis.inference import Sample
 from ise_graph.corpus import Corpus
@@ -12,6 +16,7 @@ from ise_graph.errors import InputError
 from ise_graph.vocabulary import unknown_word
 
 _SCALE_WORDS = 1000
+_SCALE_MENTIONS = 500
 
 
 class Mentions:
@@ -30,12 +35,15 @@ class Mentions:
         self.positions = np.flatnonzero(rows >= 0)
         self.rows = rows[self.positions]
         self.documents = np.repeat(np.arange(len(corpus), dtype=np.int32), corpus.lengths)[self.positions]
-        window = min(blind.settings.window, int(corpus.lengths.max()))
-        self._steps = np.concatenate([np.arange(-window, 0), np.arange(1, window + 1)])
+        window = self._window = min(blind.settings.window, int(corpus.lengths.max()))
         # A gap of blanks around each document keeps every window inside it.
         self._places = np.arange(len(self.rows)) + (self.documents.astype(np.int64) + 1) * window
         self._text = np.full(len(self.rows) + (len(corpus) + 1) * window, self.blank, np.int32)
         self._text[self._places] = self.rows
+        self._windows = sliding_window_view(self._text, 2 * window + 1)
+        own = self._windows[:, window]
+        others = reduce(np.logical_or, ((near != self.blank) & (near != own) for near in self._windows.T))
+        self.has_context = others[self._places - window]
         self._by_word = np.argsort(self.rows, kind="stable")
         counts = np.bincount(self.rows, minlength=self.blank)
         self._starts = np.concatenate([[0], np.cumsum(counts)])
@@ -55,75 +63,69 @@ class Mentions:
         return self._by_word[self._starts[row] : self._starts[row + 1]]
 
     def windows(self, mentions: NDArray[np.int64]) -> NDArray[np.int32]:
-        """The words around each mention. Its own word is blanked: that would measure frequency."""
-        words = self._text[self._places[mentions, None] + self._steps]
-        words[words == self.rows[mentions, None]] = self.blank
+        """The windows of one word's mentions. The word itself is blanked: it would measure frequency."""
+        words = self._windows[self._places[mentions] - self._window]
+        np.putmask(words, words == self.rows[mentions, None], self.blank)
         return words
 
     def context_counts(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
         """For each mention, how many of the chosen mentions have it in their window."""
         marks = np.zeros(len(self._text), np.float32)
         marks[self._places] = chosen
-        return np.convolve(marks, np.bincount(self._steps - self._steps[0]).astype(np.float32), "same")[
-            self._places
-        ]
+        return np.convolve(marks, np.ones(2 * self._window + 1, np.float32), "same")[self._places] - chosen
 
     def _typical_distance(self, rows: NDArray[np.int64]) -> float:
         """The root mean square distance between the mean contexts of two of these words."""
-        sums = np.array(
-            [self.vectors[self.windows(self.of(row)[:: self._stride(row)])].sum((0, 1)) for row in rows]
-        )
+        spaced = (found[:: 1 + len(found) // _SCALE_MENTIONS] for found in map(self.of, rows))
+        contexts = (self.vectors.take(self.windows(found).ravel(), axis=0) for found in spaced)
+        sums = np.array([np.einsum("cd->d", vectors) for vectors in contexts])
         means = sums[:, :-1] / np.maximum(sums[:, -1:], 1)
         return float(np.sqrt(2 * means.var(axis=0).sum())) or 1.0
-
-    def _stride(self, row: int) -> int:
-        return 1 + len(self.of(row)) // 1000
 
 
 class Contrast:
     """The mentions of two groups."""
 
-    def __init__(self, mentions: Mentions, groups: Groups, remove_shift: bool) -> None:
+    def __init__(self, mentions: Mentions, groups: Groups, remove_shift: bool = True) -> None:
         self.mentions = mentions
         self.sides, self.units = groups.sides[mentions.positions], groups.units[mentions.positions]
+        self._usable = (self.sides >= 0) & mentions.has_context
         self.counts = np.array(
             [np.bincount(mentions.rows[self.sides == side], minlength=mentions.blank) for side in (0, 1)]
         )
         self.tokens = np.array([(groups.sides == side).sum() for side in (0, 1)])
-        self._totals = self._unit_totals() if remove_shift else None
-        self._total = None if self._totals is None else self._totals.sum(axis=0, dtype=np.float64)
+        self._remove_shift = remove_shift
 
     def of(self, row: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """A word's mentions in the two groups that have any context, and their windows."""
         found = self.mentions.of(row)
-        found = found[self.sides[found] >= 0]
-        windows = self.mentions.windows(found)
-        usable = windows.min(axis=1) < self.mentions.blank
-        return found[usable], windows[usable]
+        found = found[self._usable[found]]
+        return found, self.mentions.windows(found)
 
-    def documents(self, row: int, side: int) -> int:
-        """How many documents of a side hold the word."""
+    def documents(self, row: int) -> list[int]:
+        """How many documents of each side hold the word."""
         found = self.mentions.of(row)
-        return int(
-            np.count_nonzero(np.diff(self.mentions.documents[found[self.sides[found] == side]], prepend=-1))
-        )
+        documents, sides = self.mentions.documents[found], self.sides[found]
+        parts = (documents[sides == side] for side in (0, 1))
+        return [int(np.count_nonzero(part[1:] != part[:-1])) + (len(part) > 0) for part in parts]
 
     def sample(self, found: NDArray[np.int64], windows: NDArray[np.int32]) -> Sample:
         """These mentions' contexts, summed for each unit and side."""
-        units, numbers = np.unique(self.units[found], return_inverse=True)
-        cells, vectors = 2 * numbers + self.sides[found], self.mentions.vectors
-        ends = np.cumsum(np.bincount(cells, minlength=2 * len(units))) * windows.shape[1]
-        contexts = csr_array(
-            (np.ones(windows.size, np.float32), windows[np.argsort(cells)].ravel(), np.append(0, ends)),
-            shape=(2 * len(units), len(vectors)),
-        )
-        sums = (contexts @ vectors).reshape(len(units), 2, vectors.shape[1])
-        if self._totals is None or self._total is None:
-            return Sample(sums)
+        units, places = np.unique(self.units[found], return_inverse=True)
+        vectors = self.mentions.vectors
+        width = vectors.shape[1]
+        cells, base = np.zeros((len(units), 2, 2 * width), np.float32), np.zeros((2, 2 * width))
+        kernels.fill_cells(windows, places, self.sides[found], vectors, self._totals, units, cells, base)
         # The shift is that of the other words, or a word could explain itself away.
-        return Sample(sums, self._totals[units] - sums, self._total - sums.sum(axis=0))
+        base[:, width:] = self._total - base[:, :width]
+        return Sample(cells, base, self._remove_shift)
 
-    def _unit_totals(self) -> NDArray[np.float32]:
+    @cached_property
+    def _total(self) -> NDArray[np.float64]:
+        return self._totals.sum(axis=0, dtype=np.float64)
+
+    @cached_property
+    def _totals(self) -> NDArray[np.float32]:
         """Units x sides x columns: the summed contexts of all words."""
         mentions, totals = self.mentions, []
         shape = (int(self.units.max()) + 1, len(mentions.vectors))

@@ -1,5 +1,6 @@
 """One word over ordered groups, such as decades."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from scipy.stats import false_discovery_control
 from ise_graph import progress
 from ise_graph.analysis.evidence import Evidence
 from ise_graph.analysis.groups import FEWEST_UNITS, Choice, Grouping, Groups
-from ise_graph.analysis.inference import generator
 from ise_graph.analysis.mentions import Contrast, Mentions
 from ise_graph.errors import InputError
 
@@ -31,40 +31,26 @@ def trace_word(
     remove_shift: bool = True,
     seed: int = 1,
 ) -> pd.DataFrame:
-    """A row a group, each compared with ``against``: a group, "previous", or by default the first.
+    """A row a group, each compared with ``against``: a group, "previous", or by default an early one.
 
     Groups with too few documents of the word are listed without a test, and are nobody's baseline.
     """
     row, names = mentions.row(word), grouping.ordered
     if len(names) > _MOST_GROUPS:
-        raise InputError(f"{len(names):,} groups are too many to trace. Merge them, as --step 10 does years.")
-    positions = mentions.positions[mentions.of(row)]
-    rolling = against == PREVIOUS and PREVIOUS not in names
-    baseline = None if rolling else against
-    inside_baseline = set() if baseline is None else grouping.choose(baseline)
-    records, notes = [], list[str]()
-    with progress.task("Tracing", total=len(names)) as task:
+        raise InputError(
+            f"{len(names):,} groups are too many to trace. Merge them: --step 10 turns years into decades."
+        )
+    records, units, notes, random = {}, {}, list[str](), np.random.default_rng(seed)
+    with progress.task("Tracing", total=2 * len(names)) as task:
         for name in names:
-            inside = grouping.tokens(name)
-            found = positions[inside[positions]]
-            record: dict[str, Any] = {
-                "group": name,
-                "mentions": len(found),
-                "documents": len(np.unique(np.searchsorted(mentions.corpus.offsets, found, side="right"))),
-                "per_million": 1e6 * len(found) / max(int(inside.sum()), 1),
-                "contexts": [],
-                "quotes": [],
-            }
-            if len(np.unique(grouping.units[found])) >= FEWEST_UNITS and name not in inside_baseline:
-                if baseline is not None:
-                    groups = grouping.split(name, baseline)
-                    record |= _test(Contrast(mentions, groups, remove_shift), groups, row, seed)
-                    notes += groups.notes
-                if baseline is None or rolling:
-                    baseline = name
-            records.append(record)
+            records[name], units[name] = _describe(Contrast(mentions, grouping.split(name)), row)
             task.advance()
-    table = pd.DataFrame(records, columns=_COLUMNS)
+        for name, baseline in _baselines(grouping, units, against).items():
+            groups = grouping.split(name, baseline)
+            records[name] |= _test(Contrast(mentions, groups, remove_shift), groups, row, random)
+            notes += groups.notes
+            task.advance()
+    table = pd.DataFrame([{"group": name, **record} for name, record in records.items()], columns=_COLUMNS)
     if table["effect"].isna().all():
         raise InputError(
             f"No two groups both have {mentions.words[row]!r} in {FEWEST_UNITS} {grouping.unit}, so there is "
@@ -76,16 +62,44 @@ def trace_word(
     return table
 
 
-def _test(contrast: Contrast, groups: Groups, row: int, seed: int) -> dict[str, Any]:
+def _baselines(grouping: Grouping, units: dict[str, int], against: Choice | None) -> dict[str, Choice]:
+    """What each group that can be tested is compared with."""
+    names = [name for name, count in units.items() if count >= FEWEST_UNITS]
+    if not names or (against == PREVIOUS and PREVIOUS not in units):
+        return {name: before for before, name in pairwise(names)}
+    if against is None:  # a thin baseline would widen every band
+        against = next(name for name in names if units[name] >= max(units.values()) / 2)
+    inside = grouping.choose(against)
+    return {name: against for name in names if name not in inside}
+
+
+def _describe(contrast: Contrast, row: int) -> tuple[dict[str, Any], int]:
+    """A word in one group, set against all the others, and how many of the group's units hold it."""
     found, windows = contrast.of(row)
-    sample = contrast.sample(found, windows)
+    own = found[contrast.sides[found] == 0]
+    contexts, quotes = (
+        Evidence(contrast, contexts=6, quotes=1).of(found, windows)[0] if len(own) else ([], [])
+    )
+    count = contrast.counts[0, row]
+    record = {
+        "mentions": count,
+        "documents": contrast.documents(row)[0],
+        "contexts": contexts,
+        "quotes": quotes,
+    }
+    return record | {"per_million": 1e6 * count / max(contrast.tokens[0], 1)}, len(
+        np.unique(contrast.units[own])
+    )
+
+
+def _test(contrast: Contrast, groups: Groups, row: int, random: np.random.Generator) -> dict[str, Any]:
+    sample = contrast.sample(*contrast.of(row))
     if min(sample.sizes) < FEWEST_UNITS:
         return {}
-    contexts, quotes = Evidence(contrast, contexts=6, quotes=1).of(found, windows)[0]
-    record = {"against": groups.names[1], "effect": sample.effect[0], "contexts": contexts, "quotes": quotes}
+    record = {"against": groups.names[1], "effect": sample.effect[0]}
     if not groups.testable:
         return record
-    shuffled = sample.shuffled(_SHUFFLES, generator(seed, row))
+    shuffled = sample.shuffled(_SHUFFLES, random)
     # The same bias comes off the band as off the effect, so an effect above the band has p <= 0.05.
     low, high = np.quantile(shuffled, [0.05, 0.95]) - (sample.distance - sample.effect[0])
     return record | {"null_low": low, "null_high": high, "p": sample.p_value(shuffled)}

@@ -30,7 +30,7 @@ _BAND_WIDTH = 24
 )
 @click.option("--step", type=float, help="In a trace, round the column down: 10 turns years into decades.")
 @click.option(
-    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: the first group."
+    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: an early group."
 )
 @click.option("--min-count", default=10, show_default=True, help="Mentions that a word needs in each group.")
 @click.option(
@@ -92,6 +92,8 @@ def _show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
     tested = bool(table["p"].notna().any())
     found = f"{(table['q'] <= 0.05).sum():,} of {len(table):,} words differ at q <= 0.05"
     say(f"{prefix}A = {a}, B = {b}: {found if tested else f'{len(table):,} words, not tested'}", "bold")
+    if tested and table["q"].min() > 0.05:
+        say("Chance alone could give every row below.")
     shown = top[["word"]].assign(effect=[_effect(row) for row in top.itertuples()])
     if tested:
         shown = shown.assign(q=top["q"].map("{:.2g}".format))
@@ -111,6 +113,10 @@ def _show_word(table: "pd.DataFrame", prefix: str) -> None:
     if row["permutations"]:
         say(f"p = {row['p']:.2g} from {row['permutations']:,} shuffles, for this word alone.")
         say("If you picked the word from the ranking, report its q from there.", "dim")
+        if row["p"] > 0.05:
+            say("Chance alone could give this, and the contexts below.")
+        elif row["low"] <= 0:
+            say("The interval is cautious near 0. Go by p for whether there is a difference.", "dim")
     commoner = table.attrs["a" if row["log2_ratio"] >= 0 else "b"]
     say(f"Apart from that, it is {2 ** abs(row['log2_ratio']):.1f} times as frequent in {commoner}.")
     for side in "ab":
@@ -126,7 +132,7 @@ def _show_word(table: "pd.DataFrame", prefix: str) -> None:
 
 def _show_trace(table: "pd.DataFrame") -> None:
     baselines = table["against"].dropna().unique()
-    against = baselines[0] if len(baselines) == 1 else "the group before"
+    against = baselines[0] if len(baselines) == 1 else "the last one before it with enough documents"
     say(f"{table.attrs['word']}: each group against {against}", "bold")
     ends = table[["effect", "null_low", "null_high"]]
     low, high = min(ends.min().min(), 0), max(ends.max().max(), 1e-9)
@@ -138,7 +144,7 @@ def _show_trace(table: "pd.DataFrame") -> None:
     print_table(shown.rename(columns={"chance": "effect (o) and chance (=)", "contexts": "near it"}))
     say()
     say(_SCALE, "dim")
-    say("Past the band, p <= 0.05. A blank row is the baseline, or has too few documents.", "dim")
+    say("Past the band, p <= 0.05. A row without an effect is the baseline, or has too few documents.", "dim")
 
 
 def _band(row: Any, low: float, high: float) -> str:

@@ -69,7 +69,7 @@ class Comparing(StoredGraph):
 
         The groups are the identities or the values of the column ``by``, which ``step`` rounds down:
         10 turns years into decades. Each is compared with ``against``: a group, "previous", or by
-        default the first group that uses the word enough.
+        default the first that has the word in half as many documents as any group does.
         """
         require_count("seed", seed, 0)
         labeled = self.labeled()

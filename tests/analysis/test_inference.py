@@ -15,6 +15,12 @@ def cells(points, sides, counts=1):
     return sums
 
 
+def sample_of(sums, others=None, total=None):
+    if others is None:
+        return Sample(np.dstack([sums, 0 * sums]), np.c_[sums.sum(0), np.zeros_like(sums[0], float)], False)
+    return Sample(np.dstack([sums, others]), np.c_[sums.sum(0), total], True)
+
+
 @given(st.integers(0, 1000), st.integers(3, 5), st.integers(3, 5), st.booleans())
 def test_the_p_value_is_that_of_trying_every_deal(seed, a, b, shift):
     random = np.random.default_rng(seed)
@@ -46,8 +52,8 @@ def test_the_p_value_is_that_of_trying_every_deal(seed, a, b, shift):
     deals = np.array([statistic(members) for members in combinations(range(a + b), a)])
     sides = np.repeat([0, 1], [a, b])
     rest = (cells(others, sides), cells(others, sides).sum(axis=0) + elsewhere) if shift else ()
-    sample = Sample(cells(points, sides, counts), *rest)
-    exact = (deals >= deals[0] - 1e-9).mean()
+    sample = sample_of(cells(points, sides, counts), *rest)
+    exact = max((deals >= deals[0] - 1e-9).mean(), smallest_p(a, b, 0))
     assert sample.p_value(sample.shuffled(20_000, random)) == pytest.approx(exact, abs=0.015)
 
 
@@ -55,14 +61,14 @@ def test_the_p_value_is_that_of_trying_every_deal(seed, a, b, shift):
 def test_the_effect_is_unbiased_and_its_interval_covers_the_truth(a, b):
     random, sides = np.random.default_rng(0), np.repeat([0, 1], [a, b])
     points = random.normal(size=(400, a + b, 16)) + 0.25 * sides[:, None]
-    effect, low, high = np.transpose([Sample(cells(part, sides)).effect for part in points])
+    effect, low, high = np.transpose([sample_of(cells(part, sides)).effect for part in points])
     assert effect.mean() == pytest.approx(16 * 0.25**2, abs=0.1)
     assert ((low <= 1) & (high >= 1)).mean() >= 0.93
 
 
 def test_a_common_word_is_calibrated_though_its_documents_move_in_bundles():
     random, sides = np.random.default_rng(0), np.repeat([0, 1], [1003, 455])
-    samples = (Sample(cells(random.normal(size=(len(sides), 4)), sides)) for _ in range(400))
+    samples = (sample_of(cells(random.normal(size=(len(sides), 4)), sides)) for _ in range(400))
     p = np.array([sample.p_value(sample.shuffled(99, random)) for sample in samples])
     assert 0.025 <= (p <= 0.05).mean() <= 0.075
     assert p.mean() == pytest.approx(0.5, abs=0.04)
@@ -73,5 +79,5 @@ def test_no_p_value_is_below_one_over_the_number_of_deals():
     assert smallest_p(3, 4, 0) == pytest.approx(1 / 35)
     assert smallest_p(0, 0, 5) == pytest.approx(2 / 32)
     sides = np.repeat([0, 1], 3)
-    apart = Sample(cells(np.random.default_rng(0).normal(size=(6, 4)) + 50 * sides[:, None], sides))
+    apart = sample_of(cells(np.random.default_rng(0).normal(size=(6, 4)) + 50 * sides[:, None], sides))
     assert apart.p_value(apart.shuffled(999, np.random.default_rng(0))) == pytest.approx(0.1, abs=0.03)
