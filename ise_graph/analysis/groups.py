@@ -87,7 +87,9 @@ class Grouping:
             raise InputError(f"Both groups hold {listing(sorted(shared))}. Name two groups that differ.")
         inside = np.array([[not part.isdisjoint(row) for row in self._values] for part in (first, second)])
         sides = np.where(inside[0] == inside[1], -1, inside[1]).astype(np.int8)
-        notes = [f"{both:,} documents in both groups were left out."] if (both := inside.all(0).sum()) else []
+        notes = (
+            [f"Documents in both groups ({both:,}) were left out."] if (both := inside.all(0).sum()) else []
+        )
         if self._by_token:
             sides = sides[self._labeled.token_identities]
         else:
@@ -99,7 +101,9 @@ class Grouping:
     @property
     def unit(self) -> str:
         """What the units are, in the plural."""
-        return "documents" if self._cluster is None else f"{self._cluster!r} clusters"
+        if self._cluster is not None:
+            return f"{self._cluster!r} clusters"
+        return "different documents" if self._copies else "documents"
 
     def choose(self, choice: Choice) -> set[str]:
         """The values that a group's description stands for."""
@@ -133,7 +137,7 @@ class Grouping:
                 "differ by construction, and a small p-value says no more than that."
             )
         if self._copies:
-            notes.append(f"{self._copies:,} documents repeat another, and were shuffled together with it.")
+            notes.append(f"Documents that repeat another ({self._copies:,}) were shuffled together with it.")
         return notes
 
     def _cluster_advice(self, sides: NDArray[np.int8]) -> list[str]:

@@ -53,7 +53,7 @@ class Mentions:
         self.vectors[:, :-1] /= self._typical_distance(np.argsort(-counts, kind="stable")[:_SCALE_WORDS])
 
     def row(self, word: str) -> int:
-        word = self.corpus.tokenizer.normalize(word)
+        word = self.corpus.tokenizer.normalize(str(word))
         if word not in self._index:
             raise unknown_word(word, self.words)
         return self._index[word]

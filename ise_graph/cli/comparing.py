@@ -6,7 +6,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
-from ise_graph.errors import InputError
+from ise_graph.errors import InputError, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,6 +101,8 @@ def _show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
     shown["near it in A"], shown["near it in B"] = (top[f"contexts_{side}"].str[:3] for side in "ab")
     print_table(shown)
     say()
+    if len(further := table[topn:].query("q <= 0.05")):
+        say(f"Further down, also at q <= 0.05: {listing(further['word'], 15)}.")
     say(_SCALE, "dim")
     if tested:
         say("Ranked by the low end of the 95% interval. A row with q above 0.05 may well be chance.", "dim")

@@ -13,6 +13,7 @@ from ise_graph.errors import require_count
 from ise_graph.graph.stored import StoredGraph
 from ise_graph.network import build_network
 from ise_graph.training import train
+from ise_graph.vocabulary import unknown_word
 
 _VECTOR_SIZE = 32
 _PASSES = 10
@@ -47,7 +48,7 @@ class Comparing(StoredGraph):
         groups = require_enough_units(grouping.split(a, b), grouping.unit)
         if placebo:
             groups = groups.shuffled(np.random.default_rng(seed))
-        mentions = blind_mentions(labeled.corpus, self.settings.window, self.settings.min_count, seed)
+        mentions = self._mentions(labeled.corpus, word, seed)
         if word is None:
             return _noted(
                 compare_words(mentions, groups, remove_shift=remove_shift, min_count=min_count, seed=seed)
@@ -74,10 +75,17 @@ class Comparing(StoredGraph):
         require_count("seed", seed, 0)
         labeled = self.labeled()
         grouping = Grouping(labeled, by, cluster, step)
-        mentions = blind_mentions(labeled.corpus, self.settings.window, self.settings.min_count, seed)
+        mentions = self._mentions(labeled.corpus, word, seed)
         return _noted(
             trace_word(mentions, grouping, word, against=against, remove_shift=remove_shift, seed=seed)
         )
+
+    def _mentions(self, corpus: Corpus, word: str | None, seed: int) -> Mentions:
+        # A misspelled word should not cost a training.
+        if word is not None and (spelled := corpus.tokenizer.normalize(str(word))) not in corpus.words:
+            raise unknown_word(spelled, corpus.words)
+        settings = self.settings
+        return blind_mentions(corpus, settings.window, settings.min_count, seed)
 
 
 def blind_mentions(corpus: Corpus, window: int = 5, min_count: int = 2, seed: int = 1) -> Mentions:
