@@ -6,7 +6,8 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-_Piece, _Result = TypeVar("_Piece"), TypeVar("_Result")
+_Piece = TypeVar("_Piece")
+_Result = TypeVar("_Result")
 _mapper: ContextVar[Mapper] = ContextVar("mapper", default=map)
 
 

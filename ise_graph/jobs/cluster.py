@@ -33,7 +33,7 @@ def joined(address: str) -> Iterator["Cluster"]:
     _require_listener(address)
     # By default Ray finds this machine's address by opening a socket to a public DNS server, and
     # under `uv run` it uploads the working directory, with any corpus in it.
-    quiet = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
+    quiet: dict[str, Any] = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
     try:
         try:
             with patch.multiple("ray._private.ray_constants", create=True, **quiet):
@@ -87,7 +87,7 @@ class Cluster:
 
     def start(self, kind: type, count: int, cpus: int) -> list[Any]:
         """Workers of a class that has a ``version`` method, once they answer."""
-        remote = ray.remote(num_cpus=cpus, scheduling_strategy="SPREAD")(kind)
+        remote: Any = ray.remote(num_cpus=cpus, scheduling_strategy="SPREAD")(kind)
         workers = [remote.remote() for _ in range(count)]
         try:
             for version in self._await([worker.version.remote() for worker in workers]):

@@ -9,7 +9,8 @@ import numpy as np
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
-from ise_graph.training.compiling import compiled
+from ise_graph.compiling import compiled
+from ise_graph.training import simd
 from ise_graph.training.simd import BATCH, address, prefetch, read_float32, read_uint32, step
 
 _RING = 4  # batches in flight: one drawn, one being fetched, one stepped on, and one to make it even
@@ -29,7 +30,7 @@ def mix(state: Any) -> Any:
 @cache
 def native_lanes() -> int:
     """How many floats a register holds, on the CPU that numba compiles for."""
-    features = numba.config.CPU_FEATURES
+    features = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
     return 16 if "+avx512f" in (get_host_cpu_features() if features is None else features) else 8
 
 
@@ -48,6 +49,7 @@ def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
         to_contexts: Any,
         to_identities: Any,
         rate: float,
+        contexts_learn: bool,
         seed: int,
         loss_stride: int,
     ) -> tuple[float, int]:
@@ -58,7 +60,7 @@ def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
         coins = np.empty((_RING, BATCH + negative), np.int64)
         splits = np.empty(_RING, np.int64)
         rows = np.empty((_RING, 2 * BATCH + negative), np.int64)
-        rates = np.empty((_RING, 2 * BATCH), np.float32)
+        rates = np.empty((_RING, 3 * BATCH), np.float32)
         scores = np.empty((1 + negative, BATCH), np.float32)
         state, drawn, loss, scored, next_scored = np.uint64(seed), 0, 0.0, 0, seed % loss_stride
 
@@ -102,6 +104,7 @@ def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
                 rows[ahead, index], rows[ahead, BATCH + index] = sense, partners + partner * row_bytes
                 rates[ahead, index] = edge_rate
                 rates[ahead, BATCH + index] = edge_rate * read_float32(weights + 4 * partner)
+                rates[ahead, 2 * BATCH + index] = contexts_learn | (index >= split)
             if batch == -1:
                 continue
 
@@ -126,7 +129,7 @@ def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
                         loss += _softplus(scores[k, index]) * rates[now, BATCH + index] / rates[now, index]
         return loss, scored
 
-    return compiled(visit, f"{negative}x{lanes}")
+    return compiled(visit, simd, negative, lanes)
 
 
 @register_jitable

@@ -6,7 +6,7 @@ nearest neighbors are the senses that happen to share its partition.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,7 @@ class Noise:
         counts = np.maximum(edges.vocabulary.sense_counts, 1).astype(np.float64)
         noise = np.sqrt(counts * np.sqrt(counts))  # square roots round alike on every machine
         contexts = edges.sum_blocks(_reach, noise)
-        identities = sum(_reach(rows, edges.sense_identity[rows], noise) for rows in edges.layout.senses)
+        identities: Any = sum(_reach(rows, edges.sense_identity[rows], noise) for rows in edges.layout.senses)
         return cls(noise, *(weights / np.maximum(reached, 1) for weights, reached in (contexts, identities)))
 
 

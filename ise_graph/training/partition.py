@@ -80,6 +80,7 @@ class Partition:
             ),
             (identities, self._identities[0], self._identity_noise, visit.identity_samples),
             visit.rate,
+            visit.contexts_learn,
             visit.seed,
             visit.loss_stride,
         )
@@ -92,4 +93,4 @@ def compile_kernels(negative: int) -> None:
     partition = Partition(rows, edge, edge, Layout([rows], [rows]), Noise(*np.ones((3, 1))))
     partition.senses = aligned(row)
     partition.begin_round(row)
-    partition.visit(Visit(0, 0, 1, 1, 0.0, 0, 1), aligned(row), negative)
+    partition.visit(Visit(0, 0, 1, 1, 0.0, True, 0, 1), aligned(row), negative)

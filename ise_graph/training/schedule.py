@@ -28,6 +28,7 @@ class Visit(NamedTuple):
     context_samples: int
     identity_samples: int
     rate: float
+    contexts_learn: bool
     seed: int
     loss_stride: int
 
@@ -41,6 +42,7 @@ class Schedule:
     samples: int
     learning_rate: float
     seed: int
+    held: float = 0.0  # the share of the run for which the contexts stay as they are
 
     def __post_init__(self) -> None:
         if not self.context_weights.any() and not self.identity_weights.any():
@@ -80,14 +82,14 @@ class Schedule:
         contexts, identities = samples.tolist()
         half = count // 2
         first = round_ % 2 * half + int(stream[0]) % max(half, 1)
-        diagonals = []
+        diagonals, learn = [], start >= self.held
         for position in range(count):
             diagonal = position ^ first
             rate = self.learning_rate * (1 - start - (end - start) * (position + 0.5) / count)
             pairs = ((p, p ^ diagonal) for p in range(count))
             diagonals.append(
                 [
-                    Visit(p, q, contexts[p][q], identities[p][q], rate, seeds[p][q], stride)
+                    Visit(p, q, contexts[p][q], identities[p][q], rate, learn, seeds[p][q], stride)
                     for p, q in pairs
                     if contexts[p][q] or identities[p][q]
                 ]

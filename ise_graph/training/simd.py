@@ -11,14 +11,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 BATCH = 16
 LINE = 16  # floats in a cache line; rows are whole lines
 
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+_MOST_PAIRED = 6  # negatives, each of which takes four of AVX-512's 32 registers
 # The Padé approximant of tanh, in powers of x squared, and where it reaches 1.
 _TANH_ABOVE, _TANH_BELOW = (1.0, 378.0, 17325.0, 135135.0), (28.0, 3150.0, 62370.0, 135135.0)
 _TANH_LIMIT = 4.97
@@ -37,7 +38,7 @@ def address(_: Any, array: Any) -> Any:
 @intrinsic
 def prefetch(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        _Code(builder, LINE).prefetch(arguments[0], locality=3)
+        _Code(builder, LINE).prefetch(arguments[0])
 
     return types.void(types.int64), generate
 
@@ -64,8 +65,8 @@ def step(
 ) -> Any:
     """Update the rows of ``batch`` while fetching those of ``upcoming``. All but three are addresses.
 
-    ``rates`` holds each edge's learning rate, and then its rate against the negatives. ``scores``
-    receives the dot products: ``BATCH`` for the edges, and as many for each negative.
+    ``rates`` holds each edge's learning rate, then its rate against the negatives, then 1 if its partner
+    learns or else 0. ``scores`` receives the dot products: ``BATCH`` for the edges, and for each negative.
     """
     if not isinstance(negative, types.IntegerLiteral) or not isinstance(lanes, types.IntegerLiteral):
         return None
@@ -76,7 +77,12 @@ def step(
         code = _Code(builder, LINE)
         sums = _multiply(code, count, width, batch, upcoming, row_bytes)
         gradients = _differentiate(code, count, sums, rates, scores)
-        _update(_Code(builder, width), count, batch, upcoming, row_bytes, gradients)
+        learns, start = code.at(rates, 2 * BATCH, 4), _INT64(0)
+        # Where the registers allow, two lines at a time, and then the odd one.
+        for floats in (2 * LINE, LINE) if width == LINE and count <= _MOST_PAIRED else (width,):
+            stop = builder.and_(row_bytes, _INT64(-4 * floats))
+            _update(_Code(builder, floats), count, batch, upcoming, (start, stop), gradients, learns)
+            start = stop
 
     return types.void(negative, lanes, *[types.int64] * 5), generate
 
@@ -129,10 +135,12 @@ def _differentiate(code: "_Code", negative: int, sums: Any, rates: Any, scores: 
     return gradients
 
 
-def _update(code: "_Code", negative: int, batch: Any, upcoming: Any, row_bytes: Any, gradients: Any) -> None:
+def _update(
+    code: "_Code", negative: int, batch: Any, upcoming: Any, span: Any, gradients: Any, learns: Any
+) -> None:
     """One slice of all rows at a time, so that the negatives and their changes stay in registers."""
     builder = code.builder
-    with code.loop(row_bytes, 4 * code.vector.count) as (offset, _):
+    with cgutils.for_range_slice(builder, *span, _INT64(4 * code.vector.count)) as (offset, _):
         shared = [code.load(code.row(batch, 2 * BATCH + k), offset) for k in range(negative)]
         changes = [code.constant(0)] * negative
         for edge in range(BATCH):
@@ -146,7 +154,7 @@ def _update(code: "_Code", negative: int, batch: Any, upcoming: Any, row_bytes: 
                 gradient = code.broadcast(code.at(gradients, (1 + k) * BATCH + edge, 4))
                 push = code.fma(gradient, shared[k], push)
                 changes[k] = code.fma(gradient, partner, changes[k])
-            code.store(builder.fadd(partner, push), partner_row, offset)
+            code.store(code.fma(code.broadcast(code.at(learns, edge, 4)), push, partner), partner_row, offset)
         for k, change in enumerate(changes):
             code.prefetch(builder.add(code.row(upcoming, 2 * BATCH + k), offset))
             row = code.row(batch, 2 * BATCH + k)
@@ -184,9 +192,11 @@ class _Code:
         pointer = self.builder.inttoptr(self.builder.add(address, offset), self.vector.as_pointer())
         self.builder.store(value, pointer, align=4)
 
-    def prefetch(self, address: Any, locality: int = 2) -> None:
-        pointer = self.builder.inttoptr(address, cgutils.voidptr_t)
-        self._call("llvm.prefetch.p0", ir.VoidType(), pointer, _INT32(0), _INT32(locality), _INT32(1))
+    def prefetch(self, address: Any) -> None:
+        """Fetch the lines that a vector at ``address`` would cover."""
+        for line in range(0, self.vector.count, LINE):
+            pointer = self.builder.inttoptr(self.at(address, line, 4), cgutils.voidptr_t)
+            self._call("llvm.prefetch.p0", ir.VoidType(), pointer, _INT32(0), _INT32(3), _INT32(1))
 
     def constant(self, value: float) -> Any:
         return self.vector([float(value)] * self.vector.count)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ise_graph.compiling import compiled
 from ise_graph.errors import InputError
-from ise_graph.training.compiling import compiled
 from ise_graph.training.layout import MOST_ROWS
 
 
@@ -33,14 +33,13 @@ class Tables:
             raise InputError(f"An edge has the weight {wrong}. Weights must be finite and not negative.")
         starts, totals = np.zeros(partitions + 1, np.int64), np.zeros(partitions)
         entries = np.empty((np.count_nonzero(weights), 3), np.uint32)
-        _fill(edges.indptr.astype(np.int64), places[edges.indices], weights, entries, starts, totals)
+        _compiled_fill(edges.indptr.astype(np.int64), places[edges.indices], weights, entries, starts, totals)
         return cls(entries, starts, totals)
 
     def __getitem__(self, partition: int) -> NDArray[np.uint32]:
         return self.entries[self.starts[partition] : self.starts[partition + 1]]
 
 
-@compiled
 def _fill(indptr: Any, places: Any, weights: Any, entries: Any, starts: Any, totals: Any) -> None:
     partitions = len(totals)
     for edge in range(len(weights)):
@@ -77,3 +76,6 @@ def _fill(indptr: Any, places: Any, weights: Any, entries: Any, starts: Any, tot
                 entries[light, 2] = entries[heavy, 1]
                 shares[heavy] -= 1 - shares[light]
                 light = heavy
+
+
+_compiled_fill = compiled(_fill, MOST_ROWS)

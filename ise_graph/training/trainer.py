@@ -23,7 +23,7 @@ from ise_graph.training.refining import refine
 from ise_graph.training.rounds import Rounds, loss_history
 from ise_graph.training.schedule import Schedule
 from ise_graph.training.state import State
-from ise_graph.training.warm import sample_share, warm_state
+from ise_graph.training.warm import held_share, sample_share, warm_state
 from ise_graph.vocabulary import Vocabulary
 
 _FEWEST_SENSES = 4
@@ -95,6 +95,7 @@ def _fit(
         samples,
         options.learning_rate * _damping(vocabulary),
         options.seed,
+        held_share(initial),
     )
 
     checkpoint = None if folder is None else Checkpoint(folder, crew.fingerprint, options, state)

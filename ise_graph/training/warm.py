@@ -15,6 +15,7 @@ from ise_graph.training.state import State
 from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
 _LEAST_SHARE = 0.25  # of a cold run's samples
+_HELD_SHARE = 0.25
 
 
 def warm_state(initial: Embedding, vocabulary: Vocabulary, seed: int) -> State:
@@ -23,7 +24,7 @@ def warm_state(initial: Embedding, vocabulary: Vocabulary, seed: int) -> State:
         raise InputError("The initial embedding holds NaN or infinite values. Train without a warm start.")
     old, state = initial.vocabulary, State.cold(vocabulary, initial.vector_size, seed)
     _copy_known(state.contexts, vocabulary.words, initial.context_vectors, old.words)
-    if not get_preset(initial.settings.preset).refined:
+    if not _is_refined(initial):
         _copy_known(state.identities, vocabulary.identities, initial.identity_vectors, old.identities)
         _place_senses(state.senses, vocabulary, initial)
     return state
@@ -34,6 +35,11 @@ def sample_share(old: Vocabulary, vocabulary: Vocabulary) -> float:
     rows = vocabulary.rows_in(old)
     seen = np.minimum(vocabulary.sense_counts[rows >= 0], old.sense_counts[rows[rows >= 0]]).sum()
     return float(np.clip(2 * (1 - seen / max(vocabulary.sense_counts.sum(), 1)), _LEAST_SHARE, 1))
+
+
+def held_share(initial: Embedding | None) -> float:
+    """For how much of a run the contexts wait for senses that start anew, which would drag them along."""
+    return _HELD_SHARE if initial is not None and _is_refined(initial) else 0.0
 
 
 def moved(
@@ -57,6 +63,10 @@ def moved(
     return after.vocabulary.table(rows[most]).assign(
         count_before=counts[rows[most]], movement=movement[most].astype(float)
     )
+
+
+def _is_refined(embedding: Embedding) -> bool:
+    return get_preset(embedding.settings.preset).refined
 
 
 def _copy_known(matrix: Matrix, names: Sequence[str], source: Matrix, source_names: Sequence[str]) -> None:
