@@ -99,6 +99,18 @@ def test_cosines_are_true_cosines(graph, embedding):
         )
 
 
+def test_counterparts_are_ranked_without_the_two_identities_directions(graph, embedding):
+    axes, _ = np.linalg.qr(embedding.identity_vectors[1:].T.astype(float))  # bags and lamps
+
+    def rest(*sense):
+        return embedding.vector(*sense) - axes @ (axes.T @ embedding.vector(*sense))
+
+    table = graph.query("counterpart", word="price", identity="lamps", other="bags")
+    expected = [cosine(rest("price", "lamps"), rest(word, "bags")) for word in table["word"]]
+    assert table["score"].tolist() == pytest.approx(expected, abs=1e-3)
+    assert table["score"].is_monotonic_decreasing
+
+
 def test_typical_senses_are_an_identitys_own(graph):
     assert set(graph.query("typical", identity="bags", topn=7)["word"]) == set().union(*SUBJECTS["bags"]) - {
         "light"
