@@ -1,5 +1,6 @@
 """``ise tag``."""
 
+import json
 import os
 import shlex
 from pathlib import Path
@@ -63,9 +64,11 @@ def tag(
             f"That is tagged as a text. To tag the file of that name, use --file {shlex.quote(text)}."
         )
 
-    embedding = connect().graph(name).embedding()
+    graph = connect().graph(name)
+    embedding = graph.embedding()
     if files:
-        corpus = read_corpus(files, tokenizer=embedding.settings.tokenizer, need_labels=False, **reading)
+        like, tokenizer = json.loads(graph._record()["columns"]), embedding.settings.tokenizer
+        corpus = read_corpus(files, tokenizer=tokenizer, like=like, need_labels=False, **reading)
         table = embedding.disambiguate(corpus, probabilities=False)
     else:
         table = embedding.disambiguate(text, probabilities=output is None)

@@ -42,7 +42,9 @@ def write_graphml(network: Network, file: Path, min_count: int, min_weight: floa
         for row in np.flatnonzero(words).tolist():
             word = names.words[row]
             stream.write(_node(f"w{row}", "Word", names.word_counts[row], label=word, word=word))
-        for row, (word, name, count) in zip(senses, names.table(senses).itertuples(index=False), strict=True):
+        for row, (word, name, count) in zip(
+            senses.tolist(), names.table(senses).itertuples(index=False), strict=True
+        ):
             stream.write(
                 _node(f"s{row}", "IdentityWord", count, label=f"{word}|{name}", word=word, identity=name)
             )

@@ -21,8 +21,8 @@ from ise_graph.exports.tables import write_csv
 KINDS = ("senses", "contexts", "identities")
 PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
 _PROJECTOR_CONFIG = 'embeddings {\n  tensor_path: "vectors.tsv"\n  metadata_path: "metadata.tsv"\n}\n'
-_UNSAFE_IN_KEY = re.compile(r"[\s%|\x00-\x1f\x7f]")
-_UNSAFE_IN_TSV = re.compile(r"[^\S ]|[\x00-\x1f]")
+_UNSAFE_IN_KEY = re.compile(r"[\s%|\x00-\x1f\x7f-\x9f]")
+_UNSAFE_IN_TSV = re.compile(r"[^\S ]|[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Vectors:
         return cls(kept.reset_index(drop=True), np.ascontiguousarray(matrix[kept.index], "<f4"))
 
     def keys(self) -> list[str]:
-        """ "word|identity", percent-encoded where a character would end or split the key."""
+        """Word and identity, joined by a bar and percent-encoded where they would end or split the key."""
         names = self.labels.drop(columns="count").itertuples(index=False)
         return ["|".join(_escape(name, _UNSAFE_IN_KEY) for name in row) for row in names]
 

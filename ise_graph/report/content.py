@@ -93,6 +93,12 @@ def omissions(content: Mapping[str, Any]) -> list[str]:
         if content["quotes"]
         else "Quotations were left out on request."
     )
+    quoted = sum(bool(sense[-1]) for entry in entries for sense in entry["senses"] if len(sense) > 2)
+    if content["quotes"] and quoted < described:
+        lines.append(
+            f"{quoted:,} senses have quotations: those mapped, then those that are frequent and a large "
+            "share of their word. `ise query documents` finds passages for any sense."
+        )
     if comparison and len(comparison["rows"]) < comparison["tested"]:
         lines.append(
             f"The comparison lists the first {len(comparison['rows']):,} of {comparison['tested']:,} words. "

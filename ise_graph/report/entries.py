@@ -1,5 +1,6 @@
 """What the report's search box knows: for each word, its senses with contexts, neighbors and quotations."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,11 +16,13 @@ from ise_graph.embedding import Embedding
 from ise_graph.network import Network, index_senses
 from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
-MOST_SENSES = 40_000
+MOST_SENSES = 75_000
+QUOTED_BYTES = 5_000_000  # before compression
 
 _LISTED = 6  # contexts, and neighbors
 _TWO_QUOTES_FROM = 20  # mentions
 _QUOTES_TRIED = 6
+_NOT_LETTERS = re.compile(r"\W+")
 _BLOCK_CELLS = 4_000_000
 
 
@@ -44,10 +47,10 @@ def build_entries(
         for at, found in zip(known, marking_contexts(network, in_network[known], _LISTED), strict=True):
             contexts[at] = found
         units = normalize(embedding.vectors)
-        points = _nearest(units, rows, mapped, 1)[0][:, 0]
+        points = _nearest(units, rows, mapped, 1)[:, 0]
         points[np.searchsorted(rows, mapped)] = np.arange(len(mapped))
         neighbors = _neighbors(names, units, rows)
-    quotes = _quotes(labeled, embedding, rows, contexts) if labeled else [[] for _ in rows]
+    quotes = _quotes(labeled, embedding, rows, contexts, mapped) if labeled else [[] for _ in rows]
     details = dict(
         zip(rows.tolist(), zip(points.tolist(), contexts, neighbors, quotes, strict=True), strict=True)
     )
@@ -82,61 +85,68 @@ def _choose(
 
 
 def _neighbors(names: Vocabulary, units: NDArray[np.float32], rows: NDArray[np.int64]) -> list[list[Any]]:
-    """Each sense's nearest in its own identity, as `ise senses` lists them: [word, cosine x 100]."""
+    """Each sense's nearest in its own identity, as `ise senses` lists them."""
     lists: list[list[Any]] = [[] for _ in rows]
     common = np.flatnonzero(names.sense_counts >= NEIGHBOR_MIN_COUNT)
     for identity in np.unique(names.sense_identities[rows]):
         asking = np.flatnonzero(names.sense_identities[rows] == identity)
         candidates = common[names.sense_identities[common] == identity]
         if len(candidates):
-            best, cosines = _nearest(units, rows[asking], candidates, _LISTED + 1)
-            found = names.sense_words[candidates[best]].tolist(), (100 * cosines).round().astype(int).tolist()
-            for at, own, near, scores in zip(
-                asking, names.sense_words[rows[asking]].tolist(), *found, strict=True
+            found = names.sense_words[candidates[_nearest(units, rows[asking], candidates, _LISTED + 1)]]
+            for at, own, near in zip(
+                asking, names.sense_words[rows[asking]].tolist(), found.tolist(), strict=True
             ):
-                pairs = zip(near, scores, strict=True)
-                lists[at] = [[names.words[word], score] for word, score in pairs if word != own][:_LISTED]
+                lists[at] = [names.words[word] for word in near if word != own][:_LISTED]
     return lists
 
 
 def _nearest(
     units: NDArray[np.float32], rows: NDArray[np.int64], candidates: NDArray[np.int64], count: int
-) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """For each row, the places in ``candidates`` of its nearest, and their cosines."""
+) -> NDArray[np.int64]:
+    """For each row, the places in ``candidates`` of its nearest."""
     count, targets = min(count, len(candidates)), units[candidates].T
-    best, cosines = np.empty((len(rows), count), np.int64), np.empty((len(rows), count), np.float32)
+    best = np.empty((len(rows), count), np.int64)
     step = _BLOCK_CELLS // len(candidates) + 1
     for start in range(0, len(rows), step):
         block = units[rows[start : start + step]] @ targets
         each = np.arange(len(block))
         for rank in range(count):  # for so few, repeated argmax is quicker than a partition
             top = best[start : start + step, rank] = block.argmax(axis=1)
-            cosines[start : start + step, rank] = block[each, top]
             block[each, top] = -np.inf
-    return best, cosines
+    return best
 
 
 def _quotes(
-    labeled: LabeledCorpus, embedding: Embedding, rows: NDArray[np.int64], contexts: Sequence[Sequence[str]]
+    labeled: LabeledCorpus,
+    embedding: Embedding,
+    rows: NDArray[np.int64],
+    contexts: Sequence[Sequence[str]],
+    mapped: NDArray[np.int64],
 ) -> list[list[Any]]:
-    """For each sense, [document, before, word, after] of the mentions richest in its contexts."""
-    corpus, counts = labeled.corpus, embedding.vocabulary.sense_counts[rows]
+    """For each sense, [document, before, word, after] of the mentions richest in its contexts.
+
+    Where there is no room for all, a sense's priority is its count times its share of the word, so
+    that the twenty senses of a common word do not crowd out the one of a rarer word.
+    """
+    names = embedding.vocabulary
+    priorities = names.sense_counts[rows] ** 2 / names.word_counts[names.sense_words[rows]]
     positions, bounds = _ranked_mentions(labeled, embedding, rows, contexts)
-    quoter, lists = Quoter(corpus), []
+    quoter, room = Quoter(labeled.corpus), QUOTED_BYTES
+    lists: list[list[Any]] = [[] for _ in rows]
     with progress.task("Finding quotations", total=len(rows)) as task:
-        for count, start, end in zip(counts, bounds, bounds[1:], strict=False):
+        for at in np.lexsort((-priorities, ~np.isin(rows, mapped))).tolist():
             found: dict[tuple[str, str], list[str]] = {}
-            for position in positions[start:end][:_QUOTES_TRIED].tolist():
+            for position in positions[bounds[at] : bounds[at + 1]][:_QUOTES_TRIED].tolist():
                 before, word, after, document = quoter.at(position)
                 # Replies and signatures repeat a passage, with other line breaks and margins.
-                passage = (
-                    "".join(filter(str.isalnum, before))[-15:],
-                    "".join(filter(str.isalnum, after))[:15],
-                )
+                passage = (_NOT_LETTERS.sub("", before)[-15:], _NOT_LETTERS.sub("", after)[:15])
                 found.setdefault(passage, [document, before, word, after])
-                if len(found) > (count >= _TWO_QUOTES_FROM):
+                if len(found) > (names.sense_counts[rows[at]] >= _TWO_QUOTES_FROM):
                     break
-            lists.append(list(found.values()))
+            lists[at] = list(found.values())
+            room -= sum(len("".join(quote).encode(errors="replace")) for quote in lists[at])
+            if room <= 0:
+                break
             task.advance()
     return lists
 
@@ -166,6 +176,6 @@ def _ranked_mentions(
     for step in range(-window, window + 1):
         near |= markers == corpus.tokens[np.clip(positions + step, first, last), None]
 
-    order = np.lexsort((-(near @ np.arange(2 * _LISTED, _LISTED, -1, np.int16)), senses))
+    order = np.lexsort((-(near @ np.arange(2 * _LISTED, _LISTED, -1, dtype=np.int16)), senses))
     order = order[np.sort(np.unique((senses * len(corpus) + documents)[order], return_index=True)[1])]
     return positions[order], np.searchsorted(senses[order], np.arange(len(rows) + 1)).tolist()

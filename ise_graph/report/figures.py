@@ -38,7 +38,9 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-class _Figure(Figure):
+class Plot(Figure):
+    missing: frozenset[str] = frozenset()  # letters that no installed font has
+
     def _repr_png_(self) -> bytes:
         """Notebooks show only pyplot's figures by themselves, and pyplot would keep every one alive."""
         image = io.BytesIO()
@@ -49,10 +51,12 @@ class _Figure(Figure):
 @contextmanager
 def new_figure(
     size: tuple[float, float], texts: Iterable[str], layout: Any = "constrained"
-) -> Iterator[Figure]:
+) -> Iterator[Plot]:
     """A figure to draw inside the block. ``texts`` are the users' words that it will show."""
-    with mpl.rc_context({**_STYLE, "font.family": _families(texts)}):
-        figure = _Figure(size, dpi=150, layout=layout)
+    families, missing = _families(texts)
+    with mpl.rc_context({**_STYLE, "font.family": families}):
+        figure = Plot(size, dpi=150, layout=layout)
+        figure.missing = missing
         FigureCanvasAgg(figure)
         yield figure
 
@@ -63,8 +67,8 @@ def one_line(text: object, width: int = 32) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-def _families(texts: Iterable[str]) -> list[str]:
-    """Ours, then installed fonts for the letters that it lacks."""
+def _families(texts: Iterable[str]) -> tuple[list[str], frozenset[str]]:
+    """Ours, then installed fonts for the letters that it lacks; and the letters that are still missing."""
     missing = set(map(ord, _UNDRAWABLE.sub("", "".join(texts))))
     missing -= FT2Font(font_manager.findfont(_FONT)).get_charmap().keys()
     families = [_FONT]
@@ -81,7 +85,7 @@ def _families(texts: Iterable[str]) -> list[str]:
             break
     if missing:
         log.warning(
-            f"No installed font has {''.join(map(chr, sorted(missing)[:5]))!r}, so the figure shows boxes "
-            "there. Install a font for the script, such as Noto Sans CJK, or use the HTML report."
+            f"No installed font has {''.join(map(chr, sorted(missing)[:5]))!r}, so the figure cannot show "
+            "some words. Install a font for the script, such as Noto Sans CJK, or use the HTML report."
         )
-    return families
+    return families, frozenset(map(chr, missing))

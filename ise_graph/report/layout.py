@@ -1,11 +1,13 @@
 """The map of the paper's Figure 3: which senses it shows, where, and in what color."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
+from scipy.stats import rankdata
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
@@ -22,12 +24,13 @@ PALETTE = (
     *("#3e5468", "#7d7336"),
 )
 GRAY = "#737a84"
-MARKED_SENSES = 8  # of one word
+MARKED_SENSES = 6  # of one word
 
 _PAPER_SENSES = 50  # of each identity
 _FEWEST_POINTS, _MOST_POINTS = 500, 3_000
 _MOST_IDENTITIES = 300
 _FEWEST_FOR_TSNE = 10
+_NOT_A_WORD = re.compile(r"^[a-z]$|\d")
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ def lay_out(
     which = "each identity" if len(shown) == len(sizes) else f"{len(shown):,} of {len(sizes):,} identities"
     caption = (
         f"{method} of {len(rows):,} of {len(names):,} senses: up to {per_identity:,} typical of {which}. "
-        "Near points have similar vectors; long distances and the axes mean nothing."
+        "Near points have similar vectors; long distances mean little. Training pulls each sense toward its "
+        "identity, so identities separate by construction."
     )
     return SenseMap(rows, points, _colors(names.identities, centers), centers, caption)
 
@@ -84,16 +88,17 @@ def marked_senses(embedding: Embedding, word: str, identities: Sequence[str] | N
     return rows[names.sense_counts[rows] >= NEIGHBOR_MIN_COUNT].tolist() or rows.tolist()
 
 
-def _typical(names: Vocabulary, sizes: NDArray[np.floating], shown: Sequence[int], limit: int) -> list[int]:
+def _typical(names: Vocabulary, sizes: NDArray[np.number], shown: Sequence[int], limit: int) -> list[int]:
     """Every identity's best sense, then every identity's second best, and so on.
 
     Counts alone would fill each identity with the same common words, so a count is weighted by the
-    logarithm of how much commoner the word is there than in the corpus.
+    logarithm of how much commoner the word is there than in the corpus. Numbers and lone letters come last.
     """
     expected = names.word_counts[names.sense_words] * sizes[names.sense_identities] / sizes.sum()
     scores = names.sense_counts * np.log(names.sense_counts / expected)
     rare = names.sense_counts < NEIGHBOR_MIN_COUNT
-    order = np.lexsort((-names.sense_counts, -scores.round(6), rare, names.sense_identities))
+    odd = np.array([bool(_NOT_A_WORD.search(word)) for word in names.words])[names.sense_words]
+    order = np.lexsort((-names.sense_counts, -scores.round(6), odd, rare, names.sense_identities))
     owners = names.sense_identities[order]
     ranks = np.arange(len(order)) - np.searchsorted(owners, owners)
     kept = (ranks < limit) & np.isin(owners, shown)
@@ -104,13 +109,17 @@ def _project(vectors: NDArray[np.float32], seed: int) -> tuple[NDArray[np.float6
     points, method = _principal(vectors), "PCA"
     if len(vectors) >= _FEWEST_FOR_TSNE and points.any():
         start = points / points[:, 0].std() * 1e-4
-        perplexity = min(30, (len(vectors) - 1) / 3)
-        # Little exaggeration, or each identity shrinks to a knot that has no room for labels.
+        perplexity = min(10, (len(vectors) - 1) / 3)
+        # A low perplexity and little exaggeration, or each identity shrinks to a knot too small to label.
         tsne = TSNE(
             perplexity=perplexity, init=start, early_exaggeration=4, max_iter=500, random_state=seed % 2**32
         )
         with progress.task("Drawing the map"):
             points, method = _principal(tsne.fit_transform(vectors)), "t-SNE"
+        # Halfway to their ranks, the points keep their order and leave less of the page empty.
+        points = (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(1e-9) + rankdata(
+            points, axis=0
+        ) / len(points)
     extent = np.ptp(points, axis=0)
     return np.divide(
         points - points.min(axis=0), extent, out=np.full_like(points, 0.5), where=extent > 0
@@ -133,6 +142,8 @@ def _colors(identities: Sequence[str], centers: dict[int, NDArray[np.float64]]) 
     """In order while the palette lasts. After that, each takes the color that lies farthest away."""
     colored = [row for row, name in enumerate(identities) if name not in (NON_POLAR, UNLABELED)]
     colored.sort(key=lambda row: row not in centers and len(identities) > len(PALETTE))
+    if [identities[row].lower()[:3] for row in colored] == ["neg", "pos"]:
+        colored.reverse()  # red for praise would mislead
     chosen: dict[int, int] = {}
     nearest = np.full((len(identities), len(PALETTE)), np.inf)
     mapped, places = list(centers), np.array(list(centers.values()))

@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from ise_graph.embedding import Embedding
@@ -15,8 +17,10 @@ from ise_graph.report.figures import MUTED, new_figure, one_line
 from ise_graph.report.layout import SenseMap, lay_out, marked_senses
 
 _LEGEND_IDENTITIES = 8  # more are named on the map itself, as so many colors cannot be told apart
+_BOXED_IDENTITIES = 24  # more are named in plain text, as their boxes would cover the map
 _LABELS_PER_SQUARE_INCH = 3.2
-_HIDDEN_POINT = 6  # as bad as this much more distance
+_HIDDEN_POINT = 3  # as bad as this much more distance
+_HALO = (withStroke(linewidth=2, foreground="white", alpha=0.8),)
 _AROUND = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
@@ -56,14 +60,16 @@ def plot_map(
             axes.scatter(x[at], y[at], 90, colors[at], edgecolors="white", linewidths=1.5, zorder=4)
             labels.reserve(at, 6)
         for at, near in enumerate(nearest):
-            lines = [f"{one_line(senses['word'][at])} · {one_line(senses['identity'][at])}", ", ".join(near)]
-            labels.callout(at, "\n".join(one_line(line, 56) for line in lines if line), colors[at])
+            title = f"{one_line(senses['word'][at])} · {one_line(senses['identity'][at])}"
+            labels.callout(at, title, one_line(", ".join(near), 48), colors[at])
         if len(chart.centers) > _LEGEND_IDENTITIES:
+            boxed = len(chart.centers) <= _BOXED_IDENTITIES
             for owner, center in chart.centers.items():
-                labels.heading(center, one_line(names.identities[owner], 26), chart.colors[owner])
+                name = one_line(names.identities[owner], 26 if boxed else 18)
+                labels.heading(center, name, chart.colors[owner], boxed)
         room = int(_LABELS_PER_SQUARE_INCH * size[0] * size[1])
         for at in range(len(marked), len(senses)):
-            if labels.count < room:
+            if labels.count < room and figure.missing.isdisjoint(senses["word"][at]):
                 labels.word(at, one_line(senses["word"][at], 20), colors[at])
     return figure
 
@@ -86,7 +92,7 @@ def _frame(figure: Figure, chart: SenseMap, identities: Sequence[str], caption: 
 
 
 class _Labels:
-    """Puts each label in the first free place near its point. Measures are in points, 72 an inch."""
+    """Puts each label in a free place near its point. Measures are in points, 72 an inch."""
 
     def __init__(self, axes: Axes, points: NDArray[np.float64]) -> None:
         self._axes, self._points, self._scale = axes, points, 72 / axes.figure.dpi
@@ -97,48 +103,72 @@ class _Labels:
         self._taken = np.vstack([self._taken, [*self._place(self._points[at]), radius, radius]])
 
     def word(self, at: int, text: str, color: str) -> None:
-        self._add(self._points[at], text, 1.2, [1], _AROUND[:4], size=8.5, color=color)
+        center = self._claim(self._points[at], self._half(text, 8.5) + 1.2, [1], _AROUND[:4])
+        if center is not None:
+            self._write(center, text, size=8.5, color=color, path_effects=_HALO)
 
-    def heading(self, point: NDArray[np.float64], text: str, color: str) -> None:
-        box = {"boxstyle": "round,pad=0.25", "facecolor": color, "edgecolor": "none"}
-        self._add(point, text, 3, [2, 10, 18, 26], _AROUND, size=8, color="white", bbox=box, zorder=5)
+    def heading(self, point: NDArray[np.float64], text: str, color: str, boxed: bool) -> None:
+        half = self._half(text, 7.5, "bold") + (3 if boxed else 1)
+        if (center := self._claim(point, half, [2, 10, 18], _AROUND, hides=True)) is not None:
+            box = {"boxstyle": "round,pad=0.3", "facecolor": color, "edgecolor": "none"}
+            look = {"color": "white", "bbox": box} if boxed else {"color": color, "path_effects": _HALO}
+            self._write(center, text, size=7.5, weight="bold", **look)
 
-    def callout(self, at: int, text: str, color: str) -> None:
-        box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": color, "linewidth": 1.2}
-        line = {"arrowstyle": "-", "color": color, "shrinkA": 0, "shrinkB": 5}
-        style = {"size": 10, "color": color, "weight": "bold", "bbox": box, "arrowprops": line, "zorder": 6}
-        self._add(self._points[at], text, 6, range(10, 200, 12), _AROUND, **style)
+    def callout(self, at: int, title: str, note: str, color: str) -> None:
+        upper, lower = self._half(title, 10, "bold"), self._half(note, 9.5)
+        half = np.array([max(upper[0], lower[0]) + 7, upper[1] + lower[1] + 6])
+        center = self._claim(self._points[at], half, range(10, 200, 12), _AROUND, hides=True)
+        if center is None:
+            return
+        self._axes.plot(
+            *np.transpose([self._points[at], self._data(center)]), color=color, lw=1.2, zorder=3.5
+        )
+        corner, opposite = self._data(center - half + 1), self._data(center + half - 1)
+        self._axes.add_patch(
+            Rectangle(tuple(corner), *(opposite - corner), fc="white", ec=color, lw=1.2, zorder=5)
+        )
+        self._write(
+            center + np.array([0, lower[1] + 0.5]), title, size=10, weight="bold", color=color, zorder=6
+        )
+        self._write(center - np.array([0, upper[1] + 0.5]), note, size=9.5, zorder=6)
 
-    def _add(
+    def _claim(
         self,
         point: NDArray[np.float64],
-        text: str,
-        padding: float,
+        half: NDArray[np.float64],
         gaps: Iterable[float],
         directions: Sequence[tuple[int, int]],
-        **style: Any,
-    ) -> None:
-        # Measured as plain text, because an annotation's extent takes in its line.
-        sample = self._axes.text(0, 0, text, size=style["size"], weight=style.get("weight", "normal"))
-        half = sample.get_window_extent().size * self._scale / 2 + padding
-        sample.remove()
-        origin, (low, high) = self._place(point), self._axes.bbox.get_points() * self._scale
+        hides: bool = False,
+    ) -> NDArray[np.float64] | None:
+        """Take the nearest free box. If it ``hides`` points, that is worse than a longer way."""
+        low, high = self._axes.bbox.get_points() * self._scale
         offsets = np.concatenate([np.array(directions) * (half + gap) for gap in gaps])
-        centers = origin + offsets
+        centers = self._place(point) + offsets
         clear = (np.abs(centers[:, None] - self._taken[:, :2]) >= half + self._taken[:, 2:]).any(axis=2)
-        free = np.flatnonzero(
-            clear.all(axis=1) & ((centers - half >= low) & (centers + half <= high)).all(axis=1)
-        )
-        if len(free):
-            best = free[0]
-            if "bbox" in style:  # a box hides what is under it, which is worse than a longer way to its point
-                hidden = (np.abs(centers[free, None] - self._place(self._points)) < half + 8).all(axis=2)
-                ways = np.linalg.norm(np.maximum(np.abs(offsets[free]) - half, 0), axis=1)
-                best = free[np.argmin(_HIDDEN_POINT * hidden.sum(axis=1) + ways)]
-            self._taken = np.vstack([self._taken, [*centers[best], *half]])
-            self.count += 1
-            where = (tuple(point), tuple(offsets[best]))
-            self._axes.annotate(text, *where, textcoords="offset points", ha="center", va="center", **style)
+        free = clear.all(axis=1) & ((centers - half >= low) & (centers + half <= high)).all(axis=1)
+        if not free.any():
+            return None
+        costs = np.linalg.norm(np.maximum(np.abs(offsets) - half, 0), axis=1).round(3)
+        if hides:
+            hidden = (np.abs(centers[:, None] - self._place(self._points)) < half + 4).all(axis=2)
+            costs += _HIDDEN_POINT * hidden.sum(axis=1)
+        center = centers[free][np.argmin(costs[free])]
+        self._taken = np.vstack([self._taken, [*center, *half]])
+        self.count += 1
+        return center
+
+    def _half(self, text: str, size: float, weight: str = "normal") -> NDArray[np.float64]:
+        sample = self._axes.text(0, 0, text, size=size, weight=weight)
+        half = np.array(sample.get_window_extent().size) * self._scale / 2
+        sample.remove()
+        return half
+
+    def _write(self, center: NDArray[np.float64], text: str, **style: Any) -> None:
+        x, y = self._data(center)
+        self._axes.text(x, y, text, ha="center", va="center", **style)
+
+    def _data(self, place: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self._axes.transData.inverted().transform(place / self._scale)
 
     def _place(self, point: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._axes.transData.transform(point) * self._scale

@@ -60,6 +60,7 @@ function showComparison(data, search) {
       : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
     "The effect measures how much a word's surroundings differ: 0 is the same use, and 1 is as far apart as two unrelated words. ",
     found !== null && "Words are ranked by the lower end of its 95% interval; p comes from shuffling the groups, and q allows for the number of words. ",
+    found !== null && `Filled dots have q ≤ ${data.limits.q}. `,
     "Frequency is a separate matter: it says how many times more often the group of that color uses the word.");
   show(find("#caveats"), notes.map((note) => html("p", { class: "warning" }, note)));
   find("#filter").addEventListener("input", update);

@@ -3,7 +3,9 @@
 const AROUND = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 const MARGIN = 44;
 const PIXELS_PER_LABEL = 3400;
-const HIDDEN_POINT = 8; // as bad as this many more pixels of distance
+const HIDDEN_POINT = 4; // as bad as this many more pixels of distance
+const BOXED_IDENTITIES = 24; // more are named in plain text, as their boxes would cover the map
+const HALO = { stroke: "#fff", "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
 const FONT = "system-ui, sans-serif";
 
 class SenseMap {
@@ -177,9 +179,9 @@ class SenseMap {
     const drawn = marks.map(({ mark, at }) => {
       const { name, color } = this.data.identities[mark.identity];
       const [title, note] = [`${shorten(mark.word, 24)} · ${shorten(name, 28)}`, shorten(mark.note, 40)];
-      const width = Math.max(this.measure(title, 14, 700), this.measure(note, 12.5, 400));
+      const width = Math.max(this.measure(title, 13, 700), this.measure(note, 12.5, 400));
       const gaps = [14, 30, 50, 70, 95, 125, 170];
-      const box = this.claim(at.px, at.py, width / 2 + 10, note ? 23 : 15, gaps, AROUND, mark, this.hiding);
+      const box = this.claim(at.px, at.py, width / 2 + 8, note ? 21 : 14, gaps, AROUND, mark, this.hiding);
       const mapped = at.word === mark.word && at.identity === mark.identity;
       const look = mapped ? { fill: color, stroke: "#fff" } : { fill: "#fff", stroke: color };
       return {
@@ -188,7 +190,7 @@ class SenseMap {
           svg("circle", { cx: at.px, cy: at.py, r: mapped ? 8 : 6, "stroke-width": 2.5, ...look }),
           box && [
             this.plate(box, { fill: "#fff", stroke: color, "stroke-width": 1.5 }),
-            svg("text", { x: box.x, y: box.y + (note ? -3 : 5), fill: color, "font-size": 14, "font-weight": 700 }, title),
+            svg("text", { x: box.x, y: box.y + (note ? -3 : 5), fill: color, "font-size": 13, "font-weight": 700 }, title),
             note && svg("text", { x: box.x, y: box.y + 13, fill: "#39424d", "font-size": 12.5 }, note),
           ]),
       };
@@ -197,21 +199,22 @@ class SenseMap {
   }
 
   drawHeadings() {
-    const size = new Set(this.visible.map((point) => point.identity)).size > 30 ? 10.5 : 12.5;
+    const boxed = new Set(this.visible.map((point) => point.identity)).size <= BOXED_IDENTITIES;
+    const size = boxed ? 12 : 11;
     return this.data.identities.map(({ name, color, center }, row) => {
       if (!center.length || !this.isShown(row)) return null;
       const [x, y] = this.pixels({ x: center[0], y: center[1] });
-      const text = shorten(name, 26);
-      const box = this.inside(x, y) && this.claim(x, y, this.measure(text, size, 600) / 2 + 7, size - 1, [2, 12, 24, 36], AROUND, null, this.hiding);
-      const look = { fill: "#fff", "font-size": size, "font-weight": 600 };
+      const text = shorten(name, boxed ? 26 : 18);
+      const [w, h] = [this.measure(text, size, 700) / 2 + (boxed ? 7 : 3), boxed ? 11 : 8];
+      const box = this.inside(x, y) && this.claim(x, y, w, h, [2, 12, 24], AROUND, null, this.hiding);
+      const look = { "font-size": size, "font-weight": 700, ...(boxed ? { fill: "#fff" } : { fill: color, ...HALO }) };
       return box && svg("g", { class: "heading" },
-        this.plate(box, { fill: color }), svg("text", { x: box.x, y: box.y + size / 3, ...look }, text));
+        boxed && this.plate(box, { fill: color }), svg("text", { x: box.x, y: box.y + size / 3, ...look }, text));
     });
   }
 
   drawWords() {
-    const halo = { stroke: "#fff", "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
-    const words = svg("g", { class: "words", "font-size": 12.5, ...halo });
+    const words = svg("g", { class: "words", "font-size": 12.5, ...HALO });
     const marked = (point) => this.marks.some((mark) => mark.word === point.word && this.points[mark.point] === point);
     let room = (this.width * this.height) / PIXELS_PER_LABEL;
     for (const point of this.visible) {
@@ -248,7 +251,7 @@ class SenseMap {
 
   // A plate hides what is under it, which is worse than a longer way to its point.
   hiding = ({ x, y, w, h }) =>
-    HIDDEN_POINT * this.visible.filter(({ px, py }) => Math.abs(px - x) < w + 8 && Math.abs(py - y) < h + 8).length;
+    HIDDEN_POINT * this.visible.filter(({ px, py }) => Math.abs(px - x) < w + 5 && Math.abs(py - y) < h + 5).length;
 
   measure(text, size, weight) {
     const font = `${weight} ${size}px ${FONT}`;

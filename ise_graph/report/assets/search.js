@@ -25,14 +25,13 @@ class Search {
   }
 
   // A word that opens its entry, if it has one.
-  link(word, { identity, title } = {}) {
-    const attributes = title ? { title } : {};
-    if (!this.entries.has(word)) return html("bdi", attributes, word);
+  link(word, identity) {
+    if (!this.entries.has(word)) return html("bdi", {}, word);
     const onclick = () => {
       scrollTo(0, Math.min(scrollY, find("aside").offsetTop - find("main").offsetTop));
       this.open(word, identity);
     };
-    return html("button", { class: "word", onclick, ...attributes }, word);
+    return html("button", { class: "word", onclick }, word);
   }
 
   tooltip({ word, identity }) {
@@ -96,15 +95,15 @@ class Search {
   }
 
   card({ identity, name, color, count, contexts, nearest, quotes }, share) {
-    const row = (label, title, words) => words.length > 0 && [html("dt", { title }, label), html("dd", {}, commas(words))];
+    const row = (label, title, words) => words.length > 0 &&
+      [html("dt", { title }, label), html("dd", {}, commas(words.map((word) => this.link(word, identity))))];
     const size = `${number(count)} · ${share < 0.005 ? "<1" : Math.round(100 * share)}%`;
     return html("article", { class: "sense", "data-identity": identity, style: `--color: ${color}; --share: ${100 * share}%` },
       html("h3", {}, name, html("span", { title: "Mentions, and their share of the word" }, size)),
       html("div", { class: "share" }),
       html("dl", {},
-        row("contexts", "Words that occur near this sense more than expected", contexts.map((word) => this.link(word, { identity }))),
-        row("nearest", "The most similar vectors in this identity",
-          nearest.map(([word, cosine]) => this.link(word, { identity, title: `cosine ${(cosine / 100).toFixed(2)}` })))),
+        row("contexts", "Words that occur near this sense more than expected", contexts),
+        row("nearest", "The most similar vectors in this identity", nearest)),
       count < this.data.limits.rare && html("p", { class: "muted" }, "Too rare for its vector to be trusted."),
       quotes.map(quotation));
   }
