@@ -4,7 +4,7 @@ import logging
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -15,7 +15,7 @@ from ise_graph import __version__, progress
 from ise_graph.errors import InputError, IseError, ServerError
 
 _CONNECT_SECONDS = 10
-_NOTICE_SECONDS, _START_SECONDS = 30, 600
+_PATIENCE_SECONDS, _START_SECONDS = 30, 600
 _PIECES_PER_CPU = 2
 _SAME_VERSION = f"Check that every node has ise-graph {__version__}, with the extras in use."
 
@@ -36,7 +36,11 @@ def joined(address: str) -> Iterator["Cluster"]:
     quiet: dict[str, Any] = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
     try:
         try:
-            with patch.multiple("ray._private.ray_constants", create=True, **quiet):
+            with (
+                patch.multiple("ray._private.ray_constants", create=True, **quiet),
+                # This thread would print the cluster's troubles among our results on stdout.
+                patch("ray._private.worker.listen_error_messages", lambda *_, **__: None, create=True),
+            ):
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (OSError, RuntimeError, RayError) as error:
             raise ServerError(
@@ -85,12 +89,31 @@ class Cluster:
         while pending:
             yield self.get(pending.popleft())
 
-    def start(self, kind: type, count: int, cpus: int) -> list[Any]:
-        """Workers of a class that has a ``version`` method, once they answer."""
+    def start(self, kind: type, count: int, *, may_share: bool) -> list[Any]:
+        """Workers of a class that has a ``version`` method, once they answer. Each takes a CPU.
+
+        With ``may_share``, they do without when none comes free, as after the loss of a node.
+        """
+        with suppress(GetTimeoutError):
+            return self._start(kind, count, 1, _PATIENCE_SECONDS)
+        if not may_share:
+            progress.log.warning(f"Waiting for {count} free CPUs on the Ray cluster.")
+        with suppress(GetTimeoutError):
+            return self._start(kind, count, 0 if may_share else 1, _START_SECONDS)
+        raise ServerError(
+            f"The Ray cluster did not start {count} workers in {_START_SECONDS // 60} minutes. "
+            "Try when it has free CPUs, or ask for fewer with --workers."
+        )
+
+    def stop(self, workers: Iterable[Any]) -> None:
+        for worker in workers:
+            ray.kill(worker)
+
+    def _start(self, kind: type, count: int, cpus: int, timeout: float) -> list[Any]:
         remote: Any = ray.remote(num_cpus=cpus, scheduling_strategy="SPREAD")(kind)
         workers = [remote.remote() for _ in range(count)]
         try:
-            for version in self._await([worker.version.remote() for worker in workers]):
+            for version in self.get([worker.version.remote() for worker in workers], timeout):
                 _require_version(version, __version__)
         except BaseException as error:
             self.stop(workers)
@@ -98,23 +121,6 @@ class Cluster:
                 raise WorkerLostError(f"{error} {_SAME_VERSION}") from error
             raise
         return workers
-
-    def stop(self, workers: Iterable[Any]) -> None:
-        for worker in workers:
-            ray.kill(worker)
-
-    def _await(self, answers: list[Any]) -> Any:
-        try:
-            return self.get(answers, _NOTICE_SECONDS)
-        except GetTimeoutError:
-            progress.log.warning(f"Waiting for {len(answers)} free CPUs on the Ray cluster.")
-        try:
-            return self.get(answers, _START_SECONDS)
-        except GetTimeoutError:
-            raise ServerError(
-                f"The Ray cluster had no {len(answers)} free CPUs for {_START_SECONDS // 60} minutes. "
-                "Try later, or ask for fewer with --workers."
-            ) from None
 
 
 @ray.remote

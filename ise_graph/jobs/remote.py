@@ -1,6 +1,6 @@
 """The block schedule on a cluster. Senses and edges stay with their worker; contexts go round."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -108,17 +108,7 @@ class RemoteCrew(Crew):
         with self._holding_vectors():
             receipts = [worker.begin_round.remote(identities) for worker in self._handles.values()]
             for first in range(0, len(diagonals), self._size):
-                stays: dict[tuple[int, int], list[Visit]] = {}
-                for visit in chain(*diagonals[first : first + self._size]):
-                    stays.setdefault((visit.senses // self._size, visit.contexts // self._size), []).append(
-                        visit
-                    )
-                for (host, guests), visits in stays.items():
-                    call = self._handles[host].visit.options(num_returns=2).remote
-                    self._contexts[guests], receipt = call(
-                        visits, self._groups[guests], self._contexts[guests]
-                    )
-                    receipts.append(receipt)
+                receipts += self._send(chain(*diagonals[first : first + self._size]))
             outcomes = self._ask(lambda worker: worker.outcomes.remote())
             self._cluster.get(receipts)
         return [outcome for group in outcomes for outcome in group]
@@ -136,6 +126,16 @@ class RemoteCrew(Crew):
         self._shared, self._contexts = None, []
         for worker in self._handles.values():
             worker.release.remote()
+
+    def _send(self, visits: Iterable[Visit]) -> Iterator[Any]:
+        """One call a worker, for diagonals during which each keeps the same contexts. Yields receipts."""
+        stays: dict[tuple[int, int], list[Visit]] = {}
+        for visit in visits:
+            stays.setdefault((visit.senses // self._size, visit.contexts // self._size), []).append(visit)
+        for (host, guests), stay in stays.items():
+            call = self._handles[host].visit.options(num_returns=2).remote
+            self._contexts[guests], receipt = call(stay, self._groups[guests], self._contexts[guests])
+            yield receipt
 
     def _rows(self, partitions: list[NDArray[np.int64]]) -> list[NDArray[np.int64]]:
         return [np.concatenate(partitions[group.start : group.stop]) for group in self._groups]
@@ -157,7 +157,7 @@ class RemoteCrew(Crew):
             try:
                 self._cluster.get(worker.version.remote())
             except WorkerLostError:
-                del self._handles[group]
+                self._cluster.stop([self._handles.pop(group)])  # it may only be out of reach
         self._staff()
 
     def _count_loss(self, error: WorkerLostError) -> None:
@@ -171,21 +171,23 @@ class RemoteCrew(Crew):
     def _staff(self) -> None:
         """Give every group that has no worker a new one."""
         while vacant := [group for group in range(self.workers) if group not in self._handles]:
-            # When a node is gone, its successors share the CPUs that are left.
-            cpus = int(self._cluster.cpus() >= self.workers)
-            with progress.task("Starting workers"):
-                new = dict(zip(vacant, self._cluster.start(Worker, len(vacant), cpus), strict=True))
+            new: dict[int, Any] = {}
             try:
+                with progress.task("Starting workers"):
+                    started = self._cluster.start(Worker, len(vacant), may_share=self._losses > 0)
+                new = dict(zip(vacant, started, strict=True))
                 self._supply(new)
                 self._handles.update(new)
                 new = {}
             except WorkerLostError as error:
+                if not new and not self._losses:  # none ever started: an installation is at fault
+                    raise
                 self._count_loss(error)
             finally:
                 self._cluster.stop(new.values())
 
     def _supply(self, workers: dict[int, Any]) -> None:
-        with progress.task("Sending edges to the workers", total=len(workers) * self._size) as task:
+        with progress.task("Giving the workers their edges", total=len(workers) * self._size) as task:
             calls = {}
             for partition in (group * self._size + at for at in range(self._size) for group in workers):
                 rows = self.layout.senses[partition]

@@ -59,6 +59,8 @@ def train(
         vector_size = _size_to_continue(initial, vector_size)
     if workers is not None:
         require_count("workers", workers)
+    if not isinstance(checkpoint, str | os.PathLike | None):
+        raise InputError(f"checkpoint must be the path of a folder, not {checkpoint!r}.")
     preset = network.settings.preset if preset is None else preset
     options = Options.of(preset, vector_size, samples, negative, learning_rate, seed)
     _require_memory(network, options.vector_size)

@@ -104,6 +104,14 @@ def test_killed_workers_are_replaced_and_the_result_is_unchanged(local, crew, mo
     assert caplog.text.count("Another takes over") == 2
 
 
+def test_four_workers_give_the_same_bytes(network, local, joined, monkeypatch):
+    monkeypatch.setattr(Cluster, "cpus", lambda _: 5)
+    monkeypatch.setattr(Cluster, "start", lambda self, kind, count, **_: self._start(kind, count, 0, 300))
+    embedding = ise.train(network, **QUICK)
+    assert embedding.training["workers"] == 4
+    assert raw(embedding) == raw(local)
+
+
 def test_workers_that_keep_dying_end_the_job(network, joined, monkeypatch):
     monkeypatch.setattr(remote, "_MOST_LOSSES", 0)
     parts = network.vocabulary, network.sense_identity, network.settings
@@ -114,7 +122,7 @@ def test_workers_that_keep_dying_end_the_job(network, joined, monkeypatch):
         pass
 
 
-def test_reading_counting_and_training_in_python_give_the_same_results(network, local, nodes, monkeypatch):
+def test_reading_and_counting_on_the_cluster_give_the_same_network(network, nodes, monkeypatch):
     pieces, spread_on = [], Cluster.map
     monkeypatch.setattr("ise_graph.tokens.encoding._BATCH_CHARACTERS", 50_000)
     monkeypatch.setattr("ise_graph.network._PAIRS_PER_BLOCK", 100_000)
@@ -126,7 +134,6 @@ def test_reading_counting_and_training_in_python_give_the_same_results(network, 
         assert len(set(pieces)) == 2
         assert len(pieces) > 10
         assert os.getpid() not in list(spread_on(Cluster(), lambda _: os.getpid(), range(3)))
-        assert raw(ise.train(network, **QUICK, workers=1)) == raw(local)
     assert not ray.is_initialized()
 
 
@@ -180,3 +187,24 @@ def test_without_ray_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     with pytest.raises(InputError, match="--extra ray"), jobs.on_cluster("auto"):
         pass
+
+
+def test_the_loss_of_a_whole_node_leaves_the_result_unchanged(
+    local, crew, nodes, monkeypatch, caplog, capsys
+):
+    """Last, since the cluster has one node afterwards."""
+    raylets = [process for process in nodes[1].children() if process.name() == "raylet"]
+    doomed, run_round = [max(raylets, key=psutil.Process.create_time)], crew.run
+
+    def run_and_kill(schedule, round_, identities):
+        if round_ == 5 and doomed:
+            for process in (*doomed[0].children(recursive=True), doomed.pop()):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        return run_round(schedule, round_, identities)
+
+    monkeypatch.setattr("ise_graph.jobs.cluster._PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(crew, "run", run_and_kill)
+    assert raw(ise.train(crew, **QUICK)) == raw(local)
+    assert "Another takes over" in caplog.text
+    assert not capsys.readouterr().out

@@ -169,6 +169,7 @@ def test_divergence_is_an_error_and_not_an_embedding(network, rate):
         {"workers": 0},
         {"preset": "best"},
         {"initial": "model"},
+        {"checkpoint": True},
     ],
     ids=str,
 )
