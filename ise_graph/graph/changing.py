@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -44,9 +45,9 @@ class Changing(StoredGraph):
         self, ids: str | Iterable[Any], *, refit: bool = False, detach: bool = False
     ) -> dict[str, Any]:
         """Remove documents by id, as ``add`` adds them. Ids that are not there are listed as "missing"."""
-        if isinstance(ids, bytes | pd.DataFrame) or not isinstance(ids, str | int | Iterable):
+        if isinstance(ids, bytes | pd.DataFrame) or not isinstance(ids, str | Integral | Iterable):
             raise InputError(f"remove needs the ids of documents, not {type(ids).__name__}.")
-        wanted = list(dict.fromkeys(map(str, [ids] if isinstance(ids, str | int) else ids)))
+        wanted = list(dict.fromkeys(map(str, [ids] if isinstance(ids, str | Integral) else ids)))
         with self._changing(detach):
             old = self._finder().documents(wanted)
             found = {node["id"] for node in old}

@@ -1,5 +1,6 @@
 """Documents on their way into a stored corpus: tokenized, spelled and given identities as its own were."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,8 @@ from ise_graph.store.content import check_keys
 from ise_graph.store.documents import document_properties
 from ise_graph.tokens import Tokenizer
 
-FITTED = ("sentiment", "topic")
+_SURROGATE = re.compile("[\\ud800-\\udfff]")
+_FITTED = ("sentiment", "topic")
 
 
 def sort_out(
@@ -30,6 +32,7 @@ def sort_out(
     )
     unfitted = LabeledCorpus(corpus, settings.kind, *identities)
     check_keys(unfitted)
+    _check_values(corpus)
     stored = finder.named("documents", (document.id for document in corpus.documents), ["ise_digest"])
     rows = [
         row
@@ -42,7 +45,9 @@ def sort_out(
 
     changed = corpus.select(rows)
     words = [changed.words[row] for row in np.unique(changed.tokens).tolist()]
-    labeled = recognize_more(changed, settings, finder.sense_counts(words) if settings.kind in FITTED else {})
+    labeled = recognize_more(
+        changed, settings, finder.sense_counts(words) if settings.kind in _FITTED else {}
+    )
     check_keys(labeled)
     old = {node["id"]: node for node in finder.documents(document.id for document in changed.documents)}
     new = []
@@ -57,11 +62,24 @@ def sort_out(
     return list(old.values()), new
 
 
+def _check_values(corpus: Corpus) -> None:
+    """Refuse now what Neo4j would refuse in the middle of the change. `read` gives no such value."""
+    for document in corpus.documents:
+        items = [document.id, document.text, *document.labels, *document.metadata]
+        for value in document.metadata.values():
+            items += value if isinstance(value, list) else [] if isinstance(value, int | float) else [value]
+        if unfit := [item for item in items if not isinstance(item, str) or _SURROGATE.search(item)]:
+            raise InputError(
+                f"The document {document.id!a} holds {ascii(unfit[0])[:60]}, which cannot be stored. "
+                "Make documents with ise.read."
+            )
+
+
 def _succeeding(old: Node, new: Node, settings: Settings) -> Node:
     """A document keeps its place, and its fitted identities unless what they were fitted on has changed."""
     fitted_on = ["ise_tokens", "label"] if settings.kind == "sentiment" else ["ise_tokens"]
     kept = ["ise_position"]
-    if settings.kind in FITTED and all(old.get(name) == new.get(name) for name in fitted_on):
+    if settings.kind in _FITTED and all(old.get(name) == new.get(name) for name in fitted_on):
         kept += ["ise_identities", "ise_token_identities"]
     return new | {name: old[name] for name in kept if name in old}
 

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 from ise_graph import progress
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.changes.finding import ABSENT, KEYS, WEIGHTS, Finder, Node, ids_of
-from ise_graph.store.changes.plan import Edges, Nodes, Plan, read_plan, write_plan
+from ise_graph.store.changes.plan import Edges, Nodes, Plan, delete_plan, read_plan, write_plan
 from ise_graph.store.changes.planning import plan_change
 from ise_graph.store.changes.restoring import restore_vectors
 from ise_graph.store.content import TARGETS
-from ise_graph.store.dropping import delete_snapshots, refuse_attached
+from ise_graph.store.dropping import refuse_attached
 from ise_graph.store.edges import create_edges
 from ise_graph.store.nodes import LABELS, Ids
 from ise_graph.store.records import CorpusRecord, get_corpus
@@ -30,6 +30,8 @@ def change(writer: Writer, old: Sequence[Node], new: Sequence[Node], *, detach: 
     with progress.task("Working out the difference"):
         plan = plan_change(finder, record, old, new, detach)
     ids = _locate(finder, plan, detach)
+    if new:  # a plan that the server has no room for would keep the corpus from being embedded
+        writer.write("changes/rehearse", properties=max(new, key=_cost))
     write_plan(writer, plan)
     writer.update(state="changing", digest=None)
     _apply(writer, record, plan, ids)
@@ -39,7 +41,7 @@ def finish_change(writer: Writer, *, detach: bool) -> None:
     """Finish a change that was cut short, if there is one, and leave no plan behind."""
     record = get_corpus(writer.connection, writer.corpus)
     if record["state"] != "changing":
-        _delete_plan(writer, record)
+        delete_plan(writer)
         return
     progress.log.warning(f"A change to the documents of {writer.corpus!r} was cut short. It is finished now.")
     plan = read_plan(writer.connection, writer.corpus)
@@ -76,22 +78,19 @@ def _apply(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[str, Ids]
     writer.write_rows("drop/nodes", {"ids": _doomed(plan, ids)}, size=_DELETIONS_PER_BATCH)
     deleted = any(plan.nodes[kind].doomed for kind in ("senses", "words", "identities"))
     writer.update(state="ready", **plan.sizes, **({"deleted_after_run": record["run"]} if deleted else {}))
-    _delete_plan(writer, record)
+    delete_plan(writer)
 
 
-def _delete_plan(writer: Writer, record: CorpusRecord) -> None:
-    delete_snapshots(writer, keep=[run for run in (record["run"], record["previous_run"]) if run is not None])
+def _cost(properties: Node) -> int:
+    """About what a node's properties take of the server's heap, in characters."""
+    tokens = len(properties.get("ise_tokens", ()))
+    return _CHARACTERS_PER_NODE + len(properties.get("text", "")) + _CHARACTERS_PER_TOKEN * tokens
 
 
 def _write_nodes(writer: Writer, kind: str, nodes: Nodes, ids: Ids, task: progress.Task) -> None:
     """Enters the nodes that it creates in ``ids``."""
-    costs = [
-        _CHARACTERS_PER_NODE
-        + len(values.get("text", ""))
-        + _CHARACTERS_PER_TOKEN * len(values.get("ise_tokens", ()))
-        for _, values in nodes.properties
-    ]
-    for part in weighted_slices(np.array(costs, np.int64), _CHARACTERS_PER_BATCH):
+    costs = np.array([_cost(values) for _, values in nodes.properties], np.int64)
+    for part in weighted_slices(costs, _CHARACTERS_PER_BATCH):
         present = {row: values for row, values in nodes.properties[part] if ids[row] != ABSENT}
         missing = {row: values for row, values in nodes.properties[part] if ids[row] == ABSENT}
         columns = {"ids": ids[list(present)], "properties": list(present.values())}

@@ -63,7 +63,9 @@ class EdgeCheck:
         def report(problem: str, pairs: Ids, details: Any = None) -> None:
             def describe(place: int) -> str:
                 end, sense = divmod(int(pairs[place]), len(senses))
-                targets = [quote(self.keys[TARGETS[type]][row]) for row in np.flatnonzero(ends == end)]
+                targets = [
+                    quote(self.keys[TARGETS[type]][row]) for row in np.flatnonzero(ends == end).tolist()
+                ]
                 edge = f"{quote(self.keys['senses'][senses[sense]])} to {''.join(targets) or 'another node'}"
                 return f"{edge}: {details(place)}" if details else edge
 

@@ -19,6 +19,7 @@ from ise_graph.store.snapshots import read_chunks, write_chunks
 from ise_graph.store.writer import Writer
 
 _RUN = 0  # a plan is stored as a snapshot is, under a number that no run has
+_CHUNKS_PER_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Plan:
 
 def write_plan(writer: Writer, plan: Plan) -> None:
     nodes = {kind: vars(each) for kind, each in plan.nodes.items()}
-    header = json.dumps({"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach}, ensure_ascii=False)
+    header = json.dumps({"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach})
     columns: dict[str, Any] = {
         f"{type}_{name}": column
         for type, edges in plan.edges.items()
@@ -65,6 +66,10 @@ def write_plan(writer: Writer, plan: Plan) -> None:
     file = io.BytesIO()
     np.savez_compressed(file, header=np.frombuffer(header.encode(), np.uint8), **columns)
     write_chunks(writer, _RUN, file)
+
+
+def delete_plan(writer: Writer) -> None:
+    writer.repeat("changes/delete_plan", limit=_CHUNKS_PER_BATCH, run=_RUN)
 
 
 def read_plan(connection: Connection, corpus: str) -> Plan:

@@ -3,8 +3,10 @@
 import numpy as np
 
 from ise_graph.embedding import Embedding
+from ise_graph.errors import StateError
+from ise_graph.progress import log
 from ise_graph.store.changes.finding import Key
-from ise_graph.store.changes.plan import Plan
+from ise_graph.store.changes.plan import Nodes, Plan
 from ise_graph.store.nodes import Ids
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import vector_label
@@ -12,26 +14,27 @@ from ise_graph.store.snapshots import read_snapshot
 from ise_graph.store.writer import Writer
 from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT
 
+_EMBEDDED = ("senses", "words", "identities")
 _NODES_PER_BATCH = 1_000
 
 
 def restore_vectors(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[str, Ids]) -> None:
     """Otherwise a remove and an add could leave holes in a run that `--if-changed` takes to be current."""
-    last = record["deleted_after_run"]
-    if last is None:
+    last, slot = record["deleted_after_run"], record["slot"]
+    if last is None or min(record["run"], record["previous_run"] or record["run"]) > last:
         return
-    if record["previous_slot"] is not None and record["previous_run"] <= last:
-        writer.update(previous_slot=None)  # a rollback then fills the slot from its snapshot
-    if record["run"] > last:
+    bare = {kind: _without_vector(writer, plan.nodes[kind], ids[kind], slot) for kind in _EMBEDDED}
+    if not any(bare.values()):
         return
-    embedding, slot = read_snapshot(writer.connection, writer.corpus, record["run"]), record["slot"]
+    writer.update(previous_slot=None)  # a rollback then fills that slot from its snapshot
+    try:
+        embedding = read_snapshot(writer.connection, writer.corpus, record["run"])
+    except StateError as error:  # it must not hold up the change, which `ise embed` finishes first
+        log.warning(error)
+        return
     for kind, (rows, vectors) in published_vectors(embedding).items():
-        keys = plan.nodes[kind].keys
-        places = [place for place, _ in plan.nodes[kind].properties if tuple(keys[place]) in rows]
-        nodes, own = ids[kind][places], np.array([rows[tuple(keys[place])] for place in places], np.int64)
-        [found] = writer.connection.read("changes/without_vector", ids=nodes, slot=slot)
-        bare = np.isin(nodes, found["ids"])
-        nodes, own = nodes[bare], own[bare]
+        known = {node: rows[key] for node, key in bare[kind].items() if key in rows}
+        nodes, own = list(known), np.array(list(known.values()), np.int64)
         # The vector comes last, as it is what tells a later attempt that the node is done.
         if kind == "senses":
             columns = {"ids": nodes, "indexed": embedding.vocabulary.sense_counts[own] >= NEIGHBOR_MIN_COUNT}
@@ -39,6 +42,12 @@ def restore_vectors(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[
         for name in ("embedding", slot):
             columns = {"ids": nodes, "vectors": vectors[own]}
             writer.write_rows("publish/vectors", columns, size=_NODES_PER_BATCH, slot=name)
+
+
+def _without_vector(writer: Writer, nodes: Nodes, ids: Ids, slot: str) -> dict[int, Key]:
+    keys = {int(ids[row]): tuple(nodes.keys[row]) for row, _ in nodes.properties}
+    [found] = writer.connection.read("changes/without_vector", ids=list(keys), slot=slot)
+    return {node: keys[node] for node in found["ids"]}
 
 
 def published_vectors(embedding: Embedding) -> dict[str, tuple[dict[Key, int], np.ndarray]]:
@@ -51,7 +60,7 @@ def published_vectors(embedding: Embedding) -> dict[str, tuple[dict[Key, int], n
         ("words", zip(names.words), embedding.context_vectors),
         ("identities", zip(names.identities), embedding.identity_vectors),
     ):
-        stored = vectors.any(axis=1) | (kind == "words")
+        stored = (np.count_nonzero(vectors, axis=1) > 0) | (kind == "words")
         rows: dict[Key, int] = {key: row for row, key in enumerate(keys) if stored[row]}
         published[kind] = (rows, vectors)
     return published
