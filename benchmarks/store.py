@@ -81,16 +81,15 @@ def main():
                 with timed(seconds, "load"):
                     graph = db.load("fast", labeled)
                 [written] = db.query("MATCH (:IseSense {corpus: 'fast'})-[r]->() RETURN count(r) AS n")["n"]
-                with timed(seconds, "export"):
-                    exported = graph.export()
+                for step in ("first export", "second export"):  # in the first, the JVM is still compiling
+                    with timed(seconds, step):
+                        exported = graph.export()
                 if exported != network:
                     raise SystemExit("The export differs from the network.")
                 with timed(seconds, "publish"):
                     graph.publish(embedding)
                 with timed(seconds, "read back"):
                     graph.embedding()
-                with timed(seconds, "drop"):
-                    db.drop("fast")
         finally:
             server.stop()
 
@@ -98,7 +97,7 @@ def main():
     vectors = len(embedding.vectors) + len(embedding.context_vectors)
     print(f"{len(labeled):,} documents, {written:,} relationships, {vectors:,} vectors")
     print(f"one writer, two index seeks an edge: {plain:,.0f} edges/s")
-    for step, count in (("load", written), ("export", edges), ("drop", written)):
+    for step, count in (("load", written), ("first export", edges), ("second export", edges)):
         rate = count / seconds[step]
         print(f"{step}, nodes included: {seconds[step]:.1f} s, {rate:,.0f} edges/s, {rate / plain:.1f} times")
     for step in ("publish", "read back"):

@@ -132,7 +132,7 @@ def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(
     # Neo4j counts the ballast once a row, so the whole batch is far beyond its heap.
     heavy = (
         "UNWIND $rows AS row CREATE (:IseWord {corpus: $corpus}) "
-        "WITH collect($ballast) AS all RETURN size(all) AS rows"
+        "WITH collect($ballast) AS copies RETURN size(copies) AS rows"
     )
     monkeypatch.setattr(connection, "statement", lambda name: heavy if name == "heavy" else statement(name))
     count = 3000
