@@ -58,7 +58,13 @@ class SenseEstimator(BaseEstimator):
         """A corpus keeps its tokens. Texts are split as the parameters say."""
         if isinstance(X, Corpus):
             return replace(X, preset=self.preset)
-        reading = Reading(_documents(X), tags=None, pretokenized=False, columns={}, details={})
+        reading = Reading(
+            _documents(X),
+            tags=None,
+            pretokenized=False,
+            columns={},
+            details={"source": "X", "format": "texts"},
+        )
         if not reading.documents:
             raise InputError("X holds no document to fit on.")
         corpus = to_corpus(reading, self.preset, self.language, self.stop_words)

@@ -5,9 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from ise_graph.errors import InputError
+from ise_graph.loaders.decoding import decode
 
 _MARK = re.compile(r"</?b>")
 _LARGEST_FILE = 50_000_000
@@ -29,14 +28,18 @@ def read_ratings(path: Path) -> list[RatedPair]:
     )
     if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
         raise InputError(f"{path} is not a ratings file. {advice}")
+    with path.open("rb") as file:
+        lines = list(decode(str(path), file, None).lines())
     pairs, header_seen = [], False
-    for number, line in enumerate(_decode(path.read_bytes()).split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith("#"):
             continue
         if pair := _parse(line.strip()):
             pairs.append(pair)
         elif pairs or header_seen:
-            raise InputError(f"Line {number:,} of {path} is not a rated pair: {line[:60]!r}. {advice}")
+            raise InputError(
+                f"Line {number:,} of {path} is not a rated pair: {line.strip()[:60]!r}. {advice}"
+            )
         else:
             header_seen = True
     if not pairs:
@@ -52,13 +55,6 @@ def holds_ratings(path: Path) -> bool:
         return False
     words = [word for pair in pairs for word in pair.words]
     return sum(word.isalpha() for word in words) > 0.9 * len(words)
-
-
-def _decode(content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return str(from_bytes(content).best() or "").lstrip("\ufeff")
 
 
 def _parse(line: str) -> RatedPair | None:

@@ -44,10 +44,6 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
     )
 
 
-def unrefine(embedding: Embedding, edges: Edges) -> Embedding:
-    return embedding
-
-
 def _profiles(rows: NDArray[np.int64], block: csr_array, contexts: Matrix, rates: Matrix) -> Matrix:
     """The direction of each sense's contexts, weighted by root count times positive mutual information."""
     weights = block.data.astype(np.float32)

@@ -1,0 +1,1 @@
+"""Every figure of docs/quality.md. Run `python -m benchmarks.quality --help`."""
