@@ -53,6 +53,7 @@ def parts_of_speech(space, preset):
 
 def category_model(space, preset, seed):
     def trained():
+        # The copy leaves behind what the embedding has cached.
         return replace(trial_of(space, "20ng", preset, "label", seed).vectorizer.embedding_)
 
     return space.kept(f"models/20ng-{preset}-{seed}", trained)

@@ -110,7 +110,7 @@ class _Models:
         self.vectorizer, self.tokenizer = vectorizer.fit(corpus, labels), whole.tokenizer
         with progress.task("Fitting the classifier"):
             self._senses = fit_linear(LogisticRegression(C=10), self._pooled(corpus), classes)
-            self._sparse = [WordSvm(whole, classes), RatioSvm(whole, classes)]
+            self._sparse = (WordSvm(whole, classes), RatioSvm(whole, classes))
 
     def scores(self, whole: Corpus) -> Scores:
         """Models x documents x classes."""

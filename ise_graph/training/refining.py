@@ -81,7 +81,7 @@ def _compose(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
     return own, offsets
 
 
-def _commonness(names: Vocabulary, counts: Matrix, totals: NDArray[np.floating]) -> NDArray[np.float64]:
+def _commonness(names: Vocabulary, counts: Matrix, totals: NDArray[np.number]) -> NDArray[np.float64]:
     """For each word, from 0 to 1: how evenly the identities use it.
 
     Where identities say little about words, as two parties do, subject words are spread evenly too,
