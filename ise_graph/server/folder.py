@@ -22,7 +22,10 @@ _SETTINGS = {
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
+    "db.checkpoint.interval.time": "2m",  # logs go at a checkpoint; the default 15m lets gigabytes pile up
     "db.tx_log.preallocate": "false",
+    # A full disk tears the last, unacknowledged log entry. By default Neo4j would never start again.
+    "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else a stop idles for 10 s
 }
 _PARTS = ("databases", "transactions")
@@ -37,6 +40,7 @@ class Folder:
         self.data = path / "data"
         self.config = path / "conf" / "neo4j.conf"
         self.log = path / "logs" / "console.log"
+        self.debug_log = path / "logs" / "debug.log"
         self.password_file = path / "password"
         self.staging = path / "staging" / path.name  # laid out as another server's folder
         self._incoming = path / "incoming"
@@ -96,6 +100,8 @@ class Folder:
         _write_private(self.config, "".join(["# Written anew at every start.\n", *lines]))
         _write_private(self._line_file, release.line + "\n")
         self.log.parent.mkdir(exist_ok=True)
+        if self.debug_log.exists():  # so that it tells of this start alone
+            self.debug_log.replace(self.debug_log.with_name("debug.before.log"))
         if not self.password_file.exists():
             self._set_users_aside()
             _write_private(self.password_file, secrets.token_hex(16) + "\n")

@@ -12,15 +12,16 @@ from typing import Any
 import platformdirs
 import psutil
 
-from ise_graph.errors import BusyError, InputError, IseError, ResourceError, ServerError
+from ise_graph.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
 from ise_graph.progress import task
 from ise_graph.server import clients, process
-from ise_graph.server.folder import HOST, USERNAME, Folder
+from ise_graph.server.folder import DATABASE, HOST, USERNAME, Folder
 from ise_graph.server.java import java_command
 from ise_graph.server.locks import held
 
 _START_SECONDS = 900  # recovery after a crash in a large load takes minutes
 _LAUNCHES = 3
+_DISK_FULL = "No space left on device"
 
 
 @dataclass(frozen=True)
@@ -102,12 +103,9 @@ class LocalServer:
     def _uri(self) -> str:
         return f"bolt://{HOST}:{self.folder.port()}"
 
-    def _log(self) -> str:
-        return self.folder.log.read_text("utf-8", "replace") if self.folder.log.exists() else ""
-
     def _ready(self) -> bool:
         # The log tells our server from a stranger that took the port while ours was starting.
-        port, log = self.folder.port(), self._log()
+        port, log = self.folder.port(), _read(self.folder.log)
         return port is not None and (" Started." in log or not log) and process.answers(port)
 
     def _bring_up(self) -> None:
@@ -124,7 +122,7 @@ class LocalServer:
                 self.folder.prepare(release, process.free_port(self.folder))
                 if self._wait(process.launch(self.folder, java)):
                     return
-                if "already in use" not in self._log():
+                if "already in use" not in _read(self.folder.log):
                     break
         raise self._failure()
 
@@ -133,6 +131,7 @@ class LocalServer:
         deadline = time.monotonic() + _START_SECONDS
         while process.alive(running):
             if self._ready():
+                self._require_database(running)
                 return True
             if time.monotonic() > deadline:
                 raise ServerError(
@@ -142,10 +141,26 @@ class LocalServer:
             time.sleep(0.05)
         return False
 
+    def _require_database(self, running: psutil.Process) -> None:
+        """Neo4j answers even if its database did not open. Stop it then, so that the next command retries."""
+        log = _read(self.folder.debug_log)
+        if not re.search(rf"Failed to start \S*\[{DATABASE}\]", log):
+            return
+        process.end(running)
+        if _DISK_FULL in log:
+            raise self._disk_full()
+        raise StateError(
+            f"The local database in {self.home} cannot be opened; {self.folder.debug_log} says why. If it is "
+            "damaged, run `ise server restore FILE --replace`, or set ISE_HOME to a new folder."
+        )
+
+    def _disk_full(self) -> IseError:
+        return ResourceError(f"Neo4j cannot start: the disk of {self.home} is full. Free some space.")
+
     def _failure(self) -> IseError:
-        log = self._log()
-        if "No space left on device" in log:
-            return ResourceError(f"Neo4j cannot start: the disk of {self.home} is full. Free some space.")
+        log = _read(self.folder.log)
+        if _DISK_FULL in log:
+            return self._disk_full()
         if re.search(
             "OutOfMemoryError|Invalid memory configuration|insufficient memory|Could not reserve", log
         ):
@@ -155,3 +170,7 @@ class LocalServer:
             )
         causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE) or log.strip().splitlines() or ["killed"]
         return ServerError(f"The local Neo4j did not start: {causes[-1]}. Its log is {self.folder.log}.")
+
+
+def _read(log: Path) -> str:
+    return log.read_text("utf-8", "replace") if log.exists() else ""

@@ -121,6 +121,15 @@ def test_data_is_never_opened_by_another_line_of_releases(race, monkeypatch):
     assert server.status()["version"] == own.version
 
 
+def test_a_database_that_cannot_be_opened_does_not_pass_for_a_running_server(local_server):
+    store = local_server.folder.data / "databases" / "neo4j"
+    store.mkdir(parents=True)
+    (store / "neostore").write_bytes(b"junk" * 5000)
+    with pytest.raises(StateError, match="cannot be opened"):
+        local_server.start()
+    assert local_server.status()["state"] == "stopped"
+
+
 def test_status_and_stop_create_nothing(local_server, capsys):
     assert run(["server", "stop"]) == 0
     assert "not running" in capsys.readouterr().out
