@@ -4,6 +4,8 @@ import pytest
 import ise_graph as ise
 from ise_graph.corpus import Corpus, Document
 from ise_graph.errors import BusyError, ExistsError, InputError, StateError
+from ise_graph.store import statement_names
+from ise_graph.store.changes.finding import typed
 
 SENSE = "(:IseSense {corpus: $corpus, word: 'bank', identity: 'finance'})"
 EDGE = f"MATCH {SENSE}-[r:CO_OCCURS]->(:IseWord {{text: $to}})"
@@ -207,3 +209,16 @@ def test_nodes_that_come_back_have_their_vectors_in_both_runs(graph, read, recor
     assert graph.most_similar("river", "nature")["word"].tolist() == ["bank"]  # from the index
     graph.rollback()
     assert graph.check().empty
+
+
+def test_a_change_looks_up_what_it_touches_and_scans_nothing_else(db, graph):
+    def operators(plan):
+        return [
+            plan["operatorType"],
+            *(name for child in plan.get("children", ()) for name in operators(child)),
+        ]
+
+    with db._connection._session(writes=True) as session:
+        for name in set(statement_names("changes")) - {"find", "documents", "delete_plan"}:
+            plan = session.run(f"EXPLAIN {typed(f'changes/{name}', 'CO_OCCURS')}").consume().plan
+            assert [each for each in operators(plan) if "Scan" in each] == [], name
