@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -136,7 +137,7 @@ def _query_text(argument: str) -> str:
     from ise_graph.graph.library import library
 
     if argument == "-":
-        return click.get_text_stream("stdin").read()
+        return sys.stdin.read()
     if not argument.endswith((".cypher", ".cql")):
         return argument
     try:
