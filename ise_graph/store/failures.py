@@ -14,6 +14,7 @@ from neo4j.exceptions import (
 )
 
 from ise_graph.errors import InputError, IseError, ResourceError, ServerError
+from ise_graph.server import LocalServer
 
 # The driver lets some socket errors through, and raises UnicodeEncodeError on a lone surrogate.
 DRIVER_ERRORS = (Neo4jError, DriverError, ConnectionError, TimeoutError, UnicodeEncodeError)
@@ -57,6 +58,12 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
             f"The disk of {local_home or f'the Neo4j at {uri}'} is full. Free some space, {restart}, "
             "and run the same command again."
         )
+    if is_disconnection(error) and local_home and _died_of_memory(local_home):
+        # Not a TooLargeError, which would be tried again in halves on a server that is gone.
+        return ResourceError(
+            "The local Neo4j ran out of memory, and stopped. Set ISE_NEO4J_HEAP to more, such as 4g, "
+            "and run the same command again."
+        )
     if is_disconnection(error):
         return ServerError(
             f"The connection to Neo4j at {uri} was lost. Run the same command again"
@@ -88,6 +95,11 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
             "and run the same command again."
         )
     return ServerError(f"Neo4j at {uri} refused the request: {message}")
+
+
+def _died_of_memory(home: Path) -> bool:
+    log = LocalServer(home).folder.log
+    return log.exists() and b"Terminating due to java.lang.OutOfMemoryError" in log.read_bytes()
 
 
 def _too_large(code: str, local: bool) -> TooLargeError:
