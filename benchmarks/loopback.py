@@ -22,6 +22,7 @@ _QUIET = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: take loopback as the node's own address
     "RAY_enable_metrics_collection": "0",
     "RAY_enable_open_telemetry": "0",
+    "RAY_worker_niceness": "0",  # by default, workers starve on a busy machine
 }
 
 

@@ -150,7 +150,7 @@ def multiply_adds_a_second():
 def target(news):
     """The time to reach 83.5 under `paper`."""
     news = news("paper")
-    for millions in (100, 150, 200, 300, 400, 600):
+    for millions in (150, 200, 300, 400, 600):
         embedding, *times = timed(
             ise.train, news.network, samples=round(millions * 1e6 * news.scale), workers=THREADS
         )
@@ -163,7 +163,7 @@ def plain(news):
     """The time to the quality of the plain Algorithm 1, on one thread each."""
     news = news("paper")
     train_plainly(news.network, samples=2)
-    samples = round(40e6 * news.scale)
+    samples = round(20e6 * news.scale)
     embedding, *times = timed(train_plainly, news.network, samples=samples)
     report(f"plain, {samples / 1e6:g}M samples", goal := news.f1(embedding), *times)
     for factor in (1, 1.1, 1.25, 1.5, 2):
@@ -188,7 +188,7 @@ def line(news):
         bare = replace(network, sense_identity=csr_array(network.sense_identity.shape, dtype=np.float32))
         return network.vocabulary.words, ise.train(bare, samples=samples, workers=THREADS).vectors
 
-    for millions in (50, 75, 100, 150, 200, 300):
+    for millions in (50, 100, 150, 200, 300):
         vectors, *times = timed(train_line, round(millions * 1e6 * news.scale))
         report(f"LINE, {millions * news.scale:g}M samples", f1 := news.word_f1(*vectors), *times)
         if f1 >= goal:

@@ -140,7 +140,7 @@ def _update(
 ) -> None:
     """One slice of all rows at a time, so that the negatives and their changes stay in registers."""
     builder = code.builder
-    with cgutils.for_range_slice(builder, *span, _INT64(4 * code.vector.count)) as (offset, _):
+    with cgutils.for_range_slice(builder, span[0], span[1], _INT64(4 * code.vector.count)) as (offset, _):
         shared = [code.load(code.row(batch, 2 * BATCH + k), offset) for k in range(negative)]
         changes = [code.constant(0)] * negative
         for edge in range(BATCH):
