@@ -44,7 +44,9 @@ def demo(replace: bool, as_json: bool) -> None:
         log.info("The demo is already loaded; --replace makes it anew.")
     else:
         raise ExistsError("A corpus of your own is named 'demo'. `ise demo --replace` would delete it.")
-    status = graph.status() if graph.status()["run"] is not None else pipeline.embed(graph)
+    if graph._record()["copied_run"] is None:  # new, or cut short
+        pipeline.embed(graph, if_changed=True)
+    status = graph.status()
 
     tables = {word: graph.senses(word, topn=4, limit=4) for word in _WORDS}
     if as_json:
