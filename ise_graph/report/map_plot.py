@@ -19,7 +19,7 @@ from ise_graph.report.layout import SenseMap, lay_out, marked_senses
 _LEGEND_IDENTITIES = 8  # more are named on the map itself, as so many colors cannot be told apart
 _BOXED_IDENTITIES = 24  # more are named in plain text, as their boxes would cover the map
 _LABELS_PER_SQUARE_INCH = 3.2
-_HIDDEN_POINT = 3  # as bad as this much more distance
+_HIDDEN_MAP = 1_500  # hiding every point would be as bad as this much more distance
 _HALO = (withStroke(linewidth=2, foreground="white", alpha=0.8),)
 _AROUND = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
@@ -151,7 +151,7 @@ class _Labels:
         costs = np.linalg.norm(np.maximum(np.abs(offsets) - half, 0), axis=1).round(3)
         if hides:
             hidden = (np.abs(centers[:, None] - self._place(self._points)) < half + 4).all(axis=2)
-            costs += _HIDDEN_POINT * hidden.sum(axis=1)
+            costs += _HIDDEN_MAP * hidden.sum(axis=1) / max(len(self._points), 500)
         center = centers[free][np.argmin(costs[free])]
         self._taken = np.vstack([self._taken, [*center, *half]])
         self.count += 1

@@ -5,7 +5,8 @@ const PAGE_ROWS = 15;
 function showComparison(data, search) {
   const { a, b, rows, tested, found, notes } = data.comparison;
   const own = [a, b].map((name) => data.identities.find((identity) => identity.name === name)?.color);
-  const colors = own[0] && own[1] && own[0] !== own[1] ? own : data.comparison.colors;
+  // Of many identities, two may have colors too alike to tell the sides apart.
+  const colors = own[0] && own[1] && data.identities.length <= 3 ? own : data.comparison.colors;
   const tinted = (side) => ({ class: "side", style: `--color: ${colors[side]}` });
   // Rare words have very long intervals, so the first rows set the scale and the others are cut at it.
   const most = Math.max(0.01, ...rows.slice(0, PAGE_ROWS).map((row) => row.high ?? row.effect));
@@ -58,7 +59,7 @@ function showComparison(data, search) {
     html("b", {}, found === null
       ? `${counted(tested, "word")} compared, without a test. `
       : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
-    "The effect measures how much a word's surroundings differ: 0 is the same use, and 1 is as far apart as two unrelated words. ",
+    "The effect measures how much a word's surroundings differ: 0 is the same use, and 1 is as far apart as two unrelated words typically are, which stock phrases can exceed. ",
     found !== null && "Words are ranked by the lower end of its 95% interval; p comes from shuffling the groups, and q allows for the number of words. ",
     found !== null && `Filled dots have q ≤ ${data.limits.q}. `,
     "Frequency is a separate matter: it says how many times more often the group of that color uses the word.");

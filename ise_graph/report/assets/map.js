@@ -3,7 +3,7 @@
 const AROUND = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 const MARGIN = 44;
 const PIXELS_PER_LABEL = 3400;
-const HIDDEN_POINT = 4; // as bad as this many more pixels of distance
+const HIDDEN_MAP = 3000; // hiding every point would be as bad as this many more pixels of distance
 const BOXED_IDENTITIES = 24; // more are named in plain text, as their boxes would cover the map
 const HALO = { stroke: "#fff", "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
 const FONT = "system-ui, sans-serif";
@@ -251,7 +251,8 @@ class SenseMap {
 
   // A plate hides what is under it, which is worse than a longer way to its point.
   hiding = ({ x, y, w, h }) =>
-    HIDDEN_POINT * this.visible.filter(({ px, py }) => Math.abs(px - x) < w + 5 && Math.abs(py - y) < h + 5).length;
+    (HIDDEN_MAP / Math.max(this.visible.length, 500)) *
+    this.visible.filter(({ px, py }) => Math.abs(px - x) < w + 5 && Math.abs(py - y) < h + 5).length;
 
   measure(text, size, weight) {
     const font = `${weight} ${size}px ${FONT}`;
