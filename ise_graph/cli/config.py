@@ -9,6 +9,10 @@ import click
 
 from ise_graph.errors import InputError, suggestion
 
+# Elsewhere a name such as --min-count or --format means something else.
+_JOBS = ("run", "load", "embed", "add", "remove", "inspect")
+_EVERYWHERE = ("uri", "username", "database", "json")
+
 
 def _apply(context: click.Context, _: click.Parameter, path: Path | None) -> None:
     if path is None or context.parent is None:
@@ -24,11 +28,13 @@ def _apply(context: click.Context, _: click.Parameter, path: Path | None) -> Non
     tables = {key: value for key, value in content.items() if isinstance(value, dict)}
     shared = {key: value for key, value in content.items() if key not in tables}
 
-    _check(path, shared, {flag: None for flags in options.values() for flag in flags}, "an option")
+    _check(path, shared, {flag: None for name in _JOBS for flag in options[name]}, "an option of a job")
     _check(path, tables, options, "a command")
     for name, table in tables.items():
         _check(path, table, options[name], f"an option of `ise {name}`")
 
+    if context.info_name not in _JOBS:
+        shared = {key: value for key, value in shared.items() if key in _EVERYWHERE}
     own = _options(context.command)
     chosen = {_flag(key): value for key, value in (shared | tables.get(str(context.info_name), {})).items()}
     context.default_map = {

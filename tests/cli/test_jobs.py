@@ -73,10 +73,13 @@ def test_embed_all_goes_on_after_a_failure(command, local_server, file):
 def test_options_come_from_a_toml_file_and_flags_win(command, name, file, tmp_path):
     config = tmp_path / "job.toml"
     config.write_text(
-        f'seed = 7\nsamples = 1\n[run]\nname = "{name}"\ntext = "body"\nsamples = 9000\nvector_size = 4'
+        f"seed = 7\nsamples = 1\nmin-count = 1\n"
+        f'[run]\nname = "{name}"\ntext = "body"\nsamples = 9000\nvector_size = 4'
     )
     summary = command("run", file, "--config", config, "--vector-size", 6, "--json")
     assert [summary[key] for key in ("name", "seed", "samples", "vector_size")] == [name, 7, 9000, 6]
+    nearest = command("similar", name, "light", "--topn", 99, "--config", config, "--json")
+    assert (summary["min_count"], min(row["count"] for row in nearest) >= 5) == (1, True)
 
 
 @pytest.mark.parametrize(
