@@ -33,10 +33,12 @@ class Changing(StoredGraph):
         all documents, which discards those edits and the vectors. ``detach`` lets relationships of your
         own be deleted with the nodes that go.
         """
-        from ise_graph.graph.incoming import sort_out
+        from ise_graph.graph.incoming import require_heap, sort_out
 
         with self._changing(detach):
             old, new = sort_out(self._finder(), self.settings, corpus)
+            if self._database._local:
+                require_heap(new)
             refitted = self._change(old, new, refit, detach)
             done = {"added": len(new) - len(old), "replaced": len(old), "unchanged": len(corpus) - len(new)}
             return {**self.status(), **done, "refitted": refitted}

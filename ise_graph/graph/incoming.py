@@ -7,16 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError
+from ise_graph.errors import InputError, ResourceError
 from ise_graph.identities import recognize_more
 from ise_graph.loaders import align_labels
+from ise_graph.server.memory import heap_size
 from ise_graph.settings import Settings
+from ise_graph.sizing import readable_size
 from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.content import check_keys
 from ise_graph.store.documents import document_properties
 from ise_graph.tokens import Tokenizer
 
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
+_BYTES_PER_TOKEN, _BYTES_PER_CHARACTER = 120, 4  # in the server's heap, roughly
 _FITTED = ("sentiment", "topic")
 
 
@@ -60,6 +63,18 @@ def sort_out(
         }
         new.append(_succeeding(old[document.id], node, settings) if document.id in old else node)
     return list(old.values()), new
+
+
+def require_heap(documents: Sequence[Node]) -> None:
+    """Refuse a document that the local server could not take in. It would collect garbage for minutes."""
+    heap = heap_size()
+    for node in documents:
+        tokens = len(node["ise_tokens"])
+        if _BYTES_PER_TOKEN * tokens + _BYTES_PER_CHARACTER * len(node["text"]) > heap:
+            raise ResourceError(
+                f"The document {node['id']!r} has {tokens:,} tokens, too many for the local server's heap "
+                f"of {readable_size(heap)}. Split it, or raise ISE_NEO4J_HEAP and run `ise server stop`."
+            )
 
 
 def _check_values(corpus: Corpus) -> None:

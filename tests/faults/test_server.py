@@ -133,6 +133,11 @@ def test_a_document_too_large_for_the_heap_is_named_and_added_once_the_heap_is_l
     code, error = run(["add", job.name, str(file)]), capsys.readouterr().err
     assert (code, "ISE_NEO4J_HEAP" in error) == (7, True), error
 
+    # One huge allocation ends the server at once, where many small ones would keep it collecting garbage.
+    doubling = "RETURN size(reduce(text = 'x', step IN range(1, 29) | text + text))"
+    code, error = run(["query", job.name, doubling]), capsys.readouterr().err
+    assert (code, "ISE_NEO4J_HEAP" in error) == (7, True), error
+
     monkeypatch.setenv("ISE_NEO4J_HEAP", "1g")
     assert run(["server", "stop"]) == 0
     with ise.connect() as db:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from ise_graph import progress
 from ise_graph.store.batches import weighted_slices
-from ise_graph.store.changes.finding import ABSENT, Finder, Key, as_weights, typed
+from ise_graph.store.changes.finding import ABSENT, Finder, Key, typed, usable_weights
 from ise_graph.store.changes.problems import Problems, quote
 from ise_graph.store.content import TARGETS, Content
 from ise_graph.store.nodes import Ids
@@ -76,7 +76,7 @@ class EdgeCheck:
         report("is there more than once", pairs[times > 1])
         report("is not from the documents", stored[places < 0])
         known = np.flatnonzero(places >= 0)
-        wrong = known[as_weights(found["weights"])[known] != weights[places[known]]]
+        wrong = known[usable_weights(found["weights"])[known] != weights[places[known]]]
         report(
             "has another weight",
             stored[wrong],

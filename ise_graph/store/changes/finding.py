@@ -105,7 +105,7 @@ class Finder:
         found = {
             "pair": np.array([pair for row in rows for pair in row["pairs"]], np.int64),
             "id": np.array([id for row in rows for id in row["ids"]], np.int64),
-            "weight": as_weights([weight for row in rows for weight in row["weights"]]),
+            "weight": usable_weights([weight for row in rows for weight in row["weights"]]),
         }
         return pd.DataFrame(found).sort_values(["pair", "id"], ignore_index=True)
 
@@ -151,7 +151,7 @@ def as_names(value: Any) -> list[str]:
     return value if isinstance(value, list) and all(isinstance(item, str) for item in value[:1]) else []
 
 
-def as_weights(values: Sequence[Any]) -> NDArray[np.float64]:
+def usable_weights(values: Sequence[Any]) -> NDArray[np.float64]:
     """NaN stands for whatever is not a number of at least 0."""
     weights = np.array([value if type(value) in (int, float) else np.nan for value in values], np.float64)
     return np.where(np.isfinite(weights) & (weights >= 0), weights, np.nan)
