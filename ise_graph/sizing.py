@@ -15,11 +15,12 @@ from ise_graph.network import index_senses
 from ise_graph.presets import get_preset
 from ise_graph.server.memory import GB, MB, heap_size, total_memory
 from ise_graph.settings import Settings
+from ise_graph.spreading import is_spreading
 from ise_graph.vocabulary import Vocabulary
 
 _SAMPLED_PAIRS = 3_000_000
 
-# Fitted to the runs of benchmarks/speed in docs/speed.md.
+# Rough figures. benchmarks/speed.py prints the estimate beside a real job.
 _BASE_MEMORY = 400 * MB
 _MEMORY_PER_EDGE = 26
 _MEMORY_PER_TOKEN = 30
@@ -81,7 +82,7 @@ def estimate(
         edges=edges,
         relationships=relationships,
         memory=_BASE_MEMORY
-        + _MEMORY_PER_EDGE * edges
+        + (0 if is_spreading() else _MEMORY_PER_EDGE * edges)  # on a cluster, the workers hold the edges
         + _MEMORY_PER_TOKEN * tokens
         + _VECTOR_COPIES_IN_MEMORY * vectors
         + text,
