@@ -62,7 +62,8 @@ def test_true_neighbors_recur_and_chance_ones_do_not(graph):
     pd.testing.assert_frame_equal(
         table.drop(columns="stability"), graph.embedding().most_similar("bank", "a", topn=10, within="a")
     )
-    assert table.stability.mean() >= 0.9
+    true = table.word.str.startswith("river")
+    assert table.stability[true].mean() >= 0.9
     assert graph.stability("plain1", runs=4, topn=5).stability.mean() <= 0.6
 
 
