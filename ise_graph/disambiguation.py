@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.corpus import Corpus
-from ise_graph.geometry import Matrix, dots, group_sums, level_contexts, unit
+from ise_graph.geometry import Matrix, dots, group_sums, level_words, unit
 from ise_graph.presets import get_preset
 from ise_graph.settings import Settings
 from ise_graph.vocabulary import Vocabulary
@@ -60,12 +60,16 @@ class Mentions:
 
 @dataclass(frozen=True, eq=False)
 class Disambiguator:
-    """Eq. 8 under the ``paper`` preset. Otherwise the rule follows how identities are given out."""
+    """Eq. 8 under the ``paper`` preset. Otherwise the rule follows how identities are given out.
+
+    ``support`` says how much each sense speaks for its label. Without it, the senses' counts stand in.
+    """
 
     vocabulary: Vocabulary
     vectors: Matrix
     context_vectors: Matrix
     settings: Settings
+    support: Scores | None = None
 
     def blocks(self, corpus: Corpus, sharpness: float = 1) -> Iterator[Mentions]:
         """The mentions of all documents, in order, in bounded memory.
@@ -202,14 +206,16 @@ class Disambiguator:
     @cached_property
     def _votes(self) -> tuple[Scores, Scores]:
         """Each sense's share of its word's vote, and each identity's share of an average word's."""
-        names, damped = self.vocabulary, self._counts**0.75  # one long post can repeat a word many times
-        masses = np.bincount(names.sense_identities, damped)
-        damped *= masses.mean() / masses[names.sense_identities]
-        totals = np.bincount(names.sense_words, damped)[names.sense_words]
-        votes = damped / (totals + 1 + 4 / len(masses))  # with few identities, a rare word is pure by chance
+        names = self.vocabulary
+        # Counts are damped because one long document can repeat a word many times.
+        support = self._counts**0.75 if self.support is None else self.support
+        masses = np.bincount(names.sense_identities, support)
+        support = support * masses.mean() / masses[names.sense_identities]
+        totals = np.bincount(names.sense_words, support)[names.sense_words]
+        votes = support / (totals + 1 + 4 / len(masses))  # with few identities, a rare word is pure by chance
         return votes, np.bincount(
             names.sense_identities, votes * totals, len(names.identities)
-        ) / damped.sum()
+        ) / support.sum()
 
     @cached_property
     def _own_dots(self) -> Matrix:
@@ -217,7 +223,7 @@ class Disambiguator:
 
     @cached_property
     def _level_contexts(self) -> Matrix:
-        return level_contexts(self.context_vectors, self.vocabulary)
+        return level_words(self.context_vectors, self.vocabulary)
 
 
 def _softmax(scores: Scores, mentions: Mentions) -> Scores:

@@ -52,7 +52,8 @@ def leveling(vectors: Matrix, shares: Matrix) -> tuple[Matrix, Matrix]:
         return mean, (axes * scales) @ axes.T
 
 
-def level_contexts(context_vectors: Matrix, vocabulary: Vocabulary) -> Matrix:
-    mean, damping = leveling(context_vectors, context_rates(vocabulary))
+def level_words(vectors: Matrix, vocabulary: Vocabulary) -> Matrix:
+    """A vector for each word, centered and damped by ``leveling``."""
+    mean, damping = leveling(vectors, context_rates(vocabulary))
     with threadpool_limits(1):
-        return (context_vectors - mean) @ damping
+        return (vectors - mean) @ damping

@@ -1,5 +1,6 @@
 """From the senses of a document's tokens to one vector."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,11 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.special import rel_entr
 
-from ise_graph.corpus import Corpus
+from ise_graph.corpus import Corpus, LabeledCorpus
 from ise_graph.disambiguation import Mentions
 from ise_graph.embedding import Embedding
 from ise_graph.geometry import Matrix, group_sums, leveling, unit
+from ise_graph.network import index_senses
 from ise_graph.presets import get_preset
 
 _LABEL_SHARPNESS = 4.0  # a document has one label, so its senses should nearly agree on it
@@ -21,14 +23,20 @@ class Pooling:
 
     Under ``paper`` a row is the mean of the senses that Eq. 8 picks. Otherwise each word adds its senses
     by their probability, times its log count and its weight, and the sum has length 1. The weights are
-    fitted on ``corpus``. Topics know nothing of the labels, so only they make use of ``labels``.
+    fitted on ``training``, the embedding's own text. Topics know nothing of the labels, so only they make
+    use of ``labels``.
     """
 
-    def __init__(self, embedding: Embedding, corpus: Corpus, labels: NDArray[Any] | None = None) -> None:
-        self._embedding = embedding
+    def __init__(
+        self, embedding: Embedding, training: Corpus | LabeledCorpus, labels: NDArray[Any] | None = None
+    ) -> None:
+        corpus = training.corpus if isinstance(training, LabeledCorpus) else training
+        self._embedding, self._disambiguator = embedding, embedding._disambiguator
         self._soft = get_preset(embedding.settings.preset).soft
         self._by_topic = embedding.settings.kind == "topic"
         self._leveling = None
+        if isinstance(training, LabeledCorpus) and self._soft and not self._by_topic:
+            self._disambiguator = replace(self._disambiguator, support=_support(embedding, training))
         holders = _holders(embedding, corpus)
         if self._by_topic and labels is not None and len(set(labels)) > 1:
             self._weights = _telling(holders, np.unique(labels, return_inverse=True)[1])
@@ -40,7 +48,7 @@ class Pooling:
     def __call__(self, corpus: Corpus) -> Matrix:
         sharpness = _LABEL_SHARPNESS if self._soft and not self._by_topic else 1
         pool = self._weighted_sums if self._soft else self._means
-        blocks = map(pool, self._embedding._disambiguator.blocks(corpus, sharpness))
+        blocks = map(pool, self._disambiguator.blocks(corpus, sharpness))
         rows = np.concatenate([np.zeros((0, self._embedding.vector_size), np.float32), *blocks])
         if self._leveling is None:
             return rows
@@ -57,6 +65,15 @@ class Pooling:
         shares = mentions.counts / np.bincount(mentions.documents, mentions.counts)[mentions.documents]
         chosen = self._embedding.vectors[mentions.senses[mentions.best()]]
         return group_sums(chosen, mentions.documents, shares, mentions.size)
+
+
+def _support(embedding: Embedding, labeled: LabeledCorpus) -> NDArray[np.float64]:
+    """For each sense, the documents that hold it, where a long document counts for less."""
+    names, senses = index_senses(labeled, embedding.settings.min_count)
+    documents = np.repeat(np.arange(len(labeled)), labeled.corpus.lengths)
+    documents, senses = np.divmod(np.unique((documents * len(names) + senses)[senses >= 0]), len(names))
+    weights = np.bincount(documents)[documents] ** -0.5
+    return np.bincount(senses, weights / weights.mean())
 
 
 def _holders(embedding: Embedding, corpus: Corpus) -> csr_array:

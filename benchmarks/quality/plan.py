@@ -7,7 +7,7 @@ from benchmarks.quality.classification import SENTIMENT, TOPICAL
 
 SEEDS = {"20ng": (1, 2, 3), "mr": (1, 2, 3), "sst2": (1, 2, 3)}  # the stand-ins get one
 FIGURE_2_TOPICS = (20, 40, 160)  # besides 80
-SIMILARITY = ("ise", "senses", "contexts", "equation-8", "skip-gram", "random-ise", "random-senses")
+SIMILARITY = ("ise", "senses", "plain", "equation-8", "skip-gram", "random-ise", "random-senses")
 PRESETS = ("default", "paper")
 
 

@@ -34,7 +34,7 @@ _CONTROLS = {
 _SIMILARITY = {
     "ISE default": "ise",
     "its senses alone": "senses",
-    "its context vectors alone": "contexts",
+    "its words alone, without the passages": "plain",
     "random identities": "random-ise",
     "random identities, senses alone": "random-senses",
     "Eq. 8 as written, unrefined vectors": "equation-8",

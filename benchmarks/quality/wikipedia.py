@@ -71,7 +71,7 @@ def _scorer(space, system):
     function, embedding = {
         "ise": (similarity.similarities, refined),
         "senses": (similarity.sense_similarities, refined),
-        "contexts": (similarity.context_similarities, refined),
+        "plain": (similarity.plain_similarities, refined),
         "equation-8": (similarity.similarities, raw),
     }[system.removeprefix("random-")]
     return lambda pairs: function(embedding, pairs)

@@ -38,7 +38,7 @@ class SenseVectorizer(TransformerMixin, SenseEstimator):
             workers=self.workers,
         )
         self._pooling = Pooling(
-            self.embedding_, corpus, None if y is None else checked_labels(y, len(corpus))
+            self.embedding_, labeled, None if y is None else checked_labels(y, len(corpus))
         )
         return self
 

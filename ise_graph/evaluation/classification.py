@@ -135,7 +135,7 @@ class Trial:
             case "no-identity-network":
                 network = build_network(self.labeled, window=self.window, min_count=min_count)
                 return Pooling(
-                    train(baselines.without_identities(network), **self._training), corpus, self.labels
+                    train(baselines.without_identities(network), **self._training), self.labeled, self.labels
                 )
         raise InputError(f"There is no system {system!r}.")
 

@@ -12,13 +12,13 @@ from scipy.stats import spearmanr
 from ise_graph.corpus import Corpus, Document
 from ise_graph.embedding import Embedding
 from ise_graph.evaluation.ratings import RatedPair
-from ise_graph.geometry import Matrix, dots, level_contexts, unit
+from ise_graph.geometry import Matrix, dots, group_sums, level_words, unit
 from ise_graph.presets import get_preset
 from ise_graph.tokens import Tokenizer
 
 Cosines = NDArray[np.floating]  # one for each pair, NaN where a word is unknown
 
-_SENSE_SHARE = 0.3
+_SENSE_SHARE = 0.2
 
 
 def similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
@@ -26,13 +26,18 @@ def similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
     senses = sense_similarities(embedding, pairs)
     if not get_preset(embedding.settings.preset).soft:
         return senses
-    return _SENSE_SHARE * senses + (1 - _SENSE_SHARE) * context_similarities(embedding, pairs)
+    return _SENSE_SHARE * senses + (1 - _SENSE_SHARE) * plain_similarities(embedding, pairs)
 
 
-def context_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
-    names = embedding.vocabulary
-    contexts = level_contexts(embedding.context_vectors, names)
-    return word_similarities(names.words, contexts, embedding.settings.tokenizer, pairs)
+def plain_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
+    """Without the passages: the mean of the cosines of context vectors and of all a word's senses."""
+    names, contexts = embedding.vocabulary, embedding.context_vectors
+    meanings = unit(group_sums(embedding.vectors, names.sense_words, np.ones(len(names)), len(names.words)))
+    first, second = (
+        word_similarities(names.words, vectors, embedding.settings.tokenizer, pairs)
+        for vectors in (contexts - contexts.mean(axis=0), level_words(meanings, names))
+    )
+    return (first + second) / 2
 
 
 def word_similarities(

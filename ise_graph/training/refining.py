@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 
 from ise_graph import progress
 from ise_graph.embedding import Embedding
-from ise_graph.geometry import Matrix, context_rates, dots, group_sums, lengths, level_contexts, unit
+from ise_graph.geometry import Matrix, context_rates, dots, group_sums, lengths, level_words, unit
 from ise_graph.presets import get_preset
 from ise_graph.training.edges import Edges
 from ise_graph.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
     if not get_preset(embedding.settings.preset).refined:
         return embedding
     with progress.task("Refining"):
-        contexts = level_contexts(embedding.context_vectors, names)
+        contexts = level_words(embedding.context_vectors, names)
         profiles = edges.map_rows(_profiles, contexts, context_rates(names))
         vectors, identities = _compose(profiles, names)
     return replace(
