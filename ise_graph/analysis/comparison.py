@@ -31,7 +31,8 @@ def compare_words(
     contrast = Contrast(mentions, groups, remove_shift)
     evidence = Evidence(contrast, contexts=6, quotes=1)
     fewest = _UNITS if groups.presence().sum(axis=0).min() >= 2 * _UNITS else FEWEST_UNITS
-    candidates = np.flatnonzero(contrast.counts.min(axis=0) >= min_count).tolist()
+    totals = contrast.counts.sum(axis=0)
+    candidates = np.flatnonzero((totals >= 2 * min_count) & (contrast.counts.min(axis=0) >= fewest)).tolist()
     rows, records, first, random = [], [], [], np.random.default_rng(seed)
     # The products are small: more threads would only wait for each other.
     with threadpool_limits(1, "blas"):
@@ -39,14 +40,16 @@ def compare_words(
             for row in candidates:
                 found, windows = contrast.of(row)
                 sample = contrast.sample(found, windows)
-                if min(sample.sizes) >= fewest:
+                # No shuffle changes these numbers. Asking for a side's actual mentions would favor
+                # words that one of its documents repeats, and make their p-values too small.
+                if min(sample.sizes) >= max(fewest, min_count * sum(sample.sizes) / totals[row]):
                     rows.append(row)
                     records.append(_record(contrast, evidence, row, found, windows, sample))
                     first += [first_round(sample, random)] if groups.testable else []
                 task.advance()
         if not rows:
             raise InputError(
-                f"No word has {min_count} mentions, in {fewest} documents or clusters, in both "
+                f"No word has about {min_count} mentions, in {fewest} documents or clusters, in both "
                 f"{groups.names[0]!r} and {groups.names[1]!r}. Lower --min-count, or compare larger groups."
             )
         table = pd.DataFrame(records, columns=_COLUMNS)

@@ -32,7 +32,9 @@ _BAND_WIDTH = 24
 @click.option(
     "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: an early group."
 )
-@click.option("--min-count", default=10, show_default=True, help="Mentions that a word needs in each group.")
+@click.option(
+    "--min-count", default=10, show_default=True, help="Mentions that a word needs, roughly, in each group."
+)
 @click.option(
     "--topn", type=click.IntRange(1), default=20, show_default=True, help="Rows shown. JSON has all."
 )

@@ -39,7 +39,8 @@ class Comparing(StoredGraph):
         A group is an identity, or a value of the column ``by``; a list of them; or a range such as
         "1900..1949". Without ``b``, it is all other documents. ``cluster`` names a column whose
         documents are not independent, such as an author's. ``placebo`` shuffles the groups first.
-        A word is tested if each group mentions it ``min_count`` times. ``attrs["notes"]`` holds caveats.
+        A word is tested if each group mentions it about ``min_count`` times.
+        ``attrs["notes"]`` holds caveats.
         """
         require_count("min_count", min_count)
         require_count("seed", seed, 0)
