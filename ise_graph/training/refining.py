@@ -25,6 +25,7 @@ from ise_graph.vocabulary import Vocabulary
 _EVEN_COUNT = 10  # a sense seen this often owes half of its first part to its word
 _IDENTITY_BASE, _IDENTITY_GAIN = 1.2, 2.0
 _COMMON_WEIGHT = 1.5
+_FOCUSED = (0.6, 0.8)  # profile lengths; the common words of real text stay below the first
 _COMMON_RATE = 5e-4  # a word is half common at this share of the corpus
 
 
@@ -45,18 +46,23 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
 
 
 def _profiles(rows: NDArray[np.int64], block: csr_array, contexts: Matrix, rates: Matrix) -> Matrix:
-    """The direction of each sense's contexts, weighted by root count times positive mutual information."""
+    """The mean of each sense's contexts, weighted by root count times positive mutual information.
+
+    Its length is 1 if they all point the same way.
+    """
     weights = block.data.astype(np.float32)
     expected = np.repeat(block.sum(axis=1).astype(np.float32), np.diff(block.indptr)) * rates[block.indices]
     weights = np.sqrt(weights) * np.log(np.maximum(weights / np.maximum(expected, 1e-30), 1))
-    return unit(csr_array((weights, block.indices, block.indptr), shape=block.shape) @ contexts)
+    weighted = csr_array((weights, block.indices, block.indptr), shape=block.shape)
+    return (weighted @ contexts) / np.maximum(weighted @ lengths(contexts), 1e-12)[:, None]
 
 
 def _compose(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
     """The senses' and the identities' vectors. ``profiles`` is overwritten."""
     words, identities = names.sense_words, names.sense_identities
     counts = np.maximum(names.sense_counts, 1).astype(np.float32)
-    seen = profiles.any(axis=1)
+    seen, focus = profiles.any(axis=1), lengths(profiles)
+    profiles /= np.maximum(focus, 1e-12)[:, None]
     votes = np.sqrt(counts) * seen
     masses = np.maximum(np.bincount(identities, votes, len(names.identities)), 1).astype(np.float32)
     centers = group_sums(profiles, identities, votes / masses[identities], len(masses))
@@ -77,7 +83,13 @@ def _compose(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
     totals = np.bincount(words, counts, len(names.words))
     pull = _IDENTITY_BASE + _IDENTITY_GAIN * np.sqrt(counts / (totals[words] + 1))
     own += pull.astype(np.float32)[:, None] * offsets[identities]
-    own += (_COMMON_WEIGHT * _commonness(names, counts, totals)).astype(np.float32)[words, None] * common
+    # A word whose contexts keep to one subject in each identity is ambiguous, however evenly it is spread.
+    diffuse = np.interp(
+        np.bincount(words, counts * focus, len(totals)) / np.maximum(totals, 1), _FOCUSED, (1, 0)
+    )
+    own += (_COMMON_WEIGHT * diffuse * _commonness(names, counts, totals)).astype(np.float32)[
+        words, None
+    ] * common
     return own, offsets
 
 
