@@ -40,6 +40,12 @@ def pytest_configure(config):
     config.add_cleanup(LocalServer(home).stop)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that neither process is left to finish one alone."""
+    longest = ("tests/test_notebooks.py", "tests/server/", "tests/faults/", "tests/changes/")
+    items.sort(key=lambda item: not item.nodeid.startswith(longest))
+
+
 @pytest.fixture(scope="session")
 def address(tmp_path_factory):
     """NEO4J_TEST_URI, else a container where Docker answers, else a throwaway local server."""

@@ -122,6 +122,7 @@ def test_a_full_disk_under_the_local_server_is_named(server, tmp_path, capsys):
     assert_all_recover([job])
 
 
+@wide  # tests/store/test_writers.py has a transaction too large for a real heap
 def test_a_document_too_large_for_the_heap_is_named_and_added_once_the_heap_is_larger(
     server, tmp_path, monkeypatch, capsys
 ):
