@@ -73,7 +73,7 @@ def _support(embedding: Embedding, labeled: LabeledCorpus) -> NDArray[np.float64
     documents = np.repeat(np.arange(len(labeled)), labeled.corpus.lengths)
     documents, senses = np.divmod(np.unique((documents * len(names) + senses)[senses >= 0]), len(names))
     weights = np.bincount(documents)[documents] ** -0.5
-    return np.bincount(senses, weights / weights.mean())
+    return np.bincount(senses, weights / weights.mean()).astype(np.float64)
 
 
 def _holders(embedding: Embedding, corpus: Corpus) -> csr_array:

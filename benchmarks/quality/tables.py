@@ -56,7 +56,7 @@ def markdown(results):
         "Tokens": _tokens(results),
         "Table 5": _table_5(results),
     }
-    return "\n\n".join(f"## {title}\n\n{table}" for title, table in sections.items())
+    return "\n\n".join(f"## {title}\n\n{table}" for title, table in sections.items() if table.count("\n") > 1)
 
 
 def draw_figure_2(results, path):
@@ -92,7 +92,10 @@ def _f1(results, systems, measure):
 def _classifier(results):
     columns = [_runs(results, corpus, "default-label-classifier") for corpus in _CORPORA]
     errors = [_percent(mean(run["calibration_error"] for run in runs)) if runs else "–" for runs in columns]
-    used = [f"{sum(run['weights']['senses'] > 0 for run in runs)} of {len(runs)}" for runs in columns]
+    used = [
+        f"{sum(run['weights']['senses'] > 0 for run in runs)} of {len(runs)}" if runs else "–"
+        for runs in columns
+    ]
     return _table(
         ["", *_CORPORA], [["Calibration error, %", *errors], ["Runs in which senses got weight", *used]]
     )
@@ -169,4 +172,8 @@ def _percent(share):
 
 
 def _table(header, rows):
+    """Rows and columns that hold no figure of ours yet are left out."""
+    rows = [row for row in rows if not all(str(cell).startswith("–") for cell in row[1:])]
+    kept = [at for at in range(len(header)) if not all(str(row[at]).startswith("–") for row in rows)]
+    header, *rows = [[row[at] for at in kept] for row in [header, *rows]]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
