@@ -29,8 +29,8 @@ _DISK_PER_RELATIONSHIP = 80
 _DISK_PER_NODE = 400
 _DISK_PER_TOKEN = 30
 _DISK_PER_VECTOR_BYTE = 10  # two slots, a plain copy, two snapshots, the indexes and the transaction log
-_BOLT_RELATIONSHIPS_A_SECOND = 60_000
-_IMPORTED_RELATIONSHIPS_A_SECOND = 400_000
+_BOLT_RELATIONSHIPS_A_SECOND = 45_000
+_IMPORTED_RELATIONSHIPS_A_SECOND = 250_000
 _IMPORT_FIXED_SECONDS = 14  # the importer's start, and the server's stop and start
 
 _SMALLER = "Raise --min-count or --min-edge-weight, or use fewer documents, identities or dimensions"
