@@ -10,7 +10,7 @@ WITH c.tokens AS tokens, i.count AS own_tokens, sum(r.weight) AS total, collect(
 UNWIND edges AS edge
 WITH own_tokens, total, edge[0] AS w, edge[1] AS seen, toFloat(total) * edge[0].count / tokens AS in_corpus
 WHERE seen > in_corpus
-WITH * ORDER BY seen * log(seen / in_corpus) - seen + in_corpus DESC LIMIT 200 + $topn
+WITH * ORDER BY seen * log(seen / in_corpus) - seen + in_corpus DESC, w.text LIMIT 200 + $topn
 OPTIONAL MATCH (own:IseSense {corpus: $corpus, word: w.text, identity: $identity})
 WITH w.text AS context, total, seen, in_corpus, toFloat(total) * coalesce(own.count, 0) / own_tokens AS in_identity
 WITH context, total, seen, CASE WHEN in_identity > in_corpus THEN in_identity ELSE in_corpus END AS expected

@@ -20,5 +20,5 @@ WITH t, s1, s2, t1, (2 * vector.similarity.cosine(vector, i) - 1 - ij * t1) * sc
      2 * vector.similarity.cosine(vector, s) - 1 AS cosine
 WITH t, cosine, cosine - s1 * t1 - s2 * t2 AS rest, (1 - s1 * s1 - s2 * s2) * (1 - t1 * t1 - t2 * t2) AS lengths
 WITH t, cosine, CASE WHEN lengths > 1e-9 THEN rest / sqrt(lengths) ELSE 0.0 END AS score WHERE cosine IS NOT NULL
-WITH * ORDER BY score DESC, cosine DESC LIMIT $topn
+WITH * ORDER BY score DESC, cosine DESC, t.word LIMIT $topn
 RETURN t.word AS word, t.identity AS identity, t.count AS count, score, cosine, t.word = $word AS same_word

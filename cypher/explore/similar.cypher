@@ -14,6 +14,16 @@ CALL (slot, uid, vector) {
   WHERE t.count >= $min_count AND t.word <> $word AND NOT ($across AND t.identity = $identity)
   RETURN collect(t)[..$topn] AS hits
 }
+// The sense's own identity cannot fill a list that is longer than that identity.
+CALL (slot, uid, vector, hits) {
+  WITH * WHERE $across AND $min_count >= 5 AND size(hits) < $topn
+  WITH *, COUNT { (o:IseSense {corpus: $corpus, identity: $identity}) WHERE o.count >= 5 } AS own
+  CALL db.index.vector.queryNodes('ise_' + uid + '_' + slot, own + 4 * $topn + 200, vector) YIELD node AS t
+  WITH t WHERE t.identity <> $identity AND t.count >= $min_count AND t.word <> $word
+  WITH t LIMIT $topn
+  RETURN collect(t) AS further
+}
+WITH slot, vector, CASE WHEN size(hits) = $topn THEN hits ELSE further END AS hits
 CALL (hits) {
   WITH * WHERE size(hits) = $topn
   UNWIND hits AS t
@@ -25,5 +35,5 @@ CALL (hits) {
   RETURN t
 }
 WITH t, 2 * vector.similarity.cosine(vector, t[slot]) - 1 AS cosine WHERE cosine IS NOT NULL
-WITH t, cosine ORDER BY cosine DESC LIMIT $topn
+WITH t, cosine ORDER BY cosine DESC, t.word, t.identity LIMIT $topn
 RETURN t.word AS word, t.identity AS identity, t.count AS count, cosine

@@ -7,4 +7,4 @@ MATCH (i:IseIdentity {corpus: $corpus, name: $identity})
 MATCH (j:IseIdentity {corpus: $corpus}) WHERE j.name IS NOT NULL AND j <> i
 WITH j, 2 * vector.similarity.cosine(i[slot], j[slot]) - 1 AS cosine WHERE cosine IS NOT NULL
 RETURN j.name AS identity, j.count AS tokens, cosine
-ORDER BY cosine DESC LIMIT $topn
+ORDER BY cosine DESC, identity LIMIT $topn

@@ -8,5 +8,5 @@ MATCH (s:IseSense {corpus: $corpus, word: $word, identity: $identity})
 WITH slot, within, s[slot] AS vector
 MATCH (t:IseSense {corpus: $corpus, identity: within}) WHERE t.count >= $min_count AND t.word <> $word
 WITH t, 2 * vector.similarity.cosine(vector, t[slot]) - 1 AS cosine WHERE cosine IS NOT NULL
-WITH t, cosine ORDER BY cosine DESC LIMIT $topn
+WITH t, cosine ORDER BY cosine DESC, t.word LIMIT $topn
 RETURN t.word AS word, t.identity AS identity, t.count AS count, cosine
