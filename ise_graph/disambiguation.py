@@ -63,6 +63,7 @@ class Disambiguator:
     """Eq. 8 under the ``paper`` preset. Otherwise the rule follows how identities are given out.
 
     ``support`` says how much each sense speaks for its label. Without it, the senses' counts stand in.
+    With ``trust``, a sense's own vote counts too, beside that many times its document's score for the label.
     """
 
     vocabulary: Vocabulary
@@ -70,12 +71,10 @@ class Disambiguator:
     context_vectors: Matrix
     settings: Settings
     support: Scores | None = None
+    trust: float | None = None
 
-    def blocks(self, corpus: Corpus, sharpness: float = 1) -> Iterator[Mentions]:
-        """The mentions of all documents, in order, in bounded memory.
-
-        Probabilities are raised to the power ``sharpness``, and still sum to 1.
-        """
+    def blocks(self, corpus: Corpus) -> Iterator[Mentions]:
+        """The mentions of all documents, in order, in bounded memory."""
         names = self.vocabulary
         senses = np.append(np.diff(names.sense_offsets), 0)
         rows = np.array([names.word_index.get(word, -1) for word in corpus.words], np.int64)
@@ -87,9 +86,7 @@ class Disambiguator:
             words = rows[corpus.tokens[corpus.offsets[first] : corpus.offsets[last]]]
             mentions = self._mentions(words, np.diff(corpus.offsets[first : last + 1]))
             if len(mentions.words):
-                mentions = replace(
-                    mentions, probabilities=_softmax(sharpness * self._scores(mentions), mentions)
-                )
+                mentions = replace(mentions, probabilities=_softmax(self._scores(mentions), mentions))
             yield mentions
 
     def table(self, corpus: Corpus, probabilities: bool) -> pd.DataFrame:
@@ -151,7 +148,8 @@ class Disambiguator:
         cells = self._cells(mentions)
         if self.settings.kind == "topic":
             return np.log(self.topic_shares(mentions).ravel()[cells] * self._likelihoods[mentions.senses])
-        return self._label_scores(mentions).ravel()[cells]
+        scores = self._label_scores(mentions).ravel()[cells]
+        return scores if self.trust is None else self.trust * scores + np.log(self._votes[0][mentions.senses])
 
     def _equation_8(self, mentions: Mentions) -> Scores:
         """A sense's dot product with the mean context vector of the document's other tokens."""

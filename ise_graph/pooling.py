@@ -11,44 +11,51 @@ from scipy.special import rel_entr
 from ise_graph.corpus import Corpus, LabeledCorpus
 from ise_graph.disambiguation import Mentions
 from ise_graph.embedding import Embedding
-from ise_graph.geometry import Matrix, group_sums, leveling, unit
+from ise_graph.geometry import Matrix, group_sums, level_words, leveling, unit
 from ise_graph.network import index_senses
 from ise_graph.presets import get_preset
 
-_LABEL_SHARPNESS = 4.0  # a document has one label, so its senses should nearly agree on it
+# How far a document's label, as voted, decides its senses. A long document has words enough to speak
+# for themselves, and would lose them in a vector that only repeats the vote.
+_TRUST_IF_SHORT, _TRUST_IF_LONG = 4.0, 0.25
 
 
 class Pooling:
     """Called with a corpus, gives a row for each document, of zeros if none of its words is known.
 
     Under ``paper`` a row is the mean of the senses that Eq. 8 picks. Otherwise each word adds its senses
-    by their probability, times its log count and its weight, and the sum has length 1. The weights are
-    fitted on ``training``, the embedding's own text. Topics know nothing of the labels, so only they make
-    use of ``labels``.
+    by their probability and its context vector, times its log count and its weight, and the sum has
+    length 1. The weights are fitted on ``training``, the embedding's own text, and its ``labels``.
     """
 
     def __init__(
         self, embedding: Embedding, training: Corpus | LabeledCorpus, labels: NDArray[Any] | None = None
     ) -> None:
         corpus = training.corpus if isinstance(training, LabeledCorpus) else training
-        self._embedding, self._disambiguator = embedding, embedding._disambiguator
-        self._soft = get_preset(embedding.settings.preset).soft
-        self._by_topic = embedding.settings.kind == "topic"
+        preset = get_preset(embedding.settings.preset)
+        self._embedding, self._disambiguator, self._soft = embedding, embedding._disambiguator, preset.soft
         self._leveling = None
-        if isinstance(training, LabeledCorpus) and self._soft and not self._by_topic:
-            self._disambiguator = replace(self._disambiguator, support=_support(embedding, training))
+        if not self._soft:
+            return
+        by_topic = embedding.settings.kind == "topic"
+        short = not by_topic and preset.is_short(len(corpus.tokens), len(corpus))
+        if not by_topic:
+            self._disambiguator = replace(
+                self._disambiguator,
+                support=_support(embedding, training) if isinstance(training, LabeledCorpus) else None,
+                trust=_TRUST_IF_SHORT if short else _TRUST_IF_LONG,
+            )
+        self._contexts = unit(level_words(embedding.context_vectors, embedding.vocabulary))
         holders = _holders(embedding, corpus)
-        if self._by_topic and labels is not None and len(set(labels)) > 1:
+        if not short and labels is not None and len(set(labels)) > 1:
             self._weights = _telling(holders, np.unique(labels, return_inverse=True)[1])
         else:
             self._weights = 1 + np.log((1 + len(corpus)) / (1 + holders.sum(axis=1)))
-        if self._by_topic and self._soft:  # a few large topics would drown the rest
+        if not short:  # a few large identities would drown the rest
             self._leveling = leveling(self(corpus), np.full(len(corpus), 1 / len(corpus), np.float32))
 
     def __call__(self, corpus: Corpus) -> Matrix:
-        sharpness = _LABEL_SHARPNESS if self._soft and not self._by_topic else 1
-        pool = self._weighted_sums if self._soft else self._means
-        blocks = map(pool, self._disambiguator.blocks(corpus, sharpness))
+        blocks = map(self._weighted_sums if self._soft else self._means, self._disambiguator.blocks(corpus))
         rows = np.concatenate([np.zeros((0, self._embedding.vector_size), np.float32), *blocks])
         if self._leveling is None:
             return rows
@@ -57,9 +64,11 @@ class Pooling:
 
     def _weighted_sums(self, mentions: Mentions) -> Matrix:
         vectors = self._embedding.vectors
-        weights = mentions.spread((1 + np.log(mentions.counts)) * self._weights[mentions.words])
-        senses = ((weights * mentions.probabilities).astype(np.float32), mentions.senses, mentions.bounds())
-        return unit(csr_array(senses, shape=(mentions.size, len(vectors))) @ vectors)
+        weights = (1 + np.log(mentions.counts)) * self._weights[mentions.words]
+        shares = (mentions.spread(weights) * mentions.probabilities).astype(np.float32)
+        senses = csr_array((shares, mentions.senses, mentions.bounds()), shape=(mentions.size, len(vectors)))
+        words = group_sums(self._contexts[mentions.words], mentions.documents, weights, mentions.size)
+        return unit(senses @ vectors + words)
 
     def _means(self, mentions: Mentions) -> Matrix:
         shares = mentions.counts / np.bincount(mentions.documents, mentions.counts)[mentions.documents]

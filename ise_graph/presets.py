@@ -28,17 +28,22 @@ class Preset:
     # Training
     vector_size: int = 100
     negative: int = 5
-    learning_rate: float = 0.025
+    learning_rate: float = 0.05
     passes: float = 5.0  # edge samples for each co-occurrence
     small_passes: float = 5.0  # the same, as far as _SMALL_SAMPLES
+    topic_passes: float = 5.0  # the same, for topics, which cut words into more and rarer senses
     refined: bool = True  # whether senses are estimated again after training
     # New text
     soft: bool = True  # whether a token gets probabilities, or Eq. 8's one sense
 
-    def samples(self, weight: float) -> int:
+    def is_short(self, tokens: int, documents: int) -> bool:
+        return tokens < self.short_text * documents
+
+    def samples(self, weight: float, kind: str = "category") -> int:
         """How many edge samples suit a sense-context network of this total weight."""
         small = min(self.small_passes * weight, _SMALL_SAMPLES)
-        return int(min(max(self.passes * weight, small, _FEWEST_SAMPLES), _MOST_SAMPLES))
+        passes = self.topic_passes if kind == "topic" else self.passes
+        return int(min(max(passes * weight, small, _FEWEST_SAMPLES), _MOST_SAMPLES))
 
 
 PRESETS = {
@@ -48,8 +53,10 @@ PRESETS = {
         keep_negations=False,
         short_text=0,
         classifying_threshold=10.0,
+        learning_rate=0.025,
         passes=12.0,
         small_passes=40.0,
+        topic_passes=36.0,
         refined=False,
         soft=False,
     ),

@@ -76,7 +76,7 @@ class SenseEstimator(BaseEstimator):
 
 def is_short(corpus: Corpus) -> bool:
     """Whether the documents are so short that a classifier cannot spare any word."""
-    return len(corpus.tokens) < get_preset(corpus.preset).short_text * len(corpus)
+    return get_preset(corpus.preset).is_short(len(corpus.tokens), len(corpus))
 
 
 def with_stop_words(corpus: Corpus) -> Corpus:

@@ -89,7 +89,8 @@ def _fit(
         share = sample_share(initial.vocabulary, vocabulary)
     summaries = crew.prepare(options.negative)
     weights = np.stack([summary.context_weights for summary in summaries])
-    samples = options.samples or round(share * get_preset(options.preset).samples(float(weights.sum())))
+    usual = get_preset(options.preset).samples(float(weights.sum()), crew.settings.kind)
+    samples = options.samples or round(share * usual)
     options = replace(options, samples=samples)
     schedule = Schedule(
         weights,
