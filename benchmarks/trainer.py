@@ -175,11 +175,13 @@ def plain(news):
 
 def line(news):
     """The time that LINE needs, its counting included, for the quality of 5 epochs of gensim's skip-gram."""
-    from ise_graph.evaluation.skip_gram import EPOCHS, skip_gram
+    from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, EPOCHS, skip_gram
 
     news = news("paper")
     epochs = max(1, round(EPOCHS * news.scale))
-    vectors, *times = timed(skip_gram, news.train, min_count=2, epochs=epochs, workers=THREADS)
+    vectors, *times = timed(
+        skip_gram, news.train, min_count=2, epochs=epochs, learning_rate=CLASSIFYING_RATE, workers=THREADS
+    )
     report(f"skip-gram, {epochs} epochs", goal := news.word_f1(*vectors), *times)
 
     def train_line(samples):
@@ -188,7 +190,7 @@ def line(news):
         bare = replace(network, sense_identity=csr_array(network.sense_identity.shape, dtype=np.float32))
         return network.vocabulary.words, ise.train(bare, samples=samples, workers=THREADS).vectors
 
-    for millions in (50, 100, 150, 200, 300):
+    for millions in (25, 50, 75, 100, 150, 200, 300):
         vectors, *times = timed(train_line, round(millions * 1e6 * news.scale))
         report(f"LINE, {millions * news.scale:g}M samples", f1 := news.word_f1(*vectors), *times)
         if f1 >= goal:

@@ -16,7 +16,7 @@ EPOCHS = {("20ng", "mssg"): 3, ("arxiv_cs", "mssg"): 2, ("wiki_schools", "mssg")
 def measure(space, name, preset, identity, system, seed):
     """``identity`` is "label", "topic" for the paper's number of topics, or a number of topics."""
     trial = trial_of(space, name, preset, identity, seed)
-    trial.epochs = EPOCHS.get((name, system), Trial.epochs)
+    trial.epochs = EPOCHS.get((name, system))
     if system == "no-labels":  # topics, and a pooling that never sees a label
         return trial.f1(trial.classify(Pooling(trial.vectorizer.embedding_, trial.training)))
     result = trial.scores(system)

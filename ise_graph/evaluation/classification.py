@@ -16,7 +16,7 @@ from ise_graph.estimators import SenseClassifier, SenseVectorizer
 from ise_graph.estimators.base import tokenized, with_stop_words
 from ise_graph.estimators.sparse import WordSvm, fit_linear
 from ise_graph.evaluation import baselines
-from ise_graph.evaluation.skip_gram import EPOCHS, skip_gram
+from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, classifying_epochs, skip_gram
 from ise_graph.identities import recognize
 from ise_graph.network import build_network
 from ise_graph.pooling import Pooling
@@ -43,7 +43,7 @@ class Trial:
     samples: int | None = None
     seed: int = 1
     workers: int | None = None
-    epochs: int = EPOCHS
+    epochs: int | None = None
 
     def __post_init__(self) -> None:
         self.training, self.test = _with_labels(self.training, "training"), _with_labels(self.test, "test")
@@ -145,7 +145,8 @@ class Trial:
 
     @property
     def _word2vec(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("vector_size", "window", "epochs", "seed")}
+        pace = {"epochs": self.epochs or classifying_epochs(self.training), "learning_rate": CLASSIFYING_RATE}
+        return pace | {name: getattr(self, name) for name in ("vector_size", "window", "seed")}
 
     @property
     def _parameters(self) -> dict[str, Any]:

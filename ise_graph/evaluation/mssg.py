@@ -35,7 +35,13 @@ class Mssg:
 
 
 def train_mssg(
-    corpus: Corpus, *, vector_size: int | None, window: int | None, epochs: int, seed: int
+    corpus: Corpus,
+    *,
+    vector_size: int | None,
+    window: int | None,
+    epochs: int,
+    learning_rate: float,
+    seed: int,
 ) -> Mssg:
     preset, random = get_preset(corpus.preset), np.random.default_rng(seed)
     vector_size, window = vector_size or preset.vector_size, window or preset.window
@@ -50,7 +56,7 @@ def train_mssg(
     with progress.task("Training MSSG", total=total) as task:
         for _ in range(epochs):
             for tokens in (documents[row] for row in random.permutation(len(documents))):
-                rate = np.float32(preset.learning_rate * (1 - done / max(total, 1)))
+                rate = np.float32(learning_rate * (1 - done / max(total, 1)))
                 reaches = random.integers(1, window + 1, len(tokens))
                 draws = 2 * int(reaches.sum()) * preset.negative
                 negatives = noise.take(random.integers(_NOISE_TABLE) + np.arange(draws), mode="wrap")

@@ -12,6 +12,8 @@ from ise_graph.errors import InputError, import_extra
 from ise_graph.presets import get_preset
 
 EPOCHS = 5
+CLASSIFYING_RATE = 0.1  # gensim's default leaves a classifier's small corpus far from trained
+_FEWEST_TOKENS_SEEN, _MOST_EPOCHS = 2_000_000, 30
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest
 
 
@@ -26,6 +28,10 @@ class _Sentences:
                 yield words[tokens[start : start + _LONGEST_SENTENCE]].tolist()
 
 
+def classifying_epochs(corpus: Corpus) -> int:
+    return min(max(_FEWEST_TOKENS_SEEN // max(len(corpus.tokens), 1), EPOCHS), _MOST_EPOCHS)
+
+
 def skip_gram(
     corpus: Corpus,
     *,
@@ -33,6 +39,7 @@ def skip_gram(
     vector_size: int | None = None,
     window: int | None = None,
     epochs: int = EPOCHS,
+    learning_rate: float = 0.025,
     seed: int = 1,
     workers: int = 1,
 ) -> tuple[list[str], NDArray[np.float32]]:
@@ -50,6 +57,7 @@ def skip_gram(
             negative=preset.negative,
             min_count=min_count,
             epochs=epochs,
+            alpha=learning_rate,
             seed=seed,
             workers=workers,
         )
