@@ -1,5 +1,6 @@
 """Rank the words that two groups use differently."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.stats import false_discovery_control
 from threadpoolctl import threadpool_limits
 
 from ise_graph import progress
+from ise_graph.analysis.chunks import in_chunks
 from ise_graph.analysis.evidence import Evidence
 from ise_graph.analysis.groups import FEWEST_UNITS, Groups
 from ise_graph.analysis.inference import Sample, first_round, p_values
@@ -17,11 +19,14 @@ from ise_graph.errors import InputError
 
 SHUFFLES_FOR_ONE_WORD = 19_999
 _UNITS = 5
+_WORDS_PER_CHUNK = 200
 _COLUMNS = [
     *("word", "effect", "low", "high", "p", "q", "permutations"),
     *("mentions_a", "mentions_b", "documents_a", "documents_b", "log2_ratio"),
     *("contexts_a", "contexts_b", "quotes_a", "quotes_b"),
 ]
+
+_Examined = tuple[int, dict[str, Any], tuple[int, float]]  # a row, its record and its first round
 
 
 def compare_words(
@@ -29,30 +34,35 @@ def compare_words(
 ) -> pd.DataFrame:
     """A row for each word that both groups use enough, ranked by the lower bound of its effect."""
     contrast = Contrast(mentions, groups, remove_shift)
-    evidence = Evidence(contrast, contexts=6, quotes=1)
     fewest = _UNITS if groups.presence().sum(axis=0).min() >= 2 * _UNITS else FEWEST_UNITS
     totals = contrast.counts.sum(axis=0)
     candidates = np.flatnonzero((totals >= 2 * min_count) & (contrast.counts.min(axis=0) >= fewest)).tolist()
-    rows, records, first, random = [], [], [], np.random.default_rng(seed)
-    # The products are small: more threads would only wait for each other.
+
+    def examine(chunk: Sequence[int], random: np.random.Generator) -> list[_Examined]:
+        evidence, examined = Evidence(contrast, contexts=6, quotes=1), []
+        for row in chunk:
+            found, windows = contrast.of(row)
+            sample = contrast.sample(found, windows)
+            # No shuffle changes these numbers. Asking for a side's actual mentions would favor
+            # words that one of its documents repeats, and make their p-values too small.
+            if min(sample.sizes) >= max(fewest, min_count * sum(sample.sizes) / totals[row]):
+                record = _record(contrast, evidence, row, found, windows, sample)
+                examined.append((row, record, first_round(sample, random) if groups.testable else (0, 1.0)))
+        task.advance(len(chunk))
+        return examined
+
+    random = np.random.default_rng(seed)
+    # The products are small: more threads for each would only wait for each other.
     with threadpool_limits(1, "blas"):
         with progress.task("Comparing words", total=len(candidates)) as task:
-            for row in candidates:
-                found, windows = contrast.of(row)
-                sample = contrast.sample(found, windows)
-                # No shuffle changes these numbers. Asking for a side's actual mentions would favor
-                # words that one of its documents repeats, and make their p-values too small.
-                if min(sample.sizes) >= max(fewest, min_count * sum(sample.sizes) / totals[row]):
-                    rows.append(row)
-                    records.append(_record(contrast, evidence, row, found, windows, sample))
-                    first += [first_round(sample, random)] if groups.testable else []
-                task.advance()
-        if not rows:
+            examined = list(in_chunks(examine, candidates, _WORDS_PER_CHUNK, random))
+        if not examined:
             raise InputError(
                 f"No word has about {min_count} mentions, in {fewest} documents or clusters, in both "
                 f"{groups.names[0]!r} and {groups.names[1]!r}. Lower --min-count, or compare larger groups."
             )
-        table = pd.DataFrame(records, columns=_COLUMNS)
+        rows, records, first = zip(*examined, strict=True)
+        table = pd.DataFrame(list(records), columns=_COLUMNS)
         if groups.testable:
             table["p"], table["permutations"] = p_values(
                 rows, lambda row: contrast.sample(*contrast.of(row)), first, random

@@ -1,7 +1,7 @@
 """How far apart two groups' contexts of a word are, and how often chance does as much."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from ise_graph import progress
 from ise_graph.analysis import kernels
+from ise_graph.analysis.chunks import in_chunks
 from ise_graph.analysis.groups import smallest_p
 
 _MOST_SHIFT = 2.0
@@ -19,6 +20,7 @@ _FIRST_ROUND = 199
 _FEWEST_FOR_A_DISCOVERY = 999
 _ENOUGH_HITS = 20
 _SETTLED_Q = 0.01
+_SHUFFLES_PER_CHUNK = 30_000
 
 Floats = NDArray[np.floating]
 
@@ -136,6 +138,13 @@ def p_values(
     """
     hits, floors = np.array([hit for hit, _ in first], np.int64), np.array([floor for _, floor in first])
     shuffles, done = np.full(len(rows), _FIRST_ROUND), _FIRST_ROUND
+
+    def shuffle(times: int, places: Sequence[int], random: np.random.Generator) -> list[int]:
+        samples = (sample_of(rows[place]) for place in places)
+        found = [sample.hits(sample.shuffled(times, random)) for sample in samples]
+        task.advance(len(places))
+        return found
+
     with progress.task("Refining small p-values") as task:
         while len(running := np.flatnonzero((hits < _ENOUGH_HITS) & (shuffles == done))):
             worst_q = (hits[running].max() + 1) / (done + 1) * len(rows) / len(running)
@@ -143,10 +152,8 @@ def p_values(
             if settled and done >= _FEWEST_FOR_A_DISCOVERY:
                 break
             more = (done + 1) * (4 if done < _FEWEST_FOR_A_DISCOVERY else 2)
-            for index in running.tolist():
-                sample = sample_of(rows[index])
-                hits[index] += sample.hits(sample.shuffled(more, random))
-                task.advance()
+            chunk = max(1, _SHUFFLES_PER_CHUNK // more)
+            hits[running] += list(in_chunks(partial(shuffle, more), running.tolist(), chunk, random))
             shuffles[running] = done = done + more
     return np.maximum((hits + 1) / (shuffles + 1), floors), shuffles
 
