@@ -62,10 +62,11 @@ class Folder:
     def has_database(self) -> bool:
         return (self.data / "databases" / DATABASE).exists() or self._incoming.exists()
 
-    def commits(self) -> dict[str, int]:
-        """A value that changes with every committed write, and not with a stop."""
+    def commits(self) -> tuple[int, int] | None:
+        """A value that changes with every committed write, and not with a stop, which deletes older logs."""
         logs = (self.data / "transactions" / DATABASE).glob("neostore.transaction.db.*")
-        return {file.name: file.stat().st_size for file in logs}
+        numbered = {int(file.suffix[1:]): file for file in logs if file.suffix[1:].isdigit()}
+        return (max(numbered), numbered[max(numbered)].stat().st_size) if numbered else None
 
     def accept_staged(self) -> None:
         """Replace the database with the one in ``staging``, or with an empty one if there is none."""
