@@ -26,6 +26,7 @@ import psutil
 
 import ise_graph as ise
 from ise_graph import sizing
+from ise_graph.graph.database import connect_on_first_use
 from ise_graph.server import LocalServer
 from ise_graph.server.memory import MB
 
@@ -81,10 +82,8 @@ def whole_job(meter, file, job, iterations):
     with meter.stage("identities"):
         topics = {"topics": 50, "iterations": iterations} if job["identity"] == "topic" else {}
         labeled = ise.recognize(corpus, job["identity"], **topics)
-    with meter.stage("start Neo4j"):
-        db = ise.connect()
-    with db:
-        with meter.stage("network and load"):
+    with connect_on_first_use() as db:
+        with meter.stage("network, load and start Neo4j"):
             graph = db.load("speed", labeled, min_count=job["min_count"])
         with meter.stage("export"):
             exported = graph.export()

@@ -19,7 +19,7 @@ from ise_graph.progress import log
 from ise_graph.server import LocalServer
 from ise_graph.spreading import is_spreading
 from ise_graph.store import bulk
-from ise_graph.store.records import check_name, find_corpus, get_corpus
+from ise_graph.store.records import check_name, find_corpus
 from ise_graph.training import moved, train
 from ise_graph.training.crew import Crew
 from ise_graph.training.options import Options
@@ -59,7 +59,7 @@ def load(
     ``confirm`` is asked whether to drop the demo, if only that keeps the load from the importer.
     """
     check_name(name)
-    stored = find_corpus(database._connection, name)
+    stored = None if database._is_new() else find_corpus(database._connection, name)
     taken = not how.replace and stored is not None and stored["state"] in ("ready", "changing")
     unfinished = resume and stored is not None and stored["copied_run"] is None
     refusal = ExistsError(
@@ -78,7 +78,8 @@ def load(
     )
     network: dict[str, Any] = {key: getattr(how, key) for key in ("window", "min_count", "min_edge_weight")}
     if not taken:
-        _offer_fast_load(database, name, sizing.estimate(labeled, **network), confirm)
+        if name != demo.NAME and _holds_demo(database):
+            _offer_fast_load(database, sizing.estimate(labeled, **network), confirm)
         return database.load(name, labeled, **network, replace=how.replace, detach=how.detach)
     graph = database.graph(name)
     if not graph._loaded_from(labeled, **network):
@@ -113,14 +114,17 @@ def embed(
         }
 
 
-def _offer_fast_load(
-    database: Database, name: str, job: sizing.Estimate, confirm: Callable[[str], bool]
-) -> None:
+def _holds_demo(database: Database) -> bool:
+    if database._local is None or database._is_new():
+        return False
+    stored = find_corpus(database._connection, demo.NAME)
+    return stored is not None and demo.is_demo(stored["columns"])
+
+
+def _offer_fast_load(database: Database, job: sizing.Estimate, confirm: Callable[[str], bool]) -> None:
     if (
-        name != demo.NAME
-        and job.load_seconds - job.import_seconds > _WORTH_ASKING_SECONDS
+        job.load_seconds - job.import_seconds > _WORTH_ASKING_SECONDS
         and bulk.obstacle(database._local, database._connection, job) == demo.NAME
-        and demo.is_demo(get_corpus(database._connection, demo.NAME)["columns"])
     ):
         log.warning(
             f"Beside the demo, this load takes about {sizing.readable_time(job.load_seconds)}. "

@@ -26,6 +26,7 @@ def test_the_demo_shows_senses_and_every_notebook_runs_on_it(local_server, tmp_p
     printed = capsys.readouterr().out
     assert "degree" in printed
     assert "graphs" in printed
+    assert not local_server.folder.debug_log.with_name("debug.before.log").exists()  # one start was enough
 
     assert len(NOTEBOOKS) == 3
     for path in NOTEBOOKS:

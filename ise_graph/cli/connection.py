@@ -29,10 +29,10 @@ def connection_options(command: Command) -> Command:
 
 def connect() -> "Database":
     """Connect as the running command's options say. The connection closes with the command."""
-    from ise_graph.graph import connect
+    from ise_graph.graph.database import connect_on_first_use
 
     context = click.get_current_context()
-    return context.with_resource(connect(**context.meta.get(__name__, {})))
+    return context.with_resource(connect_on_first_use(**context.meta.get(__name__, {})))
 
 
 def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:

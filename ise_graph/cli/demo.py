@@ -32,9 +32,8 @@ def demo(replace: bool, as_json: bool) -> None:
     from ise_graph.loaders import read
 
     database = connect()
-    corpora = database.corpora()
-    stored = corpora[(corpora["name"] == NAME) & (corpora["state"] == "ready")]
-    if replace or stored.empty:
+    ready = [] if database._is_new() else database.corpora().query("state == 'ready'")["name"].tolist()
+    if replace or NAME not in ready:
         with task("Reading docstrings"):
             corpus = read(
                 docstrings(), text=COLUMNS["text"], label=COLUMNS["label"], id=COLUMNS["id"], language="en"

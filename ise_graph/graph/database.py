@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -35,24 +35,42 @@ def connect(
 
     The other arguments default to NEO4J_USERNAME (else "neo4j"), NEO4J_PASSWORD and NEO4J_DATABASE.
     """
+    opened = connect_on_first_use(uri, username=username, password=password, database=database)
+    opened._open()
+    return opened
+
+
+def connect_on_first_use(
+    uri: str | None = None,
+    *,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+) -> "Database":
+    """As ``connect``, so that a first load need not start the local server only to stop it again."""
     if uri is None and not os.environ.get("NEO4J_URI"):
         if username is not None or password is not None:
             raise InputError("A login was given, but no server. Set NEO4J_URI, or give --uri.")
         local = LocalServer()
-        return Database(Connection(local.start(), database, local.home), local)
+        opened = Database(lambda: Connection(local.start(), database, local.home), local)
+        if database is not None:  # which may not exist
+            opened._open()
+        return opened
     address = Address(
         (os.environ["NEO4J_URI"] if uri is None else uri).strip(),
         username or os.environ.get("NEO4J_USERNAME") or "neo4j",
         os.environ.get("NEO4J_PASSWORD", "") if password is None else password,
     )
-    return Database(Connection(address, database or os.environ.get("NEO4J_DATABASE") or None))
+    connection = Connection(address, database or os.environ.get("NEO4J_DATABASE") or None)
+    return Database(lambda: connection, None)
 
 
 class Database:
     """Get one from ``ise.connect``."""
 
-    def __init__(self, connection: Connection, local: LocalServer | None = None) -> None:
-        self._connection, self._local = connection, local
+    def __init__(self, opener: Callable[[], Connection], local: LocalServer | None) -> None:
+        self._opener, self._local = opener, local
+        self._opened = None if local else opener()
         self._writers: dict[tuple[str, int], Writer] = {}
 
     def __repr__(self) -> str:
@@ -66,7 +84,8 @@ class Database:
 
     def close(self) -> None:
         """Close the connection. The local server stays up."""
-        self._connection.close()
+        if self._opened:
+            self._opened.close()
 
     def load(
         self,
@@ -90,6 +109,8 @@ class Database:
         job = sizing.estimate(labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight)
         sizing.require_room(job, self._local.home if self._local else None)
         content = Content(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
+        if self._local and self._is_new() and bulk.load_first(self._local, self._open, name, content, job):
+            return Graph(self, name)
         if not bulk.load(self._local, self._connection, name, content, job, replace=replace, detach=detach):
             with self._writer(name) as writer:
                 loading.load(writer, content, job.relationships, replace=replace, detach=detach)
@@ -134,6 +155,19 @@ class Database:
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run any Cypher statement. Nodes and relationships come back as dicts of their properties."""
         return self._connection.query(cypher, parameters)
+
+    def _open(self) -> Connection:
+        if self._opened is None:
+            self._opened = self._opener()
+        return self._opened
+
+    @property
+    def _connection(self) -> Connection:
+        return self._open()
+
+    def _is_new(self) -> bool:
+        """Whether this is a local server that has never run, and so holds nothing."""
+        return self._opened is None and self._local is not None and self._local.is_new()
 
     @contextmanager
     def _writer(self, name: str) -> Iterator[Writer]:

@@ -5,6 +5,7 @@ They apply only when the database holds nothing else, and no other program is us
 
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from functools import partial
@@ -45,8 +46,6 @@ def load(
         return False
     if not _holds_only(connection, name, detach=detach):
         return False
-    corpus = {"name": name, **new_corpus(content), "created": datetime.now(UTC)}
-    first = {key: corpus[key] for key in ("name", "format", "uid", "state", "revision")}
     with ExitStack() as stack:
         try:
             stack.enter_context(server.reserved())
@@ -57,15 +56,32 @@ def load(
             # Without a Corpus node, nodes of this name may be ones that the user means to keep.
             expendable = partial(_holds_only, connection, name if old else None, detach=detach)
             with replacing(server, expendable) as staged:
-                ids, edges = import_bare(server, content, first, job.relationships)
+                corpus, ids = _import(server, name, content, job)
                 if whole:  # it goes only once its replacement is whole, so that is finished on the side
                     with closing(Connection(staged.start(), None, staged.home)) as aside:
-                        _finish(aside, content, {**corpus, "edges": edges}, ids)
+                        _finish(aside, content, corpus, ids)
         except BusyError:
             log.info("The local server is in use, so this load goes through Bolt, which is slower.")
             return False
         if not whole:
-            _finish(connection, content, {**corpus, "edges": edges}, ids)
+            _finish(connection, content, corpus, ids)
+    return True
+
+
+def load_first(
+    server: LocalServer, connect: Callable[[], Connection], name: str, content: Content, job: Estimate
+) -> bool:
+    """Import before the server's first start. False, with nothing changed, if it is too late or too small."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(server.reserved())
+            if not _suits_importer(server, job):
+                return False
+            with replacing(server, server.is_new):
+                corpus, ids = _import(server, name, content, job)
+        except BusyError:
+            return False
+        _finish(connect(), content, corpus, ids)
     return True
 
 
@@ -117,11 +133,24 @@ def _holds_only(connection: Connection, name: str | None, *, detach: bool = Fals
 
 
 def _worthwhile(server: LocalServer, connection: Connection, job: Estimate) -> bool:
+    return connection.database in (None, DATABASE) and _suits_importer(server, job)
+
+
+def _suits_importer(server: LocalServer, job: Estimate) -> bool:
     return (
-        connection.database in (None, DATABASE)
-        and job.import_seconds < job.load_seconds
+        job.import_seconds < job.load_seconds
         and job.disk + _CSV_BYTES * job.relationships < shutil.disk_usage(server.home).free
     )
+
+
+def _import(
+    server: LocalServer, name: str, content: Content, job: Estimate
+) -> tuple[dict[str, Any], dict[str, Ids]]:
+    """Returns the properties that the Corpus node is due, and the node ids."""
+    corpus = {"name": name, **new_corpus(content), "created": datetime.now(UTC)}
+    first = {key: corpus[key] for key in ("name", "format", "uid", "state", "revision")}
+    ids, edges = import_bare(server, content, first, job.relationships)
+    return {**corpus, "edges": edges}, ids
 
 
 def _finish(connection: Connection, content: Content, corpus: dict[str, Any], ids: dict[str, Ids]) -> None:

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import ise_graph as ise
-from ise_graph import sizing
+from ise_graph import demo, pipeline, sizing
 from ise_graph.errors import BusyError, ExistsError
 from ise_graph.server import LocalServer, admin, process
 from ise_graph.store import bulk
@@ -168,3 +168,38 @@ def test_the_only_corpus_is_dropped_at_once_and_the_importer_gives_the_same_grap
     db.load(NAME, labeled())
     assert len({*pids, pid(server)}) == 3
     assert everything(db) == by_bolt
+
+
+def test_old_logs_that_a_stop_deletes_are_not_taken_for_a_write(tmp_path):
+    folder = LocalServer(tmp_path).folder
+    logs = folder.data / "transactions" / "neo4j"
+    logs.mkdir(parents=True)
+    old, new = (logs / f"neostore.transaction.db.{number}" for number in (9, 10))
+    old.write_bytes(b"old")
+    new.write_bytes(b"new")
+    before = folder.commits()
+    old.unlink()
+    assert folder.commits() == before
+    new.write_bytes(b"new, and a commit")
+    assert folder.commits() != before
+
+
+@pytest.mark.parametrize("agreed", [False, True])
+def test_the_demo_is_dropped_for_a_fast_load_only_if_the_user_agrees(own, monkeypatch, caplog, agreed):
+    db, questions = own[0], []
+    # Everything goes through Bolt here, as each restart would cost seconds.
+    monkeypatch.setattr(bulk, "load", lambda *arguments, **options: False)
+    monkeypatch.setattr(bulk, "_FEWEST_TO_DROP", 10**9)
+    monkeypatch.setattr(pipeline, "_WORTH_ASKING_SECONDS", 0)
+    for name in db.corpora()["name"]:
+        db.drop(name)
+    rows = [dict.fromkeys(demo.COLUMNS.values(), text) for text in TEXTS]
+    corpus = ise.read(rows, **{role: demo.COLUMNS[role] for role in ("text", "label", "id")})
+    pipeline.load(db, demo.NAME, corpus, pipeline.Loading())
+
+    pipeline.load(
+        db, "mine", labeled().corpus, pipeline.Loading(), confirm=lambda q: questions.append(q) or agreed
+    )
+    assert ["Drop the demo" in question for question in questions] == [True]
+    assert "After `ise drop demo` it would take about" in caplog.text
+    assert sorted(db.corpora()["name"]) == (["mine"] if agreed else ["demo", "mine"])
