@@ -14,6 +14,9 @@ from ise_graph.errors import NotFoundError
 from ise_graph.server import Address, LocalServer
 from ise_graph.server.releases import DEFAULT
 
+# Nearly halves the work of a short-lived server. The shared one runs as a user's does.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+
 settings.register_profile(
     "quick",
     max_examples=25,
@@ -34,7 +37,7 @@ def pytest_configure(config):
     patch.setenv("ISE_HOME", home)
     patch.setenv("ISE_NEO4J_HEAP", "1g")
     patch.setenv("ISE_NEO4J_PAGE_CACHE", "256m")
-    patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # a third less work for short-lived servers
+    patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
     config.add_cleanup(patch.undo)
     config.add_cleanup(lambda: shutil.rmtree(home))
     config.add_cleanup(LocalServer(home).stop)

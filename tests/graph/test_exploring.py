@@ -1,5 +1,6 @@
 import re
 import uuid
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -172,3 +173,15 @@ def test_hand_written_cypher_gets_the_corpus(graph):
         "MATCH (s:IdentityWord {corpus: $corpus, word: $w}) RETURN s.identity AS identity", w="bulb"
     )
     assert table["identity"].tolist() == ["lamps"]
+
+
+def test_neighbors_that_tie_come_in_the_order_of_their_names(db, name):
+    texts = [f"river {word}" for word in ("zeta", "alpha", "mid", "beta")] * 2
+    graph = db.load(name, ise.recognize(ise.read(texts, label=["a"] * 4 + ["b"] * 4)))
+    embedding = ise.train(graph.export(), vector_size=4, samples=1000)
+    graph.publish(replace(embedding, vectors=np.ones_like(embedding.vectors)))
+    for options in ({}, {"within": "b"}, {"across": True}):
+        found, expected = (
+            source.most_similar("river", "a", topn=3, min_count=1, **options) for source in (graph, embedding)
+        )
+        assert found[["word", "identity"]].equals(expected[["word", "identity"]])
