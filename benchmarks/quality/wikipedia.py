@@ -15,7 +15,6 @@ from ise_graph.training.edges import Edges
 from ise_graph.training.refining import refine
 
 MIN_COUNT = 10
-TOPIC_ITERATIONS = 100
 RATINGS = {
     "scws": "scws/ratings.txt",
     "wordsim": "wordsim/wordsim353-combined.tab",
@@ -82,6 +81,4 @@ def _articles(space):
 
 
 def _topics(space):
-    return space.kept(
-        "topics/wikipedia", lambda: ise.recognize(_articles(space), "topic", iterations=TOPIC_ITERATIONS)
-    )
+    return space.kept("topics/wikipedia", lambda: ise.recognize(_articles(space), "topic"))
