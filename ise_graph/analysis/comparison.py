@@ -48,14 +48,13 @@ def compare_words(
             if min(sample.sizes) >= max(fewest, min_count * sum(sample.sizes) / totals[row]):
                 record = _record(contrast, evidence, row, found, windows, sample)
                 examined.append((row, record, first_round(sample, random) if groups.testable else (0, 1.0)))
-        task.advance(len(chunk))
         return examined
 
     random = np.random.default_rng(seed)
     # The products are small: more threads for each would only wait for each other.
     with threadpool_limits(1, "blas"):
         with progress.task("Comparing words", total=len(candidates)) as task:
-            examined = list(in_chunks(examine, candidates, _WORDS_PER_CHUNK, random))
+            examined = in_chunks(examine, candidates, _WORDS_PER_CHUNK, random, task)
         if not examined:
             raise InputError(
                 f"No word has about {min_count} mentions, in {fewest} documents or clusters, in both "

@@ -19,7 +19,8 @@ _TIE = 1 - 1e-4  # float32 sums of the same units in another order
 _FIRST_ROUND = 199
 _FEWEST_FOR_A_DISCOVERY = 999
 _ENOUGH_HITS = 20
-_SETTLED_Q = 0.01
+_SETTLED_Q = 0.01  # for a few words, until they have had plenty of shuffles
+_PLENTY = 500_000
 _SHUFFLES_PER_CHUNK = 30_000
 
 Floats = NDArray[np.floating]
@@ -141,19 +142,17 @@ def p_values(
 
     def shuffle(times: int, places: Sequence[int], random: np.random.Generator) -> list[int]:
         samples = (sample_of(rows[place]) for place in places)
-        found = [sample.hits(sample.shuffled(times, random)) for sample in samples]
-        task.advance(len(places))
-        return found
+        return [sample.hits(sample.shuffled(times, random)) for sample in samples]
 
     with progress.task("Refining small p-values") as task:
         while len(running := np.flatnonzero((hits < _ENOUGH_HITS) & (shuffles == done))):
             worst_q = (hits[running].max() + 1) / (done + 1) * len(rows) / len(running)
-            settled = worst_q <= (0.05 if len(running) >= 10 else _SETTLED_Q)
+            settled = worst_q <= (0.05 if len(running) >= 10 or done >= _PLENTY else _SETTLED_Q)
             if settled and done >= _FEWEST_FOR_A_DISCOVERY:
                 break
             more = (done + 1) * (4 if done < _FEWEST_FOR_A_DISCOVERY else 2)
             chunk = max(1, _SHUFFLES_PER_CHUNK // more)
-            hits[running] += list(in_chunks(partial(shuffle, more), running.tolist(), chunk, random))
+            hits[running] += in_chunks(partial(shuffle, more), running.tolist(), chunk, random, task)
             shuffles[running] = done = done + more
     return np.maximum((hits + 1) / (shuffles + 1), floors), shuffles
 
