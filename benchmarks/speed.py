@@ -140,7 +140,14 @@ def rivals(meter, file, corpus, min_count, epochs):
         lines.write_text("".join(" ".join(text) + "\n" for text in texts), "utf-8")
         with meter.stage(f"fastText: train, epochs={epochs}"):
             fasttext.train_unsupervised(
-                str(lines), epoch=epochs, minCount=min_count, t=1.0, maxn=0, thread=WORKERS, verbose=0
+                str(lines),
+                epoch=epochs,
+                lr=0.025,
+                minCount=min_count,
+                t=1.0,
+                maxn=0,
+                thread=WORKERS,
+                verbose=0,
             )
 
 
