@@ -164,13 +164,13 @@ def speed(data, seeds, shares):
     corpus = read(data / "arxiv_cs")
     halves = random_groups(corpus, 0.5, np.random.default_rng(seeds[0]))
     for source, a, b in [(corpus, *CATEGORIES[0]), (halves, "a", "b"), (corpus, "cs.CV", None)]:
-        started, cpu = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         mentions = blind_mentions(source)
         trained = time.perf_counter()
         table = compare(source, a, b, mentions=mentions)
         print(
             f"{a} against {b or 'the rest'}: {len(table):,} words in {time.perf_counter() - started:.1f} s, "
-            f"of which training {trained - started:.1f} s; CPU {time.process_time() - cpu:.1f} s",
+            f"of which training {trained - started:.1f} s",
             flush=True,
         )
 
