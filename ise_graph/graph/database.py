@@ -107,9 +107,10 @@ class Database:
         if not isinstance(labeled, LabeledCorpus):
             raise InputError(f"load needs what ise.recognize returns, not {type(labeled).__name__}.")
         job = sizing.estimate(labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight)
+        first = self._is_new()
         sizing.require_room(job, self._local.home if self._local else None)
         content = Content(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
-        if self._local and self._is_new() and bulk.load_first(self._local, self._open, name, content, job):
+        if self._local and first and bulk.load_first(self._local, self._open, name, content, job):
             return Graph(self, name)
         if not bulk.load(self._local, self._connection, name, content, job, replace=replace, detach=detach):
             with self._writer(name) as writer:

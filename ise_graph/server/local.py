@@ -63,8 +63,9 @@ class LocalServer:
             return running is not None
 
     def is_new(self) -> bool:
-        """Whether the server has no database yet, and is not making one."""
-        return not self.folder.has_database() and not process.find(self.folder)
+        """Whether the server has no database yet, and is not making one. Its folder exists afterwards."""
+        with self._locked():
+            return not self.folder.has_database() and not process.find(self.folder)
 
     def status(self) -> dict[str, Any]:
         """The server's state and how to reach it. Starts nothing and writes nothing."""
