@@ -109,11 +109,16 @@ def require_room(job: Estimate, folder: Path | None) -> None:
             f"This corpus, with {size}, needs about {readable_size(job.memory + server)} of memory, and this "
             f"machine has {readable_size(memory)}. {_SMALLER}. {anyway}"
         )
-    if folder is not None and job.disk > (free := shutil.disk_usage(folder).free):
+    if folder is not None and job.disk > (free := _free_disk(folder)):
         raise ResourceError(
             f"This corpus, with {size}, needs about {readable_size(job.disk)} of disk, and {folder} has "
             f"{readable_size(free)} free. {_SMALLER}; or set ISE_HOME to a larger disk. {anyway}"
         )
+
+
+def _free_disk(folder: Path) -> int:
+    """The folder may not be made yet."""
+    return shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
 
 
 def readable_size(size: float) -> str:

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 
 import pandas as pd
@@ -61,8 +62,7 @@ def connect_on_first_use(
         username or os.environ.get("NEO4J_USERNAME") or "neo4j",
         os.environ.get("NEO4J_PASSWORD", "") if password is None else password,
     )
-    connection = Connection(address, database or os.environ.get("NEO4J_DATABASE") or None)
-    return Database(lambda: connection, None)
+    return Database(partial(Connection, address, database or os.environ.get("NEO4J_DATABASE") or None), None)
 
 
 class Database:
@@ -107,10 +107,9 @@ class Database:
         if not isinstance(labeled, LabeledCorpus):
             raise InputError(f"load needs what ise.recognize returns, not {type(labeled).__name__}.")
         job = sizing.estimate(labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight)
-        first = self._is_new()
         sizing.require_room(job, self._local.home if self._local else None)
         content = Content(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
-        if self._local and first and bulk.load_first(self._local, self._open, name, content, job):
+        if self._local and self._is_new() and bulk.load_first(self._local, self._open, name, content, job):
             return Graph(self, name)
         if not bulk.load(self._local, self._connection, name, content, job, replace=replace, detach=detach):
             with self._writer(name) as writer:

@@ -63,7 +63,7 @@ class LocalServer:
             return running is not None
 
     def is_new(self) -> bool:
-        """Whether the server has no database yet, and is not making one. Its folder exists afterwards."""
+        """Whether the server has no database yet, and is not making one."""
         with self._locked():
             return not self.folder.has_database() and not process.find(self.folder)
 
