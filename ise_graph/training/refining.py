@@ -26,6 +26,7 @@ _EVEN_COUNT = 10  # a sense seen this often owes half of its first part to its w
 _IDENTITY_BASE, _IDENTITY_GAIN = 1.2, 2.0
 _COMMON_WEIGHT = 1.5
 _FOCUSED = (0.6, 0.8)  # profile lengths; the common words of real text stay below the first
+_SUBJECT_SHARE = (0.22, 0.3)  # of the senses' variance; the real corpora measured stay below the first
 _COMMON_RATE = 5e-4  # a word is half common at this share of the corpus
 
 
@@ -73,7 +74,11 @@ def _compose(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
     own[~seen] = 0
     common = unit(np.einsum("i,ij->j", counts, own)[None])  # where frequent senses lean
     offsets = _without(centers - middle, np.broadcast_to(common, centers.shape))
-    own = unit(_without(_without(own, np.broadcast_to(common, own.shape)), unit(offsets)[identities]))
+    stylistic = _stylistic(own, np.broadcast_to(common, own.shape))
+    own = _without(own, np.broadcast_to(common, own.shape), stylistic)
+    directions = unit(offsets)[identities]
+    own = unit(_without(own, directions, _stylistic(own, directions)))
+    del directions
     shared = unit(group_sums(own, words, counts**0.75, len(names.words)))
     own *= (counts / _EVEN_COUNT)[:, None]
     own += shared[words]
@@ -87,7 +92,7 @@ def _compose(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
     diffuse = np.interp(
         np.bincount(words, counts * focus, len(totals)) / np.maximum(totals, 1), _FOCUSED, (1, 0)
     )
-    own += (_COMMON_WEIGHT * diffuse * _commonness(names, counts, totals)).astype(np.float32)[
+    own += (stylistic * _COMMON_WEIGHT * diffuse * _commonness(names, counts, totals)).astype(np.float32)[
         words, None
     ] * common
     return own, offsets
@@ -107,8 +112,14 @@ def _commonness(names: Vocabulary, counts: Matrix, totals: NDArray[np.number]) -
     return np.exp(-2 * divergence) * (telling + (1 - telling) * rates / (rates + _COMMON_RATE))
 
 
-def _without(vectors: Matrix, directions: Matrix) -> Matrix:
-    vectors -= dots(vectors, directions)[:, None] * directions
+def _stylistic(vectors: Matrix, directions: Matrix) -> float:
+    """1 if the directions can be spared. 0 if they are a subject, as in a text of only a few."""
+    share = np.square(dots(vectors, directions)).sum() / max(dots(vectors, vectors).sum(), 1e-12)
+    return float(np.interp(share, _SUBJECT_SHARE, (1, 0)))
+
+
+def _without(vectors: Matrix, directions: Matrix, part: float = 1) -> Matrix:
+    vectors -= part * dots(vectors, directions)[:, None] * directions
     return vectors
 
 

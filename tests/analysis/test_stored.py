@@ -57,6 +57,14 @@ def test_meanings_come_from_the_stored_edges(graph, capsys):
     assert "senses 2, meanings 1" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("options", [{}, {"authors": 6}, {"lean": 3.0}], ids=str)
+def test_refining_keeps_the_subjects_of_a_text_with_few_apart(generate, options):
+    embedding = ise.train(ise.build_network(generate(**options)))
+    for identity, subject in (("a", "river"), ("b", "money")):
+        nearest = embedding.most_similar("bank", identity, within=identity)
+        assert nearest.word.str.startswith(subject).sum() >= 9
+
+
 def test_true_neighbors_recur_and_chance_ones_do_not(graph):
     table = graph.stability("bank", "a", runs=4, topn=10, within="a")
     pd.testing.assert_frame_equal(
