@@ -103,6 +103,7 @@ class Vocabulary:
 def unknown_word(word: str, words: Sequence[str]) -> NotFoundError:
     return NotFoundError(
         f"{word!r} is not in the vocabulary: it is absent, a stop word, or rarer than the minimum count."
+        + (" Phrases are words only in a corpus that was loaded with --phrases." if "_" in word else "")
         + suggestion(word, words)
     )
 

@@ -27,6 +27,8 @@ def meanings(name: str, word: str, threshold: float, as_json: bool) -> None:
     title = f"{word}: senses {table['identities'].map(len).sum():,}, meanings {table['meaning'].count():,}"
     table["meaning"] = table["meaning"].astype(object).fillna("too rare to tell")
     print_table(table.assign(identities=table["identities"].map(_first_few)), title=title)
+    say()
+    say("A reading aid, not a test: one meaning may show as several if its subjects differ.", "dim")
 
 
 @click.command()

@@ -83,7 +83,7 @@ def run(as_json: bool, **options: Any) -> None:
     _describe_corpus(summary)
     _describe_run(summary)
     name = shlex.quote(graph.name)
-    say(f"Try `ise senses {name} WORD`, `ise query {name} ambiguous` or `ise report {name}`.", "dim")
+    say(f"Try `ise senses {name} WORD`, `ise compare {name} A B` or `ise report {name}`.", "dim")
 
 
 @click.command()

@@ -127,6 +127,8 @@ def query(arguments: Sequence[str], assignments: Sequence[str], show: bool, as_j
         click.echo(library()[text].text if text in library() else text)
     elif name is not None:
         print_table(connect().graph(name).query(text, **parameters), as_json)
+        if not as_json and text in library() and (reading := library()[text].reading):
+            say(f"\n{reading}", "dim")
     elif re.fullmatch(r"[\w.-]*", text):
         raise InputError("Give a corpus and then a query: `ise query NAME QUERY`. `ise query` lists them.")
     else:

@@ -44,8 +44,10 @@ def print_table(frame: "pd.DataFrame", as_json: bool = False, title: str | None 
         table.add_column(
             printable(str(name)), justify="right" if dtype.kind in "iuf" else "left", overflow="fold"
         )
-    for row in frame.itertuples(index=False):
-        table.add_row(*(_cell(_plain(value)) for value in row))
+    rows = [_plain(row) for row in frame.itertuples(index=False)]
+    large = [any(map(_is_large, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        table.add_row(*map(_cell, row, large))
     _console().print(table)
 
 
@@ -58,7 +60,7 @@ def print_record(record: Mapping[str, Any], as_json: bool = False) -> None:
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
     for name, value in record.items():
-        table.add_row(printable(name.replace("_", " ")), _cell(_plain(value)))
+        table.add_row(printable(name.replace("_", " ")), _cell(_plain(value), commas=name != "seed"))
     _console().print(table)
 
 
@@ -86,7 +88,12 @@ def _plain(value: Any) -> Any:
     return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
-def _cell(value: Any) -> str:
+def _is_large(value: Any) -> bool:
+    """Whether it is a whole number that cannot be a year."""
+    return isinstance(value, int) and abs(value) >= 3_000
+
+
+def _cell(value: Any, commas: bool = False) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
@@ -95,6 +102,6 @@ def _cell(value: Any) -> str:
         return ", ".join(map(_cell, value))
     if isinstance(value, dict):
         return ", ".join(f"{printable(key)}: {_cell(item)}" for key, item in value.items())
-    if isinstance(value, int) and abs(value) >= 10_000:  # years stay as they are
+    if type(value) is int and (commas or _is_large(value)):
         return f"{value:,}"
     return printable(str(value))

@@ -18,6 +18,7 @@ IDENTITIES = ("identity", "other", "within")
 class NamedQuery:
     name: str
     purpose: str
+    reading: str  # how to read the columns
     text: str
     required: tuple[str, ...]
     defaults: Mapping[str, Any]
@@ -66,9 +67,11 @@ def library() -> dict[str, NamedQuery]:
 def _parse(name: str, text: str) -> NamedQuery:
     (line,) = re.findall(r"^// Parameters: corpus(.*)$", text, re.MULTILINE)
     parameters = re.findall(r", (\w+)(?: = ([^,]+))?", line)
+    purpose, *reading = re.findall(r"^// (.*)$", text.partition("// Parameters")[0], re.MULTILINE)
     return NamedQuery(
         name,
-        text.splitlines()[0].removeprefix("// "),
+        purpose,
+        " ".join(reading),
         text,
         tuple(key for key, default in parameters if not default),
         {key: json.loads(default) for key, default in parameters if default},

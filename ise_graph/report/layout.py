@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
+from scipy.special import kl_div
 from scipy.stats import rankdata
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
@@ -91,11 +92,11 @@ def marked_senses(embedding: Embedding, word: str, identities: Sequence[str] | N
 def _typical(names: Vocabulary, sizes: NDArray[np.number], shown: Sequence[int], limit: int) -> list[int]:
     """Every identity's best sense, then every identity's second best, and so on.
 
-    Counts alone would fill each identity with the same common words, so a count is weighted by the
-    logarithm of how much commoner the word is there than in the corpus. Numbers and lone letters come last.
+    Counts alone would fill each identity with the same common words, so they are scored against the word's
+    rate in the corpus, as in the `typical` query. Numbers and lone letters come last.
     """
     expected = names.word_counts[names.sense_words] * sizes[names.sense_identities] / sizes.sum()
-    scores = names.sense_counts * np.log(names.sense_counts / expected)
+    scores = kl_div(names.sense_counts, expected) * np.sign(names.sense_counts - expected)
     rare = names.sense_counts < NEIGHBOR_MIN_COUNT
     odd = np.array([bool(_NOT_A_WORD.search(word)) for word in names.words])[names.sense_words]
     order = np.lexsort((-names.sense_counts, -scores.round(6), odd, rare, names.sense_identities))

@@ -112,6 +112,17 @@ def test_counterparts_are_ranked_without_the_two_identities_directions(graph, em
     assert table["score"].is_monotonic_decreasing
 
 
+def test_ambiguous_words_are_ranked_without_their_identities_directions(graph, embedding):
+    table = graph.query("ambiguous")
+    for row in table.itertuples():
+        rows = [embedding.vocabulary.identity_row(name) for name in (row.identity, row.other)]
+        axes, _ = np.linalg.qr(embedding.identity_vectors[rows].T.astype(float))
+        pair = np.array([embedding.vector(row.word, name) for name in (row.identity, row.other)])
+        assert row.usage == pytest.approx(cosine(*(pair - pair @ axes @ axes.T)), abs=1e-3)
+    assert len(table) > 1
+    assert table["score"].is_monotonic_decreasing
+
+
 def test_typical_senses_are_an_identitys_own(graph):
     assert set(graph.query("typical", identity="bags", topn=7)["word"]) == set().union(*SUBJECTS["bags"]) - {
         "light"
