@@ -105,6 +105,11 @@ class Grouping:
             return f"{self._cluster!r} clusters"
         return "different documents" if self._copies else "documents"
 
+    @property
+    def numeric(self) -> bool:
+        """Whether the groups are numbers, so that a range can name several."""
+        return all(_RANGE.fullmatch(f"..{name}") for name in self.ordered)
+
     def choose(self, choice: Choice) -> set[str]:
         """The values that a group's description stands for."""
         if isinstance(choice, list | tuple | set | range):

@@ -11,11 +11,13 @@ from ise_graph import progress
 from ise_graph.analysis.evidence import Evidence
 from ise_graph.analysis.groups import FEWEST_UNITS, Choice, Grouping, Groups
 from ise_graph.analysis.mentions import Contrast, Mentions
-from ise_graph.errors import InputError
+from ise_graph.errors import InputError, listing
 
 PREVIOUS = "previous"
 _SHUFFLES = 4999
 _MOST_GROUPS = 100
+_BASELINE_MENTIONS = 100
+_THIN_UNITS = 6
 _COLUMNS = [
     *("group", "against", "effect", "null_low", "null_high", "p", "q"),
     *("mentions", "documents", "per_million", "contexts", "quotes"),
@@ -31,7 +33,7 @@ def trace_word(
     remove_shift: bool = True,
     seed: int = 1,
 ) -> pd.DataFrame:
-    """A row a group, each compared with ``against``: a group, "previous", or by default an early one.
+    """A row a group, each compared with ``against``: a group, "previous", or by default the earliest.
 
     Groups with too few documents of the word are listed without a test, and are nobody's baseline.
     """
@@ -45,6 +47,8 @@ def trace_word(
         for name in names:
             records[name], units[name] = _describe(Contrast(mentions, grouping.split(name)), row)
             task.advance()
+        if against is None:
+            against = _earliest(grouping, units, {name: records[name]["mentions"] for name in names})
         for name, baseline in _baselines(grouping, units, against).items():
             groups = grouping.split(name, baseline)
             records[name] |= _test(Contrast(mentions, groups, remove_shift), groups, row, random)
@@ -58,17 +62,31 @@ def trace_word(
         )
     tested = table["p"].notna()
     table.loc[tested, "q"] = false_discovery_control(table.loc[tested, "p"].to_numpy())
+    if thin := [name for name in table.loc[tested, "group"] if records[name]["units"] < _THIN_UNITS]:
+        notes.append(
+            f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {grouping.unit}. "
+            "Even a large change can stay inside such a band. A larger --step or a wider --against helps."
+        )
     table.attrs = {"word": mentions.words[row], "notes": list(dict.fromkeys(notes))}
     return table
 
 
-def _baselines(grouping: Grouping, units: dict[str, int], against: Choice | None) -> dict[str, Choice]:
+def _earliest(grouping: Grouping, units: dict[str, int], counts: dict[str, int]) -> str:
+    """The default baseline. A thin one would widen every band, so numbered groups are pooled."""
+    used = [name for name, count in counts.items() if count]
+    if not grouping.numeric or not used:
+        return next(name for name in units if units[name] >= max(units.values()) / 2)
+    total, held = np.cumsum([[counts[name], units[name]] for name in used], axis=0).T
+    last = min(np.searchsorted(total, _BASELINE_MENTIONS), max(len(used) // 3 - 1, 0))
+    last = min(max(last, np.searchsorted(held, FEWEST_UNITS)), len(used) - 1)
+    return f"{used[0]}..{used[last]}" if last else used[0]
+
+
+def _baselines(grouping: Grouping, units: dict[str, int], against: Choice) -> dict[str, Choice]:
     """What each group that can be tested is compared with."""
     names = [name for name, count in units.items() if count >= FEWEST_UNITS]
     if not names or (against == PREVIOUS and PREVIOUS not in units):
         return {name: before for before, name in pairwise(names)}
-    if against is None:  # a thin baseline would widen every band
-        against = next(name for name in names if units[name] >= max(units.values()) / 2)
     inside = grouping.choose(against)
     return {name: against for name in names if name not in inside}
 
@@ -96,7 +114,7 @@ def _test(contrast: Contrast, groups: Groups, row: int, random: np.random.Genera
     sample = contrast.sample(*contrast.of(row))
     if min(sample.sizes) < FEWEST_UNITS:
         return {}
-    record = {"against": groups.names[1], "effect": sample.effect[0]}
+    record = {"against": groups.names[1], "effect": sample.effect[0], "units": min(sample.sizes)}
     if not groups.testable:
         return record
     shuffled = sample.shuffled(_SHUFFLES, random)

@@ -30,7 +30,7 @@ _BAND_WIDTH = 24
 )
 @click.option("--step", type=float, help="In a trace, round the column down: 10 turns years into decades.")
 @click.option(
-    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: an early group."
+    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: the earliest groups."
 )
 @click.option(
     "--min-count", default=10, show_default=True, help="Mentions that a word needs, roughly, in each group."
@@ -140,7 +140,8 @@ def _show_trace(table: "pd.DataFrame") -> None:
     say(f"{table.attrs['word']}: each group against {against}", "bold")
     ends = table[["effect", "null_low", "null_high"]]
     low, high = min(ends.min().min(), 0), max(ends.max().max(), 1e-9)
-    shown = table[["group", "mentions", "effect"]].assign(
+    shown = table[["group", "mentions"]].assign(
+        effect=table["effect"].map("{:z5.2f}".format, na_action="ignore"),
         chance=[_band(row, low, high) for row in table.itertuples()],
         q=table["q"].map("{:.2g}".format, na_action="ignore"),
         contexts=table["contexts"].str[:4],
@@ -148,7 +149,10 @@ def _show_trace(table: "pd.DataFrame") -> None:
     print_table(shown.rename(columns={"chance": "effect (o) and chance (=)", "contexts": "near it"}))
     say()
     say(_SCALE, "dim")
-    say("Past the band, p <= 0.05. A row without an effect is the baseline, or has too few documents.", "dim")
+    say(
+        "Past the band, p <= 0.05. A row without an effect is in the baseline, or has too few documents.",
+        "dim",
+    )
 
 
 def _band(row: Any, low: float, high: float) -> str:
@@ -166,4 +170,4 @@ def _band(row: Any, low: float, high: float) -> str:
 
 
 def _effect(row: Any) -> str:
-    return f"{row.effect:.2f}" + (f" [{row.low:.2f}, {row.high:.2f}]" if row.permutations else "")
+    return f"{row.effect:z.2f}" + (f" [{row.low:z.2f}, {row.high:z.2f}]" if row.permutations else "")

@@ -71,7 +71,7 @@ class Comparing(StoredGraph):
 
         The groups are the identities or the values of the column ``by``, which ``step`` rounds down:
         10 turns years into decades. Each is compared with ``against``: a group, "previous", or by
-        default the first that has the word in half as many documents as any group does.
+        default the earliest groups, pooled if they are numbers and mention the word too seldom.
         """
         require_count("seed", seed, 0)
         labeled = self.labeled()

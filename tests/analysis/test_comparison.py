@@ -160,6 +160,15 @@ def test_groups_that_share_no_common_word_get_a_way_out(planted):
         compare_words(mentions, Grouping(labeled).split("a", "b"), min_count=10_000)
 
 
+def test_a_trace_pools_thin_early_groups_and_names_thin_rows(planted):
+    labeled, mentions = planted
+    table = trace_word(mentions, Grouping(labeled, by="year", step=2), "bank")
+    pooled = table.iloc[: table["effect"].first_valid_index()]
+    assert set(table["against"].dropna()) == {f"1900..{pooled['group'].iloc[-1]}"}
+    assert pooled["mentions"].iloc[:-1].sum() < 100 <= pooled["mentions"].sum()
+    assert any("fewer than 6 documents" in note for note in table.attrs["notes"])
+
+
 def test_a_trace_leaves_the_band_when_the_meaning_changes(planted):
     labeled, mentions = planted
     decades = Grouping(labeled, by="year", step=10)
