@@ -46,7 +46,6 @@ class Meter:
         self.seconds, self.processor = {}, {}
         self._client, self._peaks = psutil.Process(), [0, 0]
         threading.Thread(target=self._watch, daemon=True).start()
-        print(f"{'stage':34}{'seconds':>9}{'processor s':>13}{'client MB':>11}{'Neo4j MB':>10}")
 
     @contextmanager
     def stage(self, name):
@@ -134,21 +133,23 @@ def rivals(meter, file, corpus, min_count, epochs):
     )
 
     if importlib.util.find_spec("fasttext"):
-        import fasttext
-
         lines = LocalServer().home / "tokens.txt"
         lines.write_text("".join(" ".join(text) + "\n" for text in texts), "utf-8")
-        with meter.stage(f"fastText: train, epochs={epochs}"):
-            fasttext.train_unsupervised(
-                str(lines),
-                epoch=epochs,
-                lr=0.025,
-                minCount=min_count,
-                t=1.0,
-                maxn=0,
-                thread=WORKERS,
-                verbose=0,
-            )
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            pool.submit(train_fasttext, lines, min_count, epochs).result()
+
+
+def train_fasttext(lines, min_count, epochs):
+    """Needs a new process: on two threads fastText leaves most of its matrix unset, which can give NaN.
+
+    It has no subwords here, and its window shrinks at random, so it trains on about 60% of the pairs.
+    """
+    import fasttext
+
+    with Meter().stage(f"fastText: train, epochs={epochs}"):
+        fasttext.train_unsupervised(
+            str(lines), epoch=epochs, minCount=min_count, t=1.0, maxn=0, thread=WORKERS, verbose=0
+        )
 
 
 def measure(name, options):
@@ -156,7 +157,7 @@ def measure(name, options):
     logging.basicConfig(format="    %(message)s", stream=sys.stderr)
     logging.getLogger("ise_graph").setLevel(logging.INFO)
     job, file = JOBS[name], options.data / JOBS[name]["file"]
-    print(f"\n{name}")
+    print(f"\n{name:34}{'seconds':>9}{'processor s':>13}{'client MB':>11}{'Neo4j MB':>10}")
     with tempfile.TemporaryDirectory() as home:
         os.environ["ISE_HOME"] = home
         for variable in ("NEO4J_URI", "NEO4J_DATABASE"):
