@@ -32,7 +32,7 @@ _Examined = tuple[int, dict[str, Any], tuple[int, float]]  # a row, its record a
 def compare_words(
     mentions: Mentions, groups: Groups, *, remove_shift: bool = True, min_count: int = 10, seed: int = 1
 ) -> pd.DataFrame:
-    """A row for each word that both groups use enough, ranked by the lower bound of its effect."""
+    """A row for each word that both groups use enough, discoveries first."""
     contrast = Contrast(mentions, groups, remove_shift)
     fewest = _UNITS if groups.presence().sum(axis=0).min() >= 2 * _UNITS else FEWEST_UNITS
     totals = contrast.counts.sum(axis=0)
@@ -109,12 +109,21 @@ def _record(
     return record
 
 
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
+    """Discoveries by the lower bound of their effect, and then the other words by p.
+
+    Below 0, that bound would put the commonest words first, for their narrow intervals alone.
+    """
+    doubt = table["p"].where(table["q"] > 0.05, 0.0)
+    ranked = table.assign(doubt=doubt).sort_values(["doubt", "low", "word"], ascending=[True, False, True])
+    return ranked.drop(columns="doubt").reset_index(drop=True)
+
+
 def _finished(table: pd.DataFrame, groups: Groups) -> pd.DataFrame:
-    table = table.sort_values(["low", "word"], ascending=[False, True], ignore_index=True)
     if groups.testable:
-        table["q"] = false_discovery_control(table["p"].to_numpy())
+        table = _ranked(table.assign(q=false_discovery_control(table["p"].to_numpy())))
     else:
-        table = table.assign(low=np.nan, high=np.nan, permutations=0)
+        table = _ranked(table).assign(low=np.nan, high=np.nan, permutations=0)
     notes, found = list(groups.notes), (table["q"] <= 0.05).sum()
     if found > max(len(table) / 2, 10):
         notes.append(

@@ -17,6 +17,7 @@ from ise_graph.vocabulary import unknown_word
 
 _SCALE_WORDS = 1000
 _SCALE_MENTIONS = 500
+_ADDED_VARIANCE = 0.5  # of the mean direction's, so that whitening does not blow up empty directions
 
 
 class Mentions:
@@ -49,7 +50,8 @@ class Mentions:
         self._starts = np.concatenate([[0], np.cumsum(counts)])
         # The last column is 1, so that a sum of rows also counts them. The last row is the blank's.
         self.vectors = np.zeros((self.blank + 1, blind.vector_size + 1), np.float32)
-        self.vectors[:-1, :-1], self.vectors[:-1, -1] = spread_out(blind.context_vectors, counts), 1
+        self.vectors[:-1, :-1] = _whitened(spread_out(blind.context_vectors, counts), counts)
+        self.vectors[:-1, -1] = 1
         self.vectors[:, :-1] /= self._typical_distance(np.argsort(-counts, kind="stable")[:_SCALE_WORDS])
 
     def row(self, word: str) -> int:
@@ -143,3 +145,9 @@ def spread_out(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArr
     """Vectors of one length around the mean token, so that no word or direction dominates."""
     vectors = vectors - np.average(vectors, axis=0, weights=counts).astype(np.float32)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+def _whitened(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Even out the directions in which tokens vary. Otherwise the noise in a few drowns the others."""
+    variances, axes = np.linalg.eigh((vectors.T * (counts / counts.sum())) @ vectors)
+    return vectors @ (axes / np.sqrt(variances + _ADDED_VARIANCE * variances.mean() + 1e-12)) @ axes.T

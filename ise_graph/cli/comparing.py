@@ -107,7 +107,10 @@ def _show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
         say(f"Further down, also at q <= 0.05: {listing(further['word'], 15)}.")
     say(_SCALE, "dim")
     if tested:
-        say("Ranked by the low end of the 95% interval. A row with q above 0.05 may well be chance.", "dim")
+        say(
+            "Words with q <= 0.05 come first, by the low end of the 95% interval. The rest may be chance.",
+            "dim",
+        )
     say("Add --word WORD for quotations, or --json for every word and column.", "dim")
 
 

@@ -42,7 +42,10 @@ def test_the_word_that_differs_comes_first_with_its_evidence(planted):
     top, texts = table.iloc[0], {document.id: document.text for document in labeled.corpus.documents}
     assert top.word == "bank"
     assert 0 < top.low < top.effect < top.high
-    assert table.low.is_monotonic_decreasing
+    found = (table.q <= 0.05).sum()
+    assert table.q[:found].max() <= 0.05
+    assert table.low[:found].is_monotonic_decreasing
+    assert table.p[found:].is_monotonic_increasing
     assert (table.q >= table.p).all()
     # Among 101 words, this needs a p-value that the first 1,000 shuffles cannot give.
     assert top.q <= 0.01

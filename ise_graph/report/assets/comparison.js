@@ -60,8 +60,8 @@ function showComparison(data, search) {
       ? `${counted(tested, "word")} compared, without a test. `
       : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
     "The effect measures how much a word's surroundings differ: 0 is the same use, and 1 is as far apart as two unrelated words typically are, which stock phrases can exceed. ",
-    found !== null && "Words are ranked by the lower end of its 95% interval; p comes from shuffling the groups, and q allows for the number of words. ",
-    found !== null && `Filled dots have q ≤ ${data.limits.q}. `,
+    found !== null && "p comes from shuffling the groups, and q allows for the number of words. ",
+    found !== null && `Words with q ≤ ${data.limits.q} have filled dots and come first, by the lower end of the 95% interval; the rest follow by p. `,
     "Frequency is a separate matter: it says how many times more often the group of that color uses the word.");
   show(find("#caveats"), notes.map((note) => html("p", { class: "warning" }, note)));
   find("#filter").addEventListener("input", update);
