@@ -135,15 +135,15 @@ def rivals(meter, file, corpus, min_count, epochs):
     if importlib.util.find_spec("fasttext"):
         lines = LocalServer().home / "tokens.txt"
         lines.write_text("".join(" ".join(text) + "\n" for text in texts), "utf-8")
+        # On fewer than ten threads fastText leaves part of its matrix unset, and may stop at a NaN there.
+        # This makes glibc hand a new process zeroed memory.
+        os.environ["MALLOC_PERTURB_"] = "255"
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             pool.submit(train_fasttext, lines, min_count, epochs).result()
 
 
 def train_fasttext(lines, min_count, epochs):
-    """Needs a new process: on two threads fastText leaves most of its matrix unset, which can give NaN.
-
-    It has no subwords here, and its window shrinks at random, so it trains on about 60% of the pairs.
-    """
+    """Without subwords. Its window shrinks at random, so it trains on about 60% of gensim's pairs."""
     import fasttext
 
     with Meter().stage(f"fastText: train, epochs={epochs}"):
