@@ -77,8 +77,8 @@ def _earliest(grouping: Grouping, units: dict[str, int], counts: dict[str, int])
     if not grouping.numeric or not used:
         return next(name for name in units if units[name] >= max(units.values()) / 2)
     total, held = np.cumsum([[counts[name], units[name]] for name in used], axis=0).T
-    last = min(np.searchsorted(total, _BASELINE_MENTIONS), max(len(used) // 3 - 1, 0))
-    last = min(max(last, np.searchsorted(held, FEWEST_UNITS)), len(used) - 1)
+    enough = min(int(np.searchsorted(total, _BASELINE_MENTIONS)), len(used) // 3 - 1)
+    last = min(max(enough, int(np.searchsorted(held, FEWEST_UNITS))), len(used) - 1)
     return f"{used[0]}..{used[last]}" if last else used[0]
 
 

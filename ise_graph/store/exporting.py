@@ -1,5 +1,6 @@
 """Reading a corpus back as a network, with whatever its user has edited."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -59,20 +60,20 @@ class EdgeReader:
     def _edges(self, type: str, rows: NDArray[np.integer], degrees: NDArray[np.integer]) -> csr_array:
         batches, halving = weighted_slices(degrees + _COST_OF_A_SENSE, _PAIRS_PER_BATCH), Halving()
         width = len(self.ids[TARGETS[type]])
-        lengths, columns, weights = (
-            [np.zeros(1, np.int64)],
-            [np.zeros(0, np.int32)],
-            [np.zeros(0, np.float32)],
-        )
-        strays = 0
+        # These grow in place. Blocks that were kept to be joined would stay with the process once freed.
+        columns, weights = array("i"), array("f")
+        lengths, strays = [np.zeros(1, np.int64)], 0
         with progress.task(f"Reading {type} edges", total=len(rows)) as task:
             for blocks in in_lanes(
                 lambda batch: halving.run(lambda part: self._block(type, rows[part]), batch), batches
             ):
                 for block, left_out in blocks:
                     lengths.append(np.diff(block.indptr))
-                    columns.append(block.indices.astype(np.int32, copy=False))
-                    weights.append(as_weights(block.data))
+                    columns.frombytes(block.indices.astype(np.int32).tobytes())
+                    values = as_weights(block.data)
+                    if values.itemsize > weights.itemsize:
+                        weights = array("d", weights)
+                    weights.frombytes(values.astype(weights.typecode).tobytes())
                     strays += left_out
                     task.advance(block.shape[0])
         if strays:
@@ -80,10 +81,7 @@ class EdgeReader:
                 f"Left out {strays:,} {type} relationships that do not end at one of the "
                 f"{TARGETS[type]} of {self.corpus!r}."
             )
-        # Rebinding frees each list of blocks before the next is copied.
-        columns = [np.concatenate(columns)]
-        weights = [np.concatenate(weights)]
-        return as_csr(weights[0], columns[0], np.cumsum(np.concatenate(lengths)), width)
+        return as_csr(np.asarray(weights), np.asarray(columns), np.cumsum(np.concatenate(lengths)), width)
 
     def _block(self, type: str, rows: NDArray[np.integer]) -> tuple[csr_array, int]:
         """The edges of some senses, and how many lead elsewhere. Parallel edges add up."""
