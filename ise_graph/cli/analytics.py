@@ -28,7 +28,7 @@ def meanings(name: str, word: str, threshold: float, as_json: bool) -> None:
     table["meaning"] = table["meaning"].astype(object).fillna("too rare to tell")
     print_table(table.assign(identities=table["identities"].map(_first_few)), title=title)
     say()
-    say("A reading aid, not a test: one meaning may show as several if its subjects differ.", "dim")
+    say("A reading aid, not a test: it may split or join meanings. A higher --threshold splits more.", "dim")
 
 
 @click.command()
