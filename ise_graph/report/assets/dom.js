@@ -22,7 +22,7 @@ function show(node, ...children) {
   fill(node, {}, children);
 }
 
-const commas = (items) => items.map((item, at) => [html("span", { class: "listed" }, item, at < items.length - 1 && ","), " "]);
+const commas = (items) => items.map((item, at) => [at > 0 && " ", html("span", { class: "listed" }, item, at < items.length - 1 && ",")]);
 const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? html("code", {}, part) : part));
 
 function shorten(text, width) {
