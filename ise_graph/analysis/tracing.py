@@ -47,9 +47,8 @@ def trace_word(
         for name in names:
             records[name], units[name] = _describe(Contrast(mentions, grouping.split(name)), row)
             task.advance()
-        if against is None:
-            against = _earliest(grouping, units, {name: records[name]["mentions"] for name in names})
-        for name, baseline in _baselines(grouping, units, against).items():
+        counts = {name: record["mentions"] for name, record in records.items()}
+        for name, baseline in _baselines(grouping, units, counts, against).items():
             groups = grouping.split(name, baseline)
             records[name] |= _test(Contrast(mentions, groups, remove_shift), groups, row, random)
             notes += groups.notes
@@ -73,20 +72,24 @@ def trace_word(
 
 def _earliest(grouping: Grouping, units: dict[str, int], counts: dict[str, int]) -> str:
     """The default baseline. A thin one would widen every band, so numbered groups are pooled."""
+    if not grouping.numeric:
+        return next(name for name in units if units[name] >= max(FEWEST_UNITS, max(units.values()) / 2))
     used = [name for name, count in counts.items() if count]
-    if not grouping.numeric or not used:
-        return next(name for name in units if units[name] >= max(units.values()) / 2)
     total, held = np.cumsum([[counts[name], units[name]] for name in used], axis=0).T
     enough = min(int(np.searchsorted(total, _BASELINE_MENTIONS)), len(used) // 3 - 1)
-    last = min(max(enough, int(np.searchsorted(held, FEWEST_UNITS))), len(used) - 1)
+    last = max(enough, int(np.searchsorted(held, FEWEST_UNITS)))
     return f"{used[0]}..{used[last]}" if last else used[0]
 
 
-def _baselines(grouping: Grouping, units: dict[str, int], against: Choice) -> dict[str, Choice]:
+def _baselines(
+    grouping: Grouping, units: dict[str, int], counts: dict[str, int], against: Choice | None
+) -> dict[str, Choice]:
     """What each group that can be tested is compared with."""
     names = [name for name, count in units.items() if count >= FEWEST_UNITS]
     if not names or (against == PREVIOUS and PREVIOUS not in units):
         return {name: before for before, name in pairwise(names)}
+    if against is None:
+        against = _earliest(grouping, units, counts)
     inside = grouping.choose(against)
     return {name: against for name in names if name not in inside}
 

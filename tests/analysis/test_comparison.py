@@ -172,6 +172,20 @@ def test_a_trace_pools_thin_early_groups_and_names_thin_rows(planted):
     assert any("fewer than 6 documents" in note for note in table.attrs["notes"])
 
 
+def test_a_trace_passes_over_a_baseline_too_thin_to_test(planted):
+    labeled, mentions = planted
+    holders = np.unique(mentions.documents[mentions.of(mentions.row("bank"))])
+    waves = dict(zip(holders.tolist(), "aabbbbcccc", strict=False))
+    documents = [
+        replace(d, metadata={"wave": waves.get(row), "blank": None})
+        for row, d in enumerate(labeled.corpus.documents)
+    ]
+    labeled = ise.recognize(replace(labeled.corpus, documents=documents))
+    assert trace_word(mentions, Grouping(labeled, by="wave"), "bank")["against"].dropna().tolist() == ["b"]
+    with pytest.raises(InputError, match="nothing to test"):
+        trace_word(mentions, Grouping(labeled, by="blank"), "bank")
+
+
 def test_a_trace_leaves_the_band_when_the_meaning_changes(planted):
     labeled, mentions = planted
     decades = Grouping(labeled, by="year", step=10)
