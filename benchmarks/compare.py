@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 import ise_graph as ise
-from ise_graph.analysis.comparison import compare_words
-from ise_graph.analysis.groups import Grouping
-from ise_graph.graph.comparing import blind_mentions
+from ise_graph.comparison.questions import blind_mentions
+from ise_graph.comparison.ranking import compare_words
+from ise_graph.identities.groups import Grouping
 
 PLANTED = 20
 BANDS = [0, 50, 100, 300, 1000, 3000, np.inf]

@@ -25,10 +25,10 @@ import numpy as np
 import psutil
 
 import ise_graph as ise
-from ise_graph import sizing
 from ise_graph.graph.database import connect_on_first_use
+from ise_graph.runtime.machine import MB
 from ise_graph.server import LocalServer
-from ise_graph.server.memory import MB
+from ise_graph.store import sizing
 
 WORKERS = 2
 TOPICS = {"identity": "topic", "min_count": 10}

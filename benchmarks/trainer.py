@@ -21,9 +21,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from threadpoolctl import threadpool_limits
 
 import ise_graph as ise
-from ise_graph.network import index_senses
-from ise_graph.pooling import Pooling
-from ise_graph.presets import get_preset
+from ise_graph.model.pooling import Pooling
+from ise_graph.network.building import index_senses
+from ise_graph.text.presets import get_preset
 from ise_graph.training import moved, simd
 from ise_graph.training.kernel import native_lanes
 from ise_graph.training.partition import compile_kernels

@@ -1,10 +1,16 @@
 """See what a word means to whom: identity-sensitive word embeddings in Neo4j."""
 
+import sys as _sys
 from importlib import import_module as _import_module
 from pathlib import Path as _Path
 from typing import TYPE_CHECKING, Any
 
+from ise_graph import errors as errors
+from ise_graph.runtime.former_names import FormerNames as _FormerNames
+
 __version__ = "0.1.0"
+
+_sys.meta_path.insert(0, _FormerNames())
 
 # A checkout keeps loaders/ and cypher/ beside the package; a wheel has them inside it.
 if not (_Path(__file__).parent / "cypher").is_dir():
@@ -12,39 +18,43 @@ if not (_Path(__file__).parent / "cypher").is_dir():
 
 # Lazy, so that `ise --help` imports neither numba, scikit-learn nor neo4j.
 _EXPORTS = {
-    "Corpus": "corpus",
+    "Corpus": "text.corpus",
     "Database": "graph",
-    "Document": "corpus",
-    "Embedding": "embedding",
+    "Document": "text.corpus",
+    "Embedding": "model.embedding",
     "Graph": "graph",
-    "IseError": "errors",
-    "LabeledCorpus": "corpus",
+    "IseError": "runtime.errors",
+    "LabeledCorpus": "text.corpus",
     "Network": "network",
     "SenseClassifier": "estimators",
     "SenseVectorizer": "estimators",
-    "Tokenizer": "tokens",
+    "Tokenizer": "text.tokens",
     "build_network": "network",
+    "compare": "comparison",
     "connect": "graph",
     "export": "exports",
+    "load": "pipeline",
     "moved": "training",
-    "on_cluster": "jobs",
+    "on_cluster": "cluster",
     "plot_comparison": "report",
     "plot_loss": "report",
     "plot_map": "report",
     "plot_trace": "report",
     "read": "loaders",
     "recognize": "identities",
+    "run": "pipeline",
+    "run_demo": "demonstration",
+    "trace": "comparison",
     "train": "training",
     "write_report": "report",
 }
 __all__ = sorted(_EXPORTS)
 
 if TYPE_CHECKING:
-    from ise_graph.corpus import Corpus as Corpus
-    from ise_graph.corpus import Document as Document
-    from ise_graph.corpus import LabeledCorpus as LabeledCorpus
-    from ise_graph.embedding import Embedding as Embedding
-    from ise_graph.errors import IseError as IseError
+    from ise_graph.cluster import on_cluster as on_cluster
+    from ise_graph.comparison import compare as compare
+    from ise_graph.comparison import trace as trace
+    from ise_graph.demonstration import run_demo as run_demo
     from ise_graph.estimators import SenseClassifier as SenseClassifier
     from ise_graph.estimators import SenseVectorizer as SenseVectorizer
     from ise_graph.exports import export as export
@@ -52,16 +62,22 @@ if TYPE_CHECKING:
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
     from ise_graph.identities import recognize as recognize
-    from ise_graph.jobs import on_cluster as on_cluster
     from ise_graph.loaders import read as read
-    from ise_graph.network import Network as Network
-    from ise_graph.network import build_network as build_network
+    from ise_graph.model.embedding import Embedding as Embedding
+    from ise_graph.network.building import Network as Network
+    from ise_graph.network.building import build_network as build_network
+    from ise_graph.pipeline import load as load
+    from ise_graph.pipeline import run as run
     from ise_graph.report import plot_comparison as plot_comparison
     from ise_graph.report import plot_loss as plot_loss
     from ise_graph.report import plot_map as plot_map
     from ise_graph.report import plot_trace as plot_trace
     from ise_graph.report import write_report as write_report
-    from ise_graph.tokens import Tokenizer as Tokenizer
+    from ise_graph.runtime.errors import IseError as IseError
+    from ise_graph.text.corpus import Corpus as Corpus
+    from ise_graph.text.corpus import Document as Document
+    from ise_graph.text.corpus import LabeledCorpus as LabeledCorpus
+    from ise_graph.text.tokens import Tokenizer as Tokenizer
     from ise_graph.training import moved as moved
     from ise_graph.training import train as train
 

@@ -1,168 +1,126 @@
-"""The whole job, in two halves: text into the graph, and the graph into vectors."""
+"""The whole job: read, give every token an identity, store the two networks, and embed them."""
 
-import hashlib
+import os
 import shlex
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ise_graph import demo, jobs, sizing
-from ise_graph.corpus import Corpus
-from ise_graph.errors import ExistsError
 from ise_graph.graph import Database, Graph
+from ise_graph.graph.database import connect_on_first_use, store_of
+from ise_graph.graph.graph import stored_of
 from ise_graph.identities import recognize
-from ise_graph.network import Network
-from ise_graph.progress import log
-from ise_graph.server import LocalServer
-from ise_graph.spreading import is_spreading
-from ise_graph.store import bulk
-from ise_graph.store.records import check_name, find_corpus
-from ise_graph.training import moved, train
-from ise_graph.training.crew import Crew
+from ise_graph.loaders import read
+from ise_graph.runtime.errors import ExistsError, InputError
+from ise_graph.runtime.progress import log
+from ise_graph.store.records import check_name
+from ise_graph.text.corpus import Corpus
 from ise_graph.training.options import Options
 
-_INHERITED = ("preset", "vector_size", "negative", "learning_rate")
-_WORTH_ASKING_SECONDS = 30
 
+def run(
+    source: Any,
+    *,
+    vector_size: int | None = None,
+    samples: int | None = None,
+    negative: int | None = None,
+    learning_rate: float | None = None,
+    seed: int = 1,
+    workers: int | None = None,
+    **loading: Any,
+) -> Graph:
+    """Do the whole job: load ``source`` into Neo4j, train, and publish the vectors.
 
-@dataclass(frozen=True)
-class Loading:
-    """The arguments of ``recognize`` and ``Database.load``."""
-
-    identity: str = "category"
-    threshold: float | None = None
-    topics: int | None = None
-    iterations: int | None = None
-    seed: int = 1
-    window: int | None = None
-    min_count: int | None = None
-    min_edge_weight: int = 1
-    replace: bool = False
-    detach: bool = False
+    The arguments are those of ``ise.train`` and ``ise.load``. After a cut, the same call goes on.
+    """
+    training: dict[str, Any] = {
+        "vector_size": vector_size,
+        "samples": samples,
+        "negative": negative,
+        "learning_rate": learning_rate,
+        "seed": seed,
+    }
+    Options.of(loading.get("preset", "default"), **training)  # refused now, and not after the load
+    graph = load(source, seed=seed, resume=True, **loading)
+    graph.embed(**training, workers=workers)
+    return graph
 
 
 def load(
-    database: Database,
-    name: str,
-    corpus: Corpus,
-    how: Loading,
+    source: Any,
     *,
+    name: str | None = None,
+    db: Database | None = None,
+    identity: str | None = None,
+    threshold: float | None = None,
+    topics: int | None = None,
+    iterations: int | None = None,
+    seed: int = 1,
+    window: int | None = None,
+    min_count: int | None = None,
+    min_edge_weight: int = 1,
+    replace: bool = False,
+    detach: bool = False,
     resume: bool = False,
-    confirm: Callable[[str], bool] = lambda question: False,
+    **reading: Any,
 ) -> Graph:
-    """Give every token an identity, and store the two networks.
+    """Load ``source`` into Neo4j as a graph, without training.
 
-    With ``resume``, a corpus that a cut job loaded from the same input is taken as it is.
-    ``confirm`` is asked whether to drop the demo, if only that keeps the load from the importer.
+    ``source`` is a Corpus, or goes to ``ise.read`` with the arguments that are not named here. Those that
+    are go to ``ise.recognize`` and ``db.load``. ``name`` defaults to the first file's, and ``db`` to
+    ``ise.connect()``. With ``resume``, a corpus that a cut job loaded from this input is taken as it is.
     """
-    check_name(name)
-    stored = None if database._is_new() else find_corpus(database._connection, name)
-    taken = not how.replace and stored is not None and stored["state"] in ("ready", "changing")
-    unfinished = resume and stored is not None and stored["copied_run"] is None
-    refusal = ExistsError(
-        f"The corpus {name!r} exists. Choose another name, use --replace to load it anew, "
-        f"or `ise embed {shlex.quote(name)}` to train it again."
-    )
-    if taken and not unfinished:
-        raise refusal  # before finding topics, which is slow
+    name = corpus_name(source, name)
+    identity = implied_identity(identity, threshold=threshold, topics=topics, iterations=iterations)
+    corpus = source if isinstance(source, Corpus) and not reading else read(source, **reading)
+    db = connect_on_first_use() if db is None else db
+    taken = not replace and _is_taken(db, name, resume)  # before finding topics, which is slow
+
+    identity = identity or ("category" if corpus.tags is None else "tags")
     labeled = recognize(
-        corpus,
-        how.identity,
-        threshold=how.threshold,
-        topics=how.topics,
-        iterations=how.iterations,
-        seed=how.seed,
+        corpus, identity, threshold=threshold, topics=topics, iterations=iterations, seed=seed
     )
-    network: dict[str, Any] = {key: getattr(how, key) for key in ("window", "min_count", "min_edge_weight")}
+
+    network: dict[str, Any] = {"window": window, "min_count": min_count, "min_edge_weight": min_edge_weight}
     if not taken:
-        if name != demo.NAME and _holds_demo(database):
-            _offer_fast_load(database, sizing.estimate(labeled, **network), confirm)
-        return database.load(name, labeled, **network, replace=how.replace, detach=how.detach)
-    graph = database.graph(name)
-    if not graph._loaded_from(labeled, **network):
-        raise refusal
+        return db.load(name, labeled, **network, replace=replace, detach=detach)
+    if not stored_of(graph := db.graph(name)).loaded_from(labeled, **network):
+        raise _exists(name)
     log.info(f"{name!r} already holds this input; going on to train it.")
     return graph
 
 
-def embed(
-    graph: Graph, *, warm_start: bool = False, if_changed: bool = False, **options: Any
-) -> dict[str, Any]:
-    """Export the networks, train on them alone, and publish. Returns a summary in JSON's types."""
-    with graph.writing():
-        started, before = time.monotonic(), graph.status()
-        with _exported(graph, options.get("workers")) as network:
-            if if_changed and network.fingerprint == before["fingerprint"]:
-                return {**before, "trained": False}
-            if warm_start and before["run"] is None:
-                log.warning(f"{graph.name!r} has no vectors to start from, so this run starts cold.")
-            initial = graph.embedding() if warm_start and before["run"] is not None else None
-            options = _with_published_options(graph, options)
-            embedding = train(network, initial=initial, checkpoint=_checkpoint(graph), **options)
-        del network  # the edges are most of the job's memory
-        graph.publish(embedding)
-        return {
-            **graph.status(),
-            "trained": True,
-            **{key: embedding.training[key] for key in ("seed", "samples", "warm_start")},
-            "loss": next(reversed(embedding.training["loss"]), None),
-            "seconds": round(time.monotonic() - started, 1),
-            "moved": [] if initial is None else moved(initial, embedding, topn=10).to_dict("records"),
-        }
+def corpus_name(source: Any, name: str | None) -> str:
+    """The name as given, or else that of the first file."""
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if name is None and isinstance(first, str | os.PathLike) and os.fspath(first) != "-":
+        name = Path(first).resolve().name.partition(".")[0] or None
+    if name is None:
+        raise InputError("Name the corpus with --name.")
+    check_name(name)
+    return name
 
 
-def _holds_demo(database: Database) -> bool:
-    if database._local is None or database._is_new():
-        return False
-    stored = find_corpus(database._connection, demo.NAME)
-    return stored is not None and demo.is_demo(stored["columns"])
+def implied_identity(identity: str | None, **options: float | None) -> str | None:
+    """The kind of identity that is named, or that an option of only one kind stands for."""
+    for option, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
+        if options[option] is not None and (identity := identity or kind) != kind:
+            raise InputError(
+                f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
+            )
+    return identity
 
 
-def _offer_fast_load(database: Database, job: sizing.Estimate, confirm: Callable[[str], bool]) -> None:
-    if (
-        job.load_seconds - job.import_seconds > _WORTH_ASKING_SECONDS
-        and bulk.obstacle(database._local, database._connection, job) == demo.NAME
-    ):
-        log.warning(
-            f"Beside the demo, this load takes about {sizing.readable_time(job.load_seconds)}. "
-            f"After `ise drop {demo.NAME}` it would take about {sizing.readable_time(job.import_seconds)}."
-        )
-        if confirm("Drop the demo first? `ise demo` can make it again."):
-            database.drop(demo.NAME)
+def _is_taken(db: Database, name: str, resume: bool) -> bool:
+    """Whether a cut job left a corpus of this name to go on with. Any other whole one is refused."""
+    stored = store_of(db).find(name)
+    taken = stored is not None and stored["state"] in ("ready", "changing")
+    if stored is not None and taken and not (resume and stored["copied_run"] is None):
+        raise _exists(name)
+    return taken
 
 
-def _with_published_options(graph: Graph, options: Mapping[str, Any]) -> dict[str, Any]:
-    """So that a nightly run keeps a choice such as the vectors' size. Naming a preset starts afresh."""
-    given = {key: value for key, value in options.items() if value is not None}
-    runs = graph.runs()
-    published = runs["training"][runs["status"] == "published"].tolist()
-    if "preset" in given or not published:
-        return given
-    usual = asdict(Options.of(graph.settings.preset))
-    kept = {
-        key: value
-        for key, value in published[0].items()
-        if key in _INHERITED and key not in given and value != usual[key]
-    }
-    if kept:
-        log.info("As in the published run: " + ", ".join(f"{key} {value}" for key, value in kept.items()))
-    return given | kept
-
-
-@contextmanager
-def _exported(graph: Graph, workers: int | None) -> Iterator[Network | Crew]:
-    """On a cluster, each worker exports its own edges, and none comes here."""
-    if is_spreading():
-        with graph._edge_source() as source, jobs.crew(*source, workers=workers) as crew:
-            yield crew
-    else:
-        yield graph.export()
-
-
-def _checkpoint(graph: Graph) -> Path:
-    """One folder a corpus. The trainer ignores what another network or other settings left there."""
-    key = hashlib.sha256(graph.name.encode()).hexdigest()[:16]
-    return LocalServer().home / "checkpoints" / key
+def _exists(name: str) -> ExistsError:
+    return ExistsError(
+        f"The corpus {name!r} exists. Choose another name, use --replace to load it anew, "
+        f"or `ise embed {shlex.quote(name)}` to train it again."
+    )

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ise_graph.errors import InputError, listing, suggestion
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError, listing, suggestion
+from ise_graph.runtime.progress import log
 
 from . import names
 from .shapes import distinct_labels, is_blank, mean_words, repeats, sample

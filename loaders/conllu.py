@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 from .decoding import Text
 from .table import Table

@@ -9,7 +9,7 @@ from typing import IO
 
 import regex
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 from .sources import peek
 

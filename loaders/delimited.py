@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from ise_graph.errors import InputError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 from . import grid
 from .decoding import Text

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 from .labels import Labels
 from .limits import MAX_ID_BYTES

@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ise_graph.errors import InputError, listing
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
 
 from .conllu import looks_like_conllu, read_conllu
 from .decoding import Text, decode

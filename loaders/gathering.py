@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ise_graph.errors import InputError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 from . import names
 from .files import SUFFIXES, read_path, read_source

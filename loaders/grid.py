@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ise_graph.errors import InputError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 from . import names
 from .shapes import is_blank, is_number, mean_words, repeats, word_count

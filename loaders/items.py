@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 from . import grid
 from .shapes import mean_words, repeats

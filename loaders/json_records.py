@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ise_graph.errors import InputError, listing
+from ise_graph.runtime.errors import InputError, listing
 
 from . import names
 from .decoding import Text

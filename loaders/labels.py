@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ise_graph.corpus import Corpus
-from ise_graph.errors import InputError, listing
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
+from ise_graph.text.corpus import Corpus
 
 from .limits import MAX_LABEL_LENGTH, MAX_LABELS
 from .values import as_label

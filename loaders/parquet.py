@@ -5,8 +5,8 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ise_graph.errors import InputError, listing
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
 
 from .limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
 from .sources import Budget

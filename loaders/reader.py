@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ise_graph.corpus import Corpus
-from ise_graph.errors import InputError
-from ise_graph.presets import get_preset
-from ise_graph.progress import log, task
-from ise_graph.tokens import Tokenizer
-from ise_graph.tokens.choosing import choose_tokenizer
-from ise_graph.tokens.languages import LANGUAGES
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log, task
+from ise_graph.text.corpus import Corpus
+from ise_graph.text.presets import get_preset
+from ise_graph.text.tokens import Tokenizer
+from ise_graph.text.tokens.choosing import choose_tokenizer
+from ise_graph.text.tokens.languages import LANGUAGES
 
 from .gathering import gather, merge
 from .reading import Reading, Wanted, read_documents

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ise_graph.corpus import Document
-from ise_graph.errors import InputError, listing
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
+from ise_graph.text.corpus import Document
 
 from . import columns, documents, names
 from .files import FORMATS

@@ -18,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from ise_graph.errors import InputError, suggestion
+from ise_graph.runtime.errors import InputError, suggestion
 
 from .limits import FREE_EXPANSION_BYTES, MAX_ARCHIVE_DEPTH, MAX_EXPANSION
 

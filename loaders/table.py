@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 from .limits import MAX_COLUMN_NAME_LENGTH, MAX_COLUMNS
 from .values import clean, require_shallow

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 from .limits import MAX_NESTING
 

@@ -4,8 +4,8 @@ from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ise_graph.errors import InputError, listing
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
 
 from . import grid, names
 from .table import Hints, Table

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import ise_graph as ise
-from ise_graph.errors import NotFoundError
+from ise_graph.runtime.errors import NotFoundError
 from ise_graph.server import Address, LocalServer
 from ise_graph.server.releases import DEFAULT
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import ExistsError, NotFoundError, StateError
+from ise_graph.runtime.errors import ExistsError, NotFoundError, StateError
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph import network as network_module
-from ise_graph.contexts import marking_contexts
-from ise_graph.errors import InputError, NotFoundError
+from ise_graph.network import building as network_module
+from ise_graph.network.contexts import marking_contexts
+from ise_graph.runtime.errors import InputError, NotFoundError
 
 tagged_documents = st.lists(
     st.lists(

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph import sizing
-from ise_graph.errors import ResourceError
-from ise_graph.server.memory import total_memory
+from ise_graph.runtime.errors import ResourceError
+from ise_graph.runtime.machine import total_memory
+from ise_graph.store import sizing
 
 
 def labeled(documents):

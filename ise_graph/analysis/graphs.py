@@ -12,11 +12,11 @@ import pandas as pd
 import psutil
 from numpy.typing import NDArray
 
-from ise_graph import progress
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, ResourceError
+from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
-from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, ResourceError
 
 _MOST_SENSES = 20_000  # beyond this, networkx needs minutes
 _BYTES_PER_EDGE = 600

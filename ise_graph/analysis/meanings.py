@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import kl_div
 
-from ise_graph.analysis.mentions import spread_out
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError
+from ise_graph.model.embedding import Embedding
+from ise_graph.model.geometry import spread_out
+from ise_graph.runtime.errors import InputError
 
 _FEWEST_MENTIONS = 10
 _SMALLEST_SHARE = 0.02

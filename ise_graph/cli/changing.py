@@ -1,6 +1,5 @@
 """``ise add`` and ``ise remove``."""
 
-import json
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +10,7 @@ from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.options import combined
 from ise_graph.cli.output import json_option, print_json, say
 from ise_graph.cli.reading import file_options, read_corpus
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 _options = combined(
     click.option(
@@ -35,17 +34,17 @@ def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: b
 
     The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
     """
-    from ise_graph.corpus import Corpus
+    from ise_graph.text.corpus import Corpus
 
     if not files and not refit:
         raise InputError("Name a file to add.")
     graph = connect().graph(name)
-    with graph._changing(detach):  # before reading, so that a cut change is finished even if its file is gone
+    with graph.writing(detach=detach):  # first, so that a cut change is finished even if its file is gone
         settings = graph.settings
         if files:
             corpus = read_corpus(
                 files,
-                like=json.loads(graph._record()["columns"]),
+                like=graph.columns,
                 need_labels=settings.kind in ("category", "sentiment"),
                 tokenizer=settings.tokenizer,
                 preset=settings.preset,

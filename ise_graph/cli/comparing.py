@@ -6,7 +6,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
-from ise_graph.errors import InputError, listing
+from ise_graph.runtime.errors import InputError, listing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import click
 
-from ise_graph.errors import InputError, suggestion
+from ise_graph.runtime.errors import InputError, suggestion
 
 # Elsewhere a name such as --min-count or --format means something else.
 _JOBS = ("run", "load", "embed", "add", "remove", "inspect")

@@ -4,8 +4,6 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
-from ise_graph.errors import ExistsError
-from ise_graph.progress import log, task
 
 _WORDS = ("degree", "kernel", "tree")
 _NEXT = """
@@ -27,24 +25,9 @@ def demo(replace: bool, as_json: bool) -> None:
 
     It stores about 2 million relationships, more than Neo4j's Aura Free holds.
     """
-    from ise_graph import pipeline
-    from ise_graph.demo import COLUMNS, NAME, docstrings, is_demo
-    from ise_graph.loaders import read
+    from ise_graph import run_demo
 
-    database = connect()
-    ready = [] if database._is_new() else database.corpora().query("state == 'ready'")["name"].tolist()
-    if replace or NAME not in ready:
-        with task("Reading docstrings"):
-            corpus = read(
-                docstrings(), text=COLUMNS["text"], label=COLUMNS["label"], id=COLUMNS["id"], language="en"
-            )
-        graph = pipeline.load(database, NAME, corpus, pipeline.Loading(replace=replace))
-    elif is_demo((graph := database.graph(NAME))._record()["columns"]):
-        log.info("The demo is already loaded; --replace makes it anew.")
-    else:
-        raise ExistsError("A corpus of your own is named 'demo'. `ise demo --replace` would delete it.")
-    if graph._record()["copied_run"] is None:  # new, or cut short
-        pipeline.embed(graph, if_changed=True)
+    graph = run_demo(db=connect(), replace=replace)
     status = graph.status()
 
     tables = {word: graph.senses(word, topn=4, limit=4) for word in _WORDS}

@@ -1,11 +1,9 @@
 """``ise load``, ``ise embed``, and ``ise run``, which does both."""
 
 import shlex
-import sys
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,13 +11,12 @@ from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.options import combined
 from ise_graph.cli.output import json_option, print_json, print_table, say
 from ise_graph.cli.reading import file_options, read_corpus, token_options
-from ise_graph.errors import InputError, IseError
-from ise_graph.presets import PRESETS
-from ise_graph.progress import console, log
+from ise_graph.runtime.errors import InputError, IseError
+from ise_graph.runtime.progress import log
+from ise_graph.text.presets import PRESETS
 
-if TYPE_CHECKING:
-    from ise_graph.graph import Graph
-
+_RECOGNIZING = ("identity", "threshold", "topics", "iterations")
+_LOADING = (*_RECOGNIZING, "window", "min_count", "min_edge_weight", "replace", "detach")
 _TRAINING = ("vector_size", "samples", "negative", "learning_rate", "seed", "workers")
 _count = click.IntRange(min=1)
 
@@ -69,14 +66,19 @@ def run(as_json: bool, **options: Any) -> None:
     What is not given comes from the preset. FILE may be a folder, or - for standard input.
     """
     from ise_graph import pipeline
-    from ise_graph.training.options import Options
 
-    training = {key: options.pop(key) for key in _TRAINING}
-    # Bad settings are refused now, and not after the load.
-    Options.of(options["preset"], **{key: value for key, value in training.items() if key != "workers"})
+    started = time.monotonic()
     _use_cluster(options.pop("ray"))
-    graph = _load(resume=True, seed=training["seed"], **options)
-    summary = pipeline.embed(graph, **training)
+    graph = pipeline.run(**_with_corpus(**options))
+    run = graph.runs().iloc[-1]
+    summary = {
+        **graph.status(),
+        "trained": True,
+        **{key: run["training"][key] for key in ("seed", "samples", "warm_start")},
+        "loss": next(reversed(run["training"]["loss"]), None),
+        "seconds": round(time.monotonic() - started, 1),
+        "moved": [],
+    }
     if as_json:
         print_json(summary)
         return
@@ -91,8 +93,10 @@ def run(as_json: bool, **options: Any) -> None:
 @_job_options
 def load(as_json: bool, ray: str | None, **options: Any) -> None:
     """Load files into Neo4j as a graph, without training."""
+    from ise_graph import pipeline
+
     _use_cluster(ray)
-    summary = _load(resume=False, **options).status()
+    summary = pipeline.load(**_with_corpus(**options)).status()
     if as_json:
         print_json(summary)
         return
@@ -113,8 +117,6 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
 
     The preset, vector size, negatives and learning rate stay as in the published run unless given.
     """
-    from ise_graph import pipeline
-
     if every == (name is not None):
         raise InputError("Give either a corpus's name or --all.")
     _use_cluster(ray)
@@ -124,7 +126,7 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
     summaries, failures = [], []
     for each in names:
         try:
-            summaries.append(pipeline.embed(database.graph(each), **options))
+            summaries.append(database.graph(each).embed(**options))
             if not as_json:
                 _describe_run(summaries[-1])
         except IseError as error:
@@ -139,37 +141,20 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
         raise type(failures[0])(f"{len(failures)} of {len(names)} corpora failed. The first: {failures[0]}")
 
 
-def _load(
-    files: Sequence[str], name: str | None, identity: str | None, resume: bool, **options: Any
-) -> "Graph":
-    from ise_graph import pipeline
-    from ise_graph.store.records import check_name
+def _with_corpus(files: Sequence[str], name: str | None, **options: Any) -> dict[str, Any]:
+    """The pipeline's arguments, with the files read."""
+    from ise_graph.pipeline import corpus_name, implied_identity
 
-    if name is None and not (
-        name := "" if files[0] == "-" else Path(files[0]).resolve().name.partition(".")[0]
-    ):
-        raise InputError("Name the corpus with --name.")
-    check_name(name)
-    how = {part.name: options.pop(part.name) for part in fields(pipeline.Loading) if part.name in options}
-    for option, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
-        if how[option] is not None and (identity := identity or kind) != kind:
-            raise InputError(
-                f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
-            )
+    name = corpus_name(files, name)
+    passed = {key: options.pop(key) for key in (*_LOADING, *_TRAINING) if key in options}
+    identity = implied_identity(**{key: passed[key] for key in _RECOGNIZING})
     corpus = read_corpus(files, need_labels=identity not in ("topic", "tags"), **options)
-    identity = identity or ("category" if corpus.tags is None else "tags")
-    return pipeline.load(
-        connect(), name, corpus, pipeline.Loading(identity, **how), resume=resume, confirm=_confirm
-    )
-
-
-def _confirm(question: str) -> bool:
-    return sys.stdin.isatty() and console.is_terminal and click.confirm(question, err=True)
+    return {"source": corpus, "name": name, "db": connect(), **passed}
 
 
 def _use_cluster(address: str | None) -> None:
     if address is not None:
-        from ise_graph.jobs import on_cluster
+        from ise_graph.cluster import on_cluster
 
         click.get_current_context().with_resource(on_cluster(address))
 

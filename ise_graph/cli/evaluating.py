@@ -9,9 +9,9 @@ import click
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_table
 from ise_graph.cli.reading import file_options, read_corpus, token_options
-from ise_graph.errors import InputError, import_extra
 from ise_graph.evaluation import BASELINES
-from ise_graph.progress import silenced, task
+from ise_graph.runtime.errors import InputError, import_extra
+from ise_graph.runtime.progress import silenced, task
 
 _SETTINGS = ("identity", "topics", "threshold", "window", "min_count", "vector_size", "samples", "workers")
 _TOKENS = ("language", "stop_words", "extra_stop_words", "phrases", "pretokenized")
@@ -111,9 +111,9 @@ def _similarity(
     settings: dict[str, Any],
     reading: dict[str, Any],
 ) -> list[dict[str, Any]]:
-    from ise_graph.embedding import Embedding
     from ise_graph.evaluation.ratings import read_ratings
     from ise_graph.evaluation.similarity import agreement, similarities
+    from ise_graph.model.embedding import Embedding
 
     files = {test: read_ratings(Path(test)) for test in tests}
     from_text = (source == "-" or Path(source).exists()) and not _is_saved_model(source)

@@ -11,7 +11,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_table, say
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _SENSES_SHOWN = 20
@@ -74,7 +74,7 @@ def similar(
 
     Without IDENTITY, the word's commonest sense is used.
     """
-    from ise_graph.progress import log
+    from ise_graph.runtime.progress import log
 
     graph = connect().graph(name)
     identity = named_identity if identity is None else identity

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options
-from ise_graph.progress import log
+from ise_graph.runtime.progress import log
 
 
 @click.command()

@@ -10,7 +10,7 @@ from ise_graph.cli.output import json_option, print_json, print_record, print_ta
 from ise_graph.cli.reading import file_options, read_files, token_options
 
 if TYPE_CHECKING:
-    from ise_graph.corpus import Corpus
+    from ise_graph.text.corpus import Corpus
 
 _SHOWN = 12
 
@@ -60,10 +60,10 @@ def inspect(
 
 def _estimate(corpus: "Corpus", window: int | None, min_count: int | None) -> dict[str, Any] | None:
     """For tags or labels as identities. What would stop or spoil the job is a notice here."""
-    from ise_graph.errors import InputError
     from ise_graph.identities import recognize
-    from ise_graph.progress import log
-    from ise_graph.sizing import estimate
+    from ise_graph.runtime.errors import InputError
+    from ise_graph.runtime.progress import log
+    from ise_graph.store.sizing import estimate
 
     labeled = None
     if corpus.tags is not None:
@@ -97,7 +97,7 @@ def _examples(corpus: "Corpus", rows: int) -> list[dict[str, Any]]:
 def _show(found: dict[str, Any], expected: dict[str, Any] | None, examples: list[dict[str, Any]]) -> None:
     import pandas as pd
 
-    from ise_graph.sizing import readable_size, readable_time
+    from ise_graph.runtime.machine import readable_size, readable_time
 
     labels = found["labels"]
     commonest = ", ".join(f"{label} ({count:,})" for label, count in list(labels.items())[:_SHOWN])

@@ -11,8 +11,8 @@ import click
 from ise_graph import __version__
 from ise_graph.cli.config import config_option
 from ise_graph.cli.output import printable
-from ise_graph.errors import InputError, IseError, ResourceError
-from ise_graph.progress import console, log
+from ise_graph.runtime.errors import InputError, IseError, ResourceError
+from ise_graph.runtime.progress import console, log
 
 INTERRUPTED = 130
 

@@ -8,7 +8,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
-from ise_graph.errors import StateError
+from ise_graph.runtime.errors import StateError
 
 if TYPE_CHECKING:
     from ise_graph.graph import Database

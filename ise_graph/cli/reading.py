@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ise_graph.cli.options import combined
-from ise_graph.presets import PRESETS
+from ise_graph.text.presets import PRESETS
 
 if TYPE_CHECKING:
-    from ise_graph.corpus import Corpus
     from ise_graph.loaders.reading import Reading
+    from ise_graph.text.corpus import Corpus
 
 _FORMATS = "csv, tsv, json, jsonl, parquet, xlsx, text, fasttext or conllu"
 # A command passes what these two add on to ``read_corpus``.
@@ -62,7 +62,7 @@ def read_files(
     from ise_graph.loaders.reader import to_corpus
     from ise_graph.loaders.reading import Wanted, read_documents
     from ise_graph.loaders.table import Hints
-    from ise_graph.progress import task
+    from ise_graph.runtime.progress import task
 
     given = {key: _single(value) for key, value in options.items() if value is not None and value != ()}
     wanted = Wanted(

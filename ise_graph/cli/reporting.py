@@ -7,7 +7,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import say
-from ise_graph.errors import InputError, listing
+from ise_graph.runtime.errors import InputError, listing
 
 _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
 
@@ -52,7 +52,7 @@ def report(
     replace: bool,
 ) -> None:
     """Write an offline HTML report, or one of its plots as an image."""
-    from ise_graph.exports.files import check_target, new_path
+    from ise_graph.runtime.files import check_target, new_path
 
     output = output or Path(re.sub(r"[^\w-]+", "_", name) + (f"-{plot}.png" if plot else ".html"))
     suffix = output.suffix.lower()

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from ise_graph.cli.output import json_option, print_record, say
-from ise_graph.errors import ExistsError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import ExistsError
+from ise_graph.runtime.progress import log
 
 
 @click.group()

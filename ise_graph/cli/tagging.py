@@ -1,6 +1,5 @@
 """``ise tag``."""
 
-import json
 import os
 import shlex
 from pathlib import Path
@@ -11,8 +10,8 @@ import click
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_table
 from ise_graph.cli.reading import file_options, read_corpus
-from ise_graph.errors import InputError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +66,7 @@ def tag(
     graph = connect().graph(name)
     embedding = graph.embedding()
     if files:
-        like, tokenizer = json.loads(graph._record()["columns"]), embedding.settings.tokenizer
+        like, tokenizer = graph.columns, embedding.settings.tokenizer
         corpus = read_corpus(files, tokenizer=tokenizer, like=like, need_labels=False, **reading)
         table = embedding.disambiguate(corpus, probabilities=False)
     else:

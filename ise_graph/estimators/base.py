@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
-from ise_graph.corpus import Corpus, Document
-from ise_graph.errors import InputError
 from ise_graph.loaders.reader import to_corpus
 from ise_graph.loaders.reading import Reading
-from ise_graph.presets import get_preset
-from ise_graph.tokens import Tokenizer
+from ise_graph.runtime.errors import InputError
+from ise_graph.text.corpus import Corpus, Document
+from ise_graph.text.presets import get_preset
+from ise_graph.text.tokens import Tokenizer
 
 
 class SenseEstimator(BaseEstimator):

@@ -10,18 +10,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 
-from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError, listing
 from ise_graph.estimators import SenseClassifier, SenseVectorizer
 from ise_graph.estimators.base import tokenized, with_stop_words
 from ise_graph.estimators.sparse import WordSvm, fit_linear
 from ise_graph.evaluation import baselines
 from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, classifying_epochs, skip_gram
 from ise_graph.identities import recognize
+from ise_graph.model.pooling import Pooling
 from ise_graph.network import build_network
-from ise_graph.pooling import Pooling
-from ise_graph.progress import log
-from ise_graph.settings import Settings
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.settings import Settings
 from ise_graph.training import train
 
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ise_graph.errors import InputError
 from ise_graph.loaders.decoding import decode
+from ise_graph.runtime.errors import InputError
 
 _MARK = re.compile(r"</?b>")
 _LARGEST_FILE = 50_000_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph import progress
-from ise_graph.corpus import Corpus
-from ise_graph.errors import InputError, import_extra
-from ise_graph.presets import get_preset
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, import_extra
+from ise_graph.text.corpus import Corpus
+from ise_graph.text.presets import get_preset
 
 EPOCHS = 5
 CLASSIFYING_RATE = 0.1  # gensim's default leaves a classifier's small corpus far from trained

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, listing, require_count
 from ise_graph.exports import vectors as writers
-from ise_graph.exports.files import StrPath, check_target, new_files, new_path
 from ise_graph.exports.graphml import write_graphml
+from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
+from ise_graph.runtime.errors import InputError, listing, require_count
+from ise_graph.runtime.files import StrPath, check_target, new_files, new_path
 
 _FILE_WRITERS = {
     "word2vec": writers.write_word2vec,

@@ -8,9 +8,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 from scipy.sparse import csr_array
 
-from ise_graph import progress
-from ise_graph.errors import InputError
 from ise_graph.network import Network
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError
 
 _MANY_EDGES = 2_000_000
 _ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

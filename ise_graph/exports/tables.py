@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ise_graph.errors import InputError, listing
-from ise_graph.exports.files import StrPath, check_target, new_path
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.files import StrPath, check_target, new_path
 
 _SUFFIXES = (".csv", ".parquet", ".jsonl")
 # Spreadsheets skip leading blanks, and some take the full-width signs too.

@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ise_graph import progress
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, listing
 from ise_graph.exports.tables import write_csv
+from ise_graph.model.embedding import Embedding
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, listing
 
 KINDS = ("senses", "contexts", "identities")
 PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")

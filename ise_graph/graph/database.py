@@ -1,28 +1,20 @@
 """A Neo4j database, and the corpora in it."""
 
 import os
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
 import pandas as pd
 
-from ise_graph import sizing
-from ise_graph.corpus import LabeledCorpus
-from ise_graph.errors import InputError
 from ise_graph.graph.graph import Graph
+from ise_graph.runtime.errors import InputError
 from ise_graph.server import Address, LocalServer
-from ise_graph.settings import Settings
-from ise_graph.store import bulk, loading
+from ise_graph.store.access import Store
 from ise_graph.store.connection import Connection
-from ise_graph.store.content import Content
-from ise_graph.store.dropping import delete_corpus, refuse_attached
-from ise_graph.store.lock import locked
-from ise_graph.store.records import SIZES, STAGING, all_corpora, check_name, find_corpus, get_corpus
-from ise_graph.store.schema import ensure_schema
-from ise_graph.store.writer import Writer
+from ise_graph.store.records import SIZES, all_corpora
+from ise_graph.store.stored import StoredCorpus
+from ise_graph.text.corpus import LabeledCorpus
 
 
 def connect(
@@ -37,7 +29,7 @@ def connect(
     The other arguments default to NEO4J_USERNAME (else "neo4j"), NEO4J_PASSWORD and NEO4J_DATABASE.
     """
     opened = connect_on_first_use(uri, username=username, password=password, database=database)
-    opened._open()
+    store_of(opened).open()
     return opened
 
 
@@ -55,7 +47,7 @@ def connect_on_first_use(
         local = LocalServer()
         opened = Database(lambda: Connection(local.start(), database, local.home), local)
         if database is not None:  # which may not exist
-            opened._open()
+            store_of(opened).open()
         return opened
     address = Address(
         (os.environ["NEO4J_URI"] if uri is None else uri).strip(),
@@ -65,16 +57,21 @@ def connect_on_first_use(
     return Database(partial(Connection, address, database or os.environ.get("NEO4J_DATABASE") or None), None)
 
 
+def store_of(database: "Database") -> Store:
+    """For the pipeline, which stands above the store."""
+    if not isinstance(database, Database):
+        raise InputError(f"db must be what ise.connect returns, not {type(database).__name__}.")
+    return database._store
+
+
 class Database:
     """Get one from ``ise.connect``."""
 
     def __init__(self, opener: Callable[[], Connection], local: LocalServer | None) -> None:
-        self._opener, self._local = opener, local
-        self._opened = None if local else opener()
-        self._writers: dict[tuple[str, int], Writer] = {}
+        self._store = Store(opener, local)
 
     def __repr__(self) -> str:
-        return f"<Database at {self._connection.address.uri}>"
+        return f"<Database at {self._store.connection.address.uri}>"
 
     def __enter__(self) -> Self:
         return self
@@ -84,8 +81,7 @@ class Database:
 
     def close(self) -> None:
         """Close the connection. The local server stays up."""
-        if self._opened:
-            self._opened.close()
+        self._store.close()
 
     def load(
         self,
@@ -103,32 +99,25 @@ class Database:
         With ``replace``, a corpus of this name is deleted once the new one is whole. That is refused if
         relationships of your own are attached to it, unless ``detach`` lets them be deleted too.
         """
-        check_name(name)
-        if not isinstance(labeled, LabeledCorpus):
-            raise InputError(f"load needs what ise.recognize returns, not {type(labeled).__name__}.")
-        job = sizing.estimate(labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight)
-        sizing.require_room(job, self._local.home if self._local else None)
-        content = Content(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
-        if self._local and self._is_new() and bulk.load_first(self._local, self._open, name, content, job):
-            return Graph(self, name)
-        if not bulk.load(self._local, self._connection, name, content, job, replace=replace, detach=detach):
-            with self._writer(name) as writer:
-                loading.load(writer, content, job.relationships, replace=replace, detach=detach)
-        return Graph(self, name)
+        network: dict[str, Any] = {
+            "window": window,
+            "min_count": min_count,
+            "min_edge_weight": min_edge_weight,
+        }
+        self._store.load(name, labeled, **network, replace=replace, detach=detach)
+        return Graph(StoredCorpus(self._store, name))
 
     def graph(self, name: str) -> Graph:
         """A corpus that is already stored."""
-        check_name(name)
-        if loading.swap_pending(self._connection, name):
-            with self._writer(name) as writer:
-                loading.finish_swap(writer)
-        get_corpus(self._connection, name).require_readable()
-        return Graph(self, name)
+        self._store.require(name)
+        return Graph(StoredCorpus(self._store, name))
 
     def corpora(self) -> pd.DataFrame:
         """Every corpus, whole or not, with its state, sizes and published run."""
         columns = ["name", "state", "kind", *SIZES, "run", "created"]
-        table = pd.DataFrame([record.properties for record in all_corpora(self._connection)], columns=columns)
+        table = pd.DataFrame(
+            [record.properties for record in all_corpora(self._store.connection)], columns=columns
+        )
         return table.astype(dict.fromkeys([*SIZES, "run"], "Int64"), errors="ignore")
 
     def drop(self, name: str, *, detach: bool = False) -> None:
@@ -137,49 +126,8 @@ class Database:
         This is refused if relationships of your own are attached to it, unless ``detach`` lets them
         be deleted too. Your own nodes always stay.
         """
-        own_name = name.removeprefix(STAGING) if isinstance(name, str) else name
-        check_name(own_name)
-        if not loading.swap_pending(self._connection, own_name):
-            get_corpus(self._connection, name)  # before the lock, so that a wrong name writes nothing
-        if name == own_name and bulk.drop(self._local, self._connection, name, detach=detach):
-            return
-        with self._writer(own_name) as writer:
-            loading.finish_swap(writer)
-            get_corpus(self._connection, name)
-            if not detach:
-                refuse_attached(self._connection, name)
-            if find_corpus(self._connection, STAGING + name):
-                delete_corpus(writer.on(STAGING + name))
-            delete_corpus(writer.on(name))
+        self._store.drop(name, detach=detach)
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run any Cypher statement. Nodes and relationships come back as dicts of their properties."""
-        return self._connection.query(cypher, parameters)
-
-    def _open(self) -> Connection:
-        if self._opened is None:
-            self._opened = self._opener()
-        return self._opened
-
-    @property
-    def _connection(self) -> Connection:
-        return self._open()
-
-    def _is_new(self) -> bool:
-        """Whether this is a local server that has never run, and so holds nothing."""
-        return self._opened is None and self._local is not None and self._local.is_new()
-
-    @contextmanager
-    def _writer(self, name: str) -> Iterator[Writer]:
-        """The corpus's lock, which the thread that holds it can take again."""
-        key = (name, threading.get_ident())
-        if key in self._writers:
-            yield self._writers[key]
-            return
-        ensure_schema(self._connection)
-        with locked(self._connection, name) as writer:
-            self._writers[key] = writer
-            try:
-                yield writer
-            finally:
-                del self._writers[key]
+        return self._store.connection.query(cypher, parameters)

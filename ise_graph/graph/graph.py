@@ -1,10 +1,291 @@
-"""One corpus in Neo4j, with every feature."""
+"""One corpus in Neo4j. Each method reads, calls a plain function, and stores what is asked."""
 
-from ise_graph.graph.analytics import Analytics
-from ise_graph.graph.changing import Changing
-from ise_graph.graph.comparing import Comparing
-from ise_graph.graph.exploring import Exploring
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ise_graph.analysis.stability import stability
+from ise_graph.comparison import compare, trace
+from ise_graph.graph import analytics, changing, exploring
+from ise_graph.graph.embedding import embed, publish, rollback
+from ise_graph.identities.groups import Choice
+from ise_graph.model.embedding import Embedding
+from ise_graph.network import Network
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
+from ise_graph.runtime.errors import require_count
+from ise_graph.store.changes.checking import check
+from ise_graph.store.stored import StoredCorpus
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.settings import Settings
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
-class Graph(Exploring, Comparing, Analytics, Changing):
-    """A corpus in Neo4j. Get one from ``db.load`` or ``db.graph``."""
+class Graph:
+    """A corpus in Neo4j. Get one from ``ise.run``, ``db.load`` or ``db.graph``."""
+
+    def __init__(self, stored: StoredCorpus) -> None:
+        self._stored = stored
+
+    def __repr__(self) -> str:
+        return f"<Graph {self.name!r}>"
+
+    @property
+    def name(self) -> str:
+        return self._stored.name
+
+    @property
+    def settings(self) -> Settings:
+        """How the network was made from the text."""
+        return self._stored.record().settings
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """How the documents were read from their source, as ``Corpus.columns``."""
+        return dict(json.loads(self._stored.record()["columns"]))
+
+    def status(self) -> dict[str, Any]:
+        """The corpus's state, sizes and settings, and its published run (None if there is none)."""
+        return self._stored.status()
+
+    def export(self, *, min_edge_weight: int = 1) -> Network:
+        """The network as it is in Neo4j, edits included, without edges lighter than ``min_edge_weight``."""
+        require_count("min_edge_weight", min_edge_weight)
+        return self._stored.network(min_edge_weight)
+
+    def labeled(self) -> LabeledCorpus:
+        """The stored documents, with their metadata and every token's identity."""
+        return self._stored.labeled()
+
+    def embed(
+        self,
+        *,
+        warm_start: bool = False,
+        if_changed: bool = False,
+        preset: str | None = None,
+        vector_size: int | None = None,
+        samples: int | None = None,
+        negative: int | None = None,
+        learning_rate: float | None = None,
+        seed: int = 1,
+        workers: int | None = None,
+    ) -> dict[str, Any]:
+        """Train on the graph as it is in Neo4j, and publish the vectors. Returns a summary in JSON's types.
+
+        ``warm_start`` goes on from the published vectors, and ``if_changed`` does nothing if the graph is
+        as they saw it. The rest is as in ``ise.train``. The preset, the vector size, the negatives and the
+        learning rate stay as in the published run unless given. A run that was cut short is resumed.
+        """
+        return embed(
+            self._stored,
+            warm_start=warm_start,
+            if_changed=if_changed,
+            preset=preset,
+            vector_size=vector_size,
+            samples=samples,
+            negative=negative,
+            learning_rate=learning_rate,
+            seed=seed,
+            workers=workers,
+        )
+
+    def publish(self, embedding: Embedding) -> int:
+        """Store the vectors as a new run, and return its id. Readers see the old run until then."""
+        return publish(self._stored, embedding)
+
+    def embedding(self) -> Embedding:
+        """The published run, exactly as it was published."""
+        return self._stored.embedding()
+
+    def runs(self) -> pd.DataFrame:
+        """Every run, oldest first. ``status`` is "published", "previous" or "retired"."""
+        return self._stored.runs()
+
+    def rollback(self) -> int:
+        """Publish the run before this one again, and return its id. Only one step back is kept."""
+        return rollback(self._stored)
+
+    @contextmanager
+    def writing(self, *, detach: bool = False) -> Iterator[None]:
+        """Keep other writers off the corpus, as between an export and its publish. Raises BusyError.
+
+        An add or a remove that was cut short is finished first, with ``detach`` as in ``add``.
+        """
+        with self._stored.writing(detach):
+            yield
+
+    def add(
+        self, corpus: Corpus | LabeledCorpus, *, refit: bool = False, detach: bool = False
+    ) -> dict[str, Any]:
+        """Add documents, with the settings that the corpus was loaded with. Returns what was done.
+
+        One whose id is stored replaces its old self, unless they are the same. Only the difference is
+        written, so edits made in Cypher survive. With ``refit``, topics or polar words are fitted anew on
+        all documents, which discards those edits and the vectors. ``detach`` lets relationships of your
+        own be deleted with the nodes that go.
+        """
+        return changing.add(self._stored, corpus, refit=refit, detach=detach)
+
+    def remove(
+        self, ids: str | Iterable[Any], *, refit: bool = False, detach: bool = False
+    ) -> dict[str, Any]:
+        """Remove documents by id, as ``add`` adds them. Ids that are not there are listed as "missing"."""
+        return changing.remove(self._stored, ids, refit=refit, detach=detach)
+
+    def check(self) -> pd.DataFrame:
+        """Compare the graph with its stored documents and its published run, and change nothing.
+
+        A row for each kind of difference: problem, count and examples. It is empty when all holds.
+        """
+        return self._stored.consistently(lambda record: check(self._stored.finder(), record))
+
+    def query(self, query: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run a query of the library by its name, or any Cypher. ``$corpus`` is this corpus."""
+        return exploring.run_query(self._stored, query, parameters)
+
+    def senses(self, word: str, *, topn: int = 6, limit: int | None = None) -> pd.DataFrame:
+        """A word's senses, commonest first, each with the contexts that mark it and its nearest words.
+
+        ``nearest`` searches the sense's own identity, and is empty until the corpus is embedded.
+        ``limit`` keeps that many senses.
+        """
+        return exploring.senses(self._stored, word, topn=topn, limit=limit)
+
+    def most_similar(
+        self,
+        word: str,
+        identity: str | None = None,
+        *,
+        topn: int = 10,
+        within: str | None = None,
+        across: bool = False,
+        min_count: int = NEIGHBOR_MIN_COUNT,
+    ) -> pd.DataFrame:
+        """As ``Embedding.most_similar``, from Cypher."""
+        return exploring.most_similar(
+            self._stored, word, identity, topn=topn, within=within, across=across, min_count=min_count
+        )
+
+    def meanings(self, word: str, *, threshold: float = 0.5) -> pd.DataFrame:
+        """A word's senses, grouped into distinct meanings, commonest first.
+
+        Senses share a meaning when their contexts' cosine reaches ``threshold``: raise it for finer ones.
+        """
+        return analytics.meanings(self._stored, word, threshold=threshold)
+
+    def compare(
+        self,
+        a: Choice,
+        b: Choice | None = None,
+        *,
+        word: str | None = None,
+        by: str | None = None,
+        cluster: str | None = None,
+        placebo: bool = False,
+        remove_shift: bool = True,
+        min_count: int = 10,
+        seed: int = 1,
+    ) -> pd.DataFrame:
+        """Rank the words that two groups use differently, or examine one ``word``.
+
+        A group is an identity, or a value of the column ``by``; a list of them; or a range such as
+        "1900..1949". Without ``b``, it is all other documents. ``cluster`` names a column whose
+        documents are not independent, such as an author's. ``placebo`` shuffles the groups first.
+        A word is tested if each group mentions it about ``min_count`` times.
+        ``attrs["notes"]`` holds caveats.
+        """
+        return compare(
+            self.labeled(),
+            a,
+            b,
+            word=word,
+            by=by,
+            cluster=cluster,
+            placebo=placebo,
+            remove_shift=remove_shift,
+            min_count=min_count,
+            seed=seed,
+            window=self.settings.window,
+        )
+
+    def trace(
+        self,
+        word: str,
+        *,
+        by: str | None = None,
+        step: float | None = None,
+        against: Choice | None = None,
+        cluster: str | None = None,
+        remove_shift: bool = True,
+        seed: int = 1,
+    ) -> pd.DataFrame:
+        """Follow a word over ordered groups, beside the band of effects that chance would give.
+
+        The groups are the identities or the values of the column ``by``, which ``step`` rounds down:
+        10 turns years into decades. Each is compared with ``against``: a group, "previous", or by
+        default the earliest groups, pooled if they are numbers and mention the word too seldom.
+        """
+        return trace(
+            self.labeled(),
+            word,
+            by=by,
+            step=step,
+            against=against,
+            cluster=cluster,
+            remove_shift=remove_shift,
+            seed=seed,
+            window=self.settings.window,
+        )
+
+    def to_networkx(
+        self,
+        view: str = "typed",
+        *,
+        word: str | None = None,
+        topn: int | None = None,
+        min_count: int | None = None,
+    ) -> "nx.DiGraph":
+        """The graph in networkx, or with ``word`` only the neighborhood of that word's senses.
+
+        "typed" is a MultiDiGraph of senses, words and identities, with every context of a sense or its
+        ``topn`` heaviest. "similar" joins each sense to its ``topn`` nearest, by default 10.
+        Senses rarer than ``min_count`` are left out.
+        """
+        return analytics.to_networkx(self._stored, view, word=word, topn=topn, min_count=min_count)
+
+    def analyze(
+        self,
+        *,
+        topn: int = analytics.NEIGHBORS,
+        min_count: int | None = None,
+        similar_to: bool = False,
+        seed: int = 1,
+    ) -> pd.DataFrame:
+        """Find communities and central senses in the nearest-neighbor graph, and store them.
+
+        Senses get the properties ``community`` and ``centrality``, and with ``similar_to`` the graph's
+        edges are stored too. All of it is removed by the next analysis, publish or rollback.
+        """
+        return analytics.analyze(
+            self._stored, topn=topn, min_count=min_count, similar_to=similar_to, seed=seed
+        )
+
+    def stability(
+        self, word: str, identity: str | None = None, *, runs: int = 10, seed: int = 1, **options: Any
+    ) -> pd.DataFrame:
+        """`most_similar`, with the share of ``runs`` retrainings in which each neighbor is listed again.
+
+        Each retraining has the published run's settings, a seed of its own, and documents drawn with
+        replacement. Nothing is stored.
+        """
+        published, labeled = self._stored.consistently(lambda _: (self.embedding(), self.labeled()))
+        return stability(published, labeled, word, identity, runs=runs, seed=seed, **options)
+
+
+def stored_of(graph: Graph) -> StoredCorpus:
+    """For the pipeline, which stands above the store."""
+    return graph._stored

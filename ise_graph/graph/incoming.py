@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError, ResourceError
 from ise_graph.identities import recognize_more
 from ise_graph.loaders import align_labels
+from ise_graph.runtime.errors import InputError, ResourceError
+from ise_graph.runtime.machine import readable_size
 from ise_graph.server.memory import heap_size
-from ise_graph.settings import Settings
-from ise_graph.sizing import readable_size
 from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.content import check_keys
 from ise_graph.store.documents import document_properties
-from ise_graph.tokens import Tokenizer
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.settings import Settings
+from ise_graph.text.tokens import Tokenizer
 
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
 _BYTES_PER_TOKEN, _BYTES_PER_CHARACTER = 120, 4  # in the server's heap, roughly

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ise_graph.errors import InputError, listing, require_count, suggestion
+from ise_graph.runtime.errors import InputError, listing, require_count, suggestion
 from ise_graph.store import statement, statement_names
 
 WORDS = ("word", "other_word")

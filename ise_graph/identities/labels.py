@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
+from ise_graph.text.corpus import Corpus, LabeledCorpus
 
 UNLABELED = "(unlabeled)"
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError, listing
 from ise_graph.identities.labels import UNLABELED, by_category, by_tags
 from ise_graph.identities.sentiment import by_sentiment, extend_sentiment
 from ise_graph.identities.topics import by_topic, extend_topics
-from ise_graph.presets import get_preset
-from ise_graph.progress import log
-from ise_graph.settings import Settings
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.presets import get_preset
+from ise_graph.text.settings import Settings
 
 KINDS = ("category", "sentiment", "topic", "tags")
 

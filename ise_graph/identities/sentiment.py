@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
-from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError
 from ise_graph.identities.labels import UNLABELED, token_labels
+from ise_graph.runtime.errors import InputError
+from ise_graph.text.corpus import Corpus, LabeledCorpus
 
 NON_POLAR = "(non-polar)"
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph import progress
-from ise_graph.corpus import Corpus, LabeledCorpus
-from ise_graph.errors import InputError, require_count
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.text.corpus import Corpus, LabeledCorpus
 
 MAX_TOPICS = 32_767  # tomotopy's limit
 _ETA = 0.01

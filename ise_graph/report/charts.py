@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, listing, require_count
+from ise_graph.model.embedding import Embedding
 from ise_graph.report.figures import INK, MUTED, RULE, new_figure, one_line
 from ise_graph.report.layout import PALETTE
+from ise_graph.runtime.errors import InputError, listing, require_count
 
 DISCOVERY = 0.05  # the q at or below which a difference is drawn as found
 _EFFECT = "Difference in use (0: the same, 1: like unrelated words)"

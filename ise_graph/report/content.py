@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ise_graph import __version__
-from ise_graph.corpus import LabeledCorpus
-from ise_graph.embedding import Embedding
+from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.charts import DISCOVERY, plot_loss
 from ise_graph.report.entries import build_entries
 from ise_graph.report.layout import MARKED_SENSES, PALETTE, lay_out, marked_senses
-from ise_graph.tokens import Tokenizer
-from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.tokens import Tokenizer
 
 _MOST_COMPARED = 1_000
 _SUGGESTED = 12

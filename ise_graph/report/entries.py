@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
-from ise_graph import progress
-from ise_graph.analysis.quotations import Quoter
-from ise_graph.contexts import marking_contexts
-from ise_graph.corpus import LabeledCorpus
-from ise_graph.embedding import Embedding
-from ise_graph.network import Network, index_senses
-from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.model.embedding import Embedding
+from ise_graph.network.building import Network, index_senses
+from ise_graph.network.contexts import marking_contexts
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.runtime import progress
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.quotations import Quoter
 
 MOST_SENSES = 75_000
 QUOTED_BYTES = 5_000_000  # before compression

@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
-from ise_graph.progress import log
+from ise_graph.runtime.progress import log
 
 INK, MUTED, RULE = "#1d232b", "#5c6570", "#d9dde3"
 

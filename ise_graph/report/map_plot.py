@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
-from ise_graph.embedding import Embedding
+from ise_graph.model.embedding import Embedding
 from ise_graph.report.figures import MUTED, new_figure, one_line
 from ise_graph.report.layout import SenseMap, lay_out, marked_senses
 

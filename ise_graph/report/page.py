@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ise_graph.corpus import LabeledCorpus
-from ise_graph.errors import InputError
-from ise_graph.exports.files import StrPath, check_target, new_path
 from ise_graph.identities import NON_POLAR, UNLABELED
-from ise_graph.progress import log
 from ise_graph.report.content import gather, omissions
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.files import StrPath, check_target, new_path
+from ise_graph.runtime.progress import log
+from ise_graph.text.corpus import LabeledCorpus
 
 if TYPE_CHECKING:
     from ise_graph.graph import Graph

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from ise_graph.errors import BusyError, ResourceError, ServerError
+from ise_graph.runtime.errors import BusyError, ResourceError, ServerError
 from ise_graph.server import process
 from ise_graph.server.folder import Folder
 from ise_graph.server.java import java_command, java_environment

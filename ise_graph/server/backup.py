@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from ise_graph.errors import ExistsError, InputError, NotFoundError
-from ise_graph.progress import task
+from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
+from ise_graph.runtime.progress import task
 from ise_graph.server.admin import ToolError, paused, replacing, run_tool
 from ise_graph.server.folder import DATABASE
 from ise_graph.server.local import LocalServer

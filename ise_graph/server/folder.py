@@ -8,7 +8,8 @@ import shutil
 import time
 from pathlib import Path
 
-from ise_graph.server.memory import MB, page_cache_size
+from ise_graph.runtime.machine import MB
+from ise_graph.server.memory import page_cache_size
 from ise_graph.server.releases import Release, choose_release
 
 HOST = "127.0.0.1"

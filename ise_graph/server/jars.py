@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from ise_graph.errors import ServerError
-from ise_graph.progress import task
+from ise_graph.runtime.errors import ServerError
+from ise_graph.runtime.progress import task
 from ise_graph.server.locks import held
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from typing import Any
 import platformdirs
 import psutil
 
-from ise_graph.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
-from ise_graph.progress import task
+from ise_graph.runtime.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
+from ise_graph.runtime.progress import task
 from ise_graph.server import clients, process
 from ise_graph.server.folder import DATABASE, HOST, USERNAME, Folder
 from ise_graph.server.java import java_command

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ise_graph.progress import task
+from ise_graph.runtime.progress import task
 
 
 @contextmanager

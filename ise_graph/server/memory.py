@@ -1,25 +1,10 @@
-"""How much memory the machine has, and how much of it the local server may take."""
+"""How much of the machine's memory the local server may take."""
 
 import os
 import re
-from pathlib import Path
 
-import psutil
-
-from ise_graph.errors import InputError
-
-MB, GB = 1 << 20, 1 << 30
-
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
-
-def total_memory() -> int:
-    """Bytes of the machine, or of the container if that has fewer."""
-    total = psutil.virtual_memory().total
-    for file in map(Path, _CONTAINER_LIMITS):
-        if os.access(file, os.R_OK) and (limit := file.read_text().strip()).isdigit():
-            total = min(total, int(limit))
-    return int(total)
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.machine import GB, MB, total_memory
 
 
 def heap_size() -> int:

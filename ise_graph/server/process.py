@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import psutil
 
-from ise_graph.errors import ServerError
+from ise_graph.runtime.errors import ServerError
 from ise_graph.server.folder import HOST, Folder
 from ise_graph.server.java import java_environment
 

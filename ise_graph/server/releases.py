@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ise_graph.errors import InputError, StateError, listing
+from ise_graph.runtime.errors import InputError, StateError, listing
 
 VARIABLE = "ISE_NEO4J_VERSION"
 

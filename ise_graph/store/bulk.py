@@ -11,12 +11,11 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from ise_graph.errors import BusyError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import BusyError
+from ise_graph.runtime.progress import log
 from ise_graph.server import LocalServer
 from ise_graph.server.admin import replacing
 from ise_graph.server.folder import DATABASE
-from ise_graph.sizing import Estimate
 from ise_graph.store.bulk_import import import_bare
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import Content
@@ -25,6 +24,7 @@ from ise_graph.store.lock import locked
 from ise_graph.store.nodes import Ids
 from ise_graph.store.records import SLOTS, STAGING, all_corpora, find_corpus
 from ise_graph.store.schema import ensure_schema
+from ise_graph.store.sizing import Estimate
 from ise_graph.store.statements import statement, statement_names
 
 _FEWEST_TO_DROP = 300_000  # relationships: Bolt deletes fewer in less time than a restart takes

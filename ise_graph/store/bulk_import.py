@@ -13,11 +13,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from ise_graph import progress
+from ise_graph.runtime import progress
+from ise_graph.runtime.machine import MB
 from ise_graph.server import LocalServer
 from ise_graph.server.admin import run_tool
 from ise_graph.server.folder import DATABASE
-from ise_graph.server.memory import MB, page_cache_size
+from ise_graph.server.memory import page_cache_size
 from ise_graph.store.content import TARGETS, Content
 from ise_graph.store.nodes import LABELS, Ids
 

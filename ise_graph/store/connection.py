@@ -14,7 +14,7 @@ import pandas as pd
 from neo4j.exceptions import ConfigurationError
 
 from ise_graph import __version__
-from ise_graph.errors import InputError, ServerError
+from ise_graph.runtime.errors import InputError, ServerError
 from ise_graph.server import Address
 from ise_graph.store import failures
 from ise_graph.store.statements import statement

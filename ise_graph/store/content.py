@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.corpus import LabeledCorpus
-from ise_graph.errors import InputError
-from ise_graph.network import context_blocks, identity_edges, index_senses
-from ise_graph.settings import Settings
+from ise_graph.network.building import context_blocks, identity_edges, index_senses
+from ise_graph.runtime.errors import InputError
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.documents import document_properties
 from ise_graph.store.writer import Columns
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.settings import Settings
 
 # Every relationship starts at a sense. This is the kind of node that it ends at.
 TARGETS = {"SENSE_OF": "words", "HAS_IDENTITY": "identities", "OCCURS_IN": "documents", "CO_OCCURS": "words"}

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ise_graph import progress
-from ise_graph.corpus import Corpus, Document, LabeledCorpus
-from ise_graph.errors import StateError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import Halving, slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import node_ids
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.values import to_python
+from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
 
 _OWN = re.compile("corpus|id|text|labels?|ise_.*|", re.DOTALL)
 # A name that looks escaped is escaped too, so that every name comes back as it was.

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from ise_graph import progress
-from ise_graph.errors import ExistsError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import ExistsError
 from ise_graph.store.batches import in_lanes, slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import LABELS, Ids, node_ids

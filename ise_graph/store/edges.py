@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from ise_graph.errors import StateError
+from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import LANES, in_lanes
 from ise_graph.store.nodes import Ids
 from ise_graph.store.writer import Writer

@@ -12,16 +12,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph import progress
-from ise_graph.errors import StateError
-from ise_graph.network import Network, as_csr, as_weights
-from ise_graph.settings import Settings
+from ise_graph.network.building import Network, as_csr, as_weights
+from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import Halving, in_lanes, weighted_slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import TARGETS
 from ise_graph.store.nodes import Ids, read_nodes
 from ise_graph.store.records import CorpusRecord
-from ise_graph.vocabulary import Vocabulary
+from ise_graph.text.settings import Settings
 
 _PAIRS_PER_BATCH = 250_000
 _COST_OF_A_SENSE = 10  # in edges

@@ -13,7 +13,7 @@ from neo4j.exceptions import (
     TransientError,
 )
 
-from ise_graph.errors import InputError, IseError, ResourceError, ServerError
+from ise_graph.runtime.errors import InputError, IseError, ResourceError, ServerError
 from ise_graph.server import LocalServer
 
 # The driver lets some socket errors through, and raises UnicodeEncodeError on a lone surrogate.

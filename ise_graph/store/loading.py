@@ -5,8 +5,8 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
-from ise_graph import progress
-from ise_graph.errors import ExistsError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import ExistsError
 from ise_graph.store.batches import in_lanes
 from ise_graph.store.connection import Connection, Transaction
 from ise_graph.store.content import TARGETS, Content, digest

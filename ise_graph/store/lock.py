@@ -12,8 +12,8 @@ from typing import Any
 
 import psutil
 
-from ise_graph.errors import BusyError, IseError
-from ise_graph.progress import log
+from ise_graph.runtime.errors import BusyError, IseError
+from ise_graph.runtime.progress import log
 from ise_graph.store.batches import LANES
 from ise_graph.store.connection import Connection
 from ise_graph.store.statements import statement

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph import progress
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, NotFoundError, TrainingError
+from ise_graph.model.embedding import Embedding
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, NotFoundError, TrainingError
 from ise_graph.store import schema
 from ise_graph.store.connection import Transaction
 from ise_graph.store.dropping import delete_snapshots

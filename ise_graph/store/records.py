@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ise_graph.errors import InputError, NotFoundError, StateError, listing
-from ise_graph.settings import Settings
+from ise_graph.runtime.errors import InputError, NotFoundError, StateError, listing
 from ise_graph.store.connection import Connection
 from ise_graph.store.values import to_python
+from ise_graph.text.settings import Settings
 
 FORMAT = 1
 SLOTS = ("vector_a", "vector_b")

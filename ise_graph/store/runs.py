@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ise_graph import __version__
-from ise_graph.embedding import Embedding
+from ise_graph.model.embedding import Embedding
 from ise_graph.store.connection import Connection
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.values import to_python

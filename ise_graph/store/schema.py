@@ -2,8 +2,8 @@
 
 import time
 
-from ise_graph import progress
-from ise_graph.errors import ServerError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import ServerError
 from ise_graph.store.connection import Connection
 from ise_graph.store.records import SLOTS
 from ise_graph.store.statements import statement, statement_names

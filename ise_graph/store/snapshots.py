@@ -6,14 +6,14 @@ import zipfile
 
 import numpy as np
 
-from ise_graph import progress
-from ise_graph.embedding import Embedding
-from ise_graph.errors import StateError
-from ise_graph.settings import Settings
+from ise_graph.model.embedding import Embedding
+from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.writer import Writer
-from ise_graph.vocabulary import Vocabulary
+from ise_graph.text.settings import Settings
 
 _CHUNK_BYTES = 1 << 19
 _CHUNKS_PER_BATCH = 4

@@ -8,8 +8,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from ise_graph.errors import BusyError, IseError
-from ise_graph.progress import Task
+from ise_graph.runtime.errors import BusyError, IseError
+from ise_graph.runtime.progress import Task
 from ise_graph.store.batches import LANES, Halving, in_lanes, slices
 from ise_graph.store.connection import Connection, Rows, Transaction
 from ise_graph.store.failures import TooLargeError

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ise_graph import __version__, progress
-from ise_graph.errors import InputError
+from ise_graph import __version__
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError
 from ise_graph.training.options import Options
 from ise_graph.training.state import State
 

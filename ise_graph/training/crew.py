@@ -1,16 +1,16 @@
-"""Who carries out the schedule: threads here, or the workers of a cluster (``jobs``)."""
+"""Who carries out the schedule: threads here, or the workers of a cluster (``cluster``)."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 import joblib
 
-from ise_graph import progress
 from ise_graph.network import Network
+from ise_graph.runtime import progress
+from ise_graph.runtime.spreading import current_cluster
 from ise_graph.training.edges import BlockFunction, Edges
 from ise_graph.training.layout import Matrix, join, split
 from ise_graph.training.noise import Noise
@@ -113,7 +113,9 @@ def threads(network: Network, workers: int | None) -> Iterator[Crew]:
         crew.pool.shutdown(wait=False, cancel_futures=True)
 
 
-# How a network in memory gets its crew. A cluster puts its own way here while it is in use.
-hiring: ContextVar[Callable[[Network, int | None], AbstractContextManager[Crew]]] = ContextVar(
-    "hiring", default=threads
-)
+def hire(network: Network, workers: int | None) -> AbstractContextManager[Crew]:
+    """The workers of the cluster in use, or else threads."""
+    if cluster := current_cluster():
+        edges = network.vocabulary, network.sense_identity, network.settings, network.sense_context
+        return cluster.crew(*edges, workers=workers)
+    return threads(network, workers)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.network import Network
-from ise_graph.settings import Settings
+from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.text.settings import Settings
 from ise_graph.training.layout import Layout
-from ise_graph.vocabulary import Vocabulary
 
 # Takes the vocabulary's rows of one partition, their edges, and further arguments, which it must not change.
 BlockFunction = Callable[..., Any]

@@ -9,7 +9,7 @@ import numpy as np
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
-from ise_graph.compiling import compiled
+from ise_graph.runtime.compiling import compiled
 from ise_graph.training import simd
 from ise_graph.training.simd import BATCH, address, prefetch, read_float32, read_uint32, step
 

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.training.kernel import mix
 from ise_graph.training.simd import LINE
-from ise_graph.vocabulary import Vocabulary
 
 MOST_ROWS = 1 << 16  # the tables give a row of a partition 16 bits
 _FEWEST_ROWS = 64  # with fewer, a partition's senses are a poor sample to draw negatives from

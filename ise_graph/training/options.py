@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Self
 
-from ise_graph.errors import InputError, require_count
-from ise_graph.presets import get_preset
+from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.text.presets import get_preset
 
 _MOST_NEGATIVES = 100  # the kernel has code for each
 _MOST_SAMPLES = 10**15

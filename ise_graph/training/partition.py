@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 from ise_graph.training.kernel import native_lanes, visitor
 from ise_graph.training.layout import MOST_ROWS, Layout, Matrix, aligned
 from ise_graph.training.noise import Noise, column_weights, negative_weights

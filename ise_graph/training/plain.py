@@ -6,9 +6,9 @@ import numpy as np
 from numba.extending import register_jitable
 from scipy.sparse import csr_array
 
-from ise_graph.compiling import compiled
-from ise_graph.embedding import Embedding
+from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
+from ise_graph.runtime.compiling import compiled
 from ise_graph.training.state import State
 
 _EDGES_PER_DRAW = 1 << 20

@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph import progress
-from ise_graph.embedding import Embedding
-from ise_graph.geometry import Matrix, context_rates, dots, group_sums, lengths, level_words, unit
-from ise_graph.presets import get_preset
+from ise_graph.model.embedding import Embedding
+from ise_graph.model.geometry import Matrix, context_rates, dots, group_sums, lengths, level_words, unit
+from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.runtime import progress
+from ise_graph.text.presets import get_preset
 from ise_graph.training.edges import Edges
-from ise_graph.vocabulary import Vocabulary
 
 _EVEN_COUNT = 10  # a sense seen this often owes half of its first part to its word
 _IDENTITY_BASE, _IDENTITY_GAIN = 1.2, 2.0

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ise_graph import progress
-from ise_graph.errors import TrainingError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import TrainingError
 from ise_graph.training.checkpoints import Checkpoint, Timer
 from ise_graph.training.crew import Crew, VectorsLostError
 from ise_graph.training.layout import Matrix

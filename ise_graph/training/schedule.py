@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 from ise_graph.training.kernel import mix
 from ise_graph.training.simd import BATCH
 

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.training.layout import Matrix
-from ise_graph.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.compiling import compiled
-from ise_graph.errors import InputError
+from ise_graph.runtime.compiling import compiled
+from ise_graph.runtime.errors import InputError
 from ise_graph.training.layout import MOST_ROWS
 
 

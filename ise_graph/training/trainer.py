@@ -9,22 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from ise_graph import progress
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, ResourceError, require_count
+from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
-from ise_graph.presets import get_preset
-from ise_graph.server.memory import total_memory
-from ise_graph.sizing import readable_size
+from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, ResourceError, require_count
+from ise_graph.runtime.machine import readable_size, total_memory
+from ise_graph.text.presets import get_preset
 from ise_graph.training.checkpoints import Checkpoint
-from ise_graph.training.crew import Crew, hiring, threads
+from ise_graph.training.crew import Crew, hire, threads
 from ise_graph.training.options import Options
 from ise_graph.training.refining import refine
 from ise_graph.training.rounds import Rounds, loss_history
 from ise_graph.training.schedule import Schedule
 from ise_graph.training.state import State
 from ise_graph.training.warm import held_share, sample_share, warm_state
-from ise_graph.vocabulary import Vocabulary
 
 _FEWEST_SENSES = 4
 _COPIES = 3  # of the vectors: the start, the partitions and the result
@@ -65,7 +64,7 @@ def train(
     options = Options.of(preset, vector_size, samples, negative, learning_rate, seed)
     _require_memory(network, options.vector_size)
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
-    with nullcontext(network) if isinstance(network, Crew) else hiring.get()(network, workers) as crew:
+    with nullcontext(network) if isinstance(network, Crew) else hire(network, workers) as crew:
         return refine(_fit(crew, options, initial, folder), crew)
 
 

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.embedding import Embedding
-from ise_graph.errors import InputError, require_count
-from ise_graph.presets import get_preset
+from ise_graph.model.embedding import Embedding
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.text.presets import get_preset
 from ise_graph.training.layout import Matrix
 from ise_graph.training.state import State
-from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
 _LEAST_SHARE = 0.25  # of a cold run's samples
 _HELD_SHARE = 0.25

@@ -3,7 +3,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.analysis.graphs import communities_and_centrality, similarity_graph, typed_graph
-from ise_graph.errors import InputError, NotFoundError
+from ise_graph.runtime.errors import InputError, NotFoundError
 
 
 @pytest.fixture(scope="module")

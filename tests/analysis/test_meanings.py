@@ -5,7 +5,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.analysis.meanings import group_meanings
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 
 @pytest.fixture(scope="module")

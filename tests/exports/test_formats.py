@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.errors import ExistsError, InputError
 from ise_graph.exports import export, formats
 from ise_graph.exports.tables import write_table
+from ise_graph.runtime.errors import ExistsError, InputError
 
 WORDS = ["new york", "new_york", "new%20york", "a|b", "a", "tab\tbed", "two\nlines", "cr\rlf", "银行", "nan"]
 WORDS += ["=1+1", "@sum", "-2", '<b>&"x",', "bell\x07", "nb\xa0sp", "$x$"]

@@ -13,7 +13,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.cli.main import run
-from ise_graph.errors import NotFoundError, StateError
+from ise_graph.runtime.errors import NotFoundError, StateError
 
 wide = pytest.mark.skipif(not os.environ.get("ISE_TEST_ALL_FAULTS"), reason="set ISE_TEST_ALL_FAULTS=1")
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.contexts import marking_contexts
-from ise_graph.errors import InputError, NotFoundError
 from ise_graph.graph.library import library
+from ise_graph.network.contexts import marking_contexts
+from ise_graph.runtime.errors import InputError, NotFoundError
 from tests.shop import SUBJECTS, reviews
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import InputError
 from ise_graph.loaders import align_labels, sources
+from ise_graph.runtime.errors import InputError
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 CONLLU = """\
 # sent_id = s1

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 MARKS = st.sampled_from([*",;|\t\"'\\\n #", '""', "\x85", "\u2028", "NA", "pos", "1", "soup", " was cold "])
 TEXTS = st.lists(MARKS | st.characters(exclude_categories=["Cs", "Cc", "Cf"]), max_size=12).map("".join)

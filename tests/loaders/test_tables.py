@@ -4,7 +4,7 @@ import io
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 
 
 def as_csv(rows, **dialect):

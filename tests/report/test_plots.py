@@ -11,11 +11,11 @@ from matplotlib.text import Text
 from scipy.spatial.distance import cdist
 
 import ise_graph as ise
-from ise_graph.errors import InputError, NotFoundError
+from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.report import plot_comparison, plot_loss, plot_map, plot_trace
 from ise_graph.report.layout import PALETTE, lay_out
-from ise_graph.settings import Settings
-from ise_graph.vocabulary import Vocabulary
+from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.text.settings import Settings
 
 # Not every machine has a font for Chinese.
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")

@@ -9,10 +9,9 @@ import psutil
 import pytest
 
 import ise_graph as ise
-from ise_graph import demo, pipeline, sizing
-from ise_graph.errors import BusyError, ExistsError
+from ise_graph.runtime.errors import BusyError, ExistsError
 from ise_graph.server import LocalServer, admin, process
-from ise_graph.store import bulk
+from ise_graph.store import bulk, sizing
 
 NAME = 'a "quoted", back\\slashed\\" näme;'
 TEXTS = ['light lamp, "bright" light bulb', "light bag\nlight weight bag once", "bright bulb lamp weight"]
@@ -86,11 +85,11 @@ def pid(server):
 def test_anything_of_the_users_keeps_the_database_from_being_replaced(own, create, remove):
     db, server, _ = own
     job = sizing.estimate(labeled())
-    assert bulk.obstacle(server, db._connection, job) == NAME
+    assert bulk.obstacle(server, db._store.connection, job) == NAME
     db.query(create, name=NAME)
     try:
-        assert bulk.obstacle(server, db._connection, job) is None
-        assert not bulk.drop(server, db._connection, NAME, detach=False)
+        assert bulk.obstacle(server, db._store.connection, job) is None
+        assert not bulk.drop(server, db._store.connection, NAME, detach=False)
     finally:
         db.query(remove)
 
@@ -134,7 +133,7 @@ def test_a_write_between_the_look_and_the_stop_is_kept(own):
 def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own):
     db, server, by_bolt = own
     script = (
-        "import ise_graph as ise; from ise_graph import sizing; sizing._IMPORT_FIXED_SECONDS = 0; "
+        "import ise_graph as ise; from ise_graph.store import sizing; sizing._IMPORT_FIXED_SECONDS = 0; "
         "new = ise.recognize(ise.read(['new new', 'new'], label=['x', 'y']), 'category'); "
         f"ise.connect().load({NAME!r}, new, replace=True)"
     )
@@ -182,24 +181,3 @@ def test_old_logs_that_a_stop_deletes_are_not_taken_for_a_write(tmp_path):
     assert folder.commits() == before
     new.write_bytes(b"new, and a commit")
     assert folder.commits() != before
-
-
-@pytest.mark.parametrize("agreed", [False, True])
-def test_the_demo_is_dropped_for_a_fast_load_only_if_the_user_agrees(own, monkeypatch, caplog, agreed):
-    db, questions = own[0], []
-    # Everything goes through Bolt here, as each restart would cost seconds.
-    monkeypatch.setattr(bulk, "load", lambda *arguments, **options: False)
-    monkeypatch.setattr(bulk, "_FEWEST_TO_DROP", 10**9)
-    monkeypatch.setattr(pipeline, "_WORTH_ASKING_SECONDS", 0)
-    for name in db.corpora()["name"]:
-        db.drop(name)
-    rows = [dict.fromkeys(demo.COLUMNS.values(), text) for text in TEXTS]
-    corpus = ise.read(rows, **{role: demo.COLUMNS[role] for role in ("text", "label", "id")})
-    pipeline.load(db, demo.NAME, corpus, pipeline.Loading())
-
-    pipeline.load(
-        db, "mine", labeled().corpus, pipeline.Loading(), confirm=lambda q: questions.append(q) or agreed
-    )
-    assert ["Drop the demo" in question for question in questions] == [True]
-    assert "After `ise drop demo` it would take about" in caplog.text
-    assert sorted(db.corpora()["name"]) == (["mine"] if agreed else ["demo", "mine"])

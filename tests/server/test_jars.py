@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ise_graph.errors import ServerError
+from ise_graph.runtime.errors import ServerError
 from ise_graph.server.jars import fetch_jars
 from ise_graph.server.releases import VARIABLE, choose_release
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from ise_graph.cli.main import run
-from ise_graph.errors import BusyError, InputError, ResourceError, StateError
+from ise_graph.runtime.errors import BusyError, InputError, ResourceError, StateError
 from ise_graph.server import LocalServer, memory, process
 
 START = [sys.executable, "-m", "ise_graph", "server", "start", "--json"]

@@ -8,7 +8,7 @@ import pytest
 from neo4j.exceptions import ServiceUnavailable
 
 import ise_graph as ise
-from ise_graph.errors import InputError, NotFoundError, ResourceError, ServerError
+from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, ServerError
 from ise_graph.server import LocalServer
 from ise_graph.store import failures, statement, statement_names
 
@@ -79,7 +79,7 @@ def test_statements_that_get_node_ids_never_scan(db, graph):
 
     folders = ("load", "export", "publish", "drop")
     names = [f"{folder}/{name}" for folder in folders for name in statement_names(folder)]
-    with db._connection._session(writes=True) as session:
+    with db._store.connection._session(writes=True) as session:
         for name in [name for name in names if "WHERE id(" in statement(name)]:
             plan = operators(session.run("EXPLAIN " + statement(name)).consume().plan)
             assert not [step for step in plan if "Scan" in step or "IndexSeek" in step], name

@@ -3,7 +3,7 @@
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import ExistsError, StateError
+from ise_graph.runtime.errors import ExistsError, StateError
 
 EDGE = (
     "MATCH (s:IseSense {corpus: $c, word: 'bank', identity: 'finance'})"

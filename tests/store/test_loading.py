@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.errors import ExistsError, InputError, NotFoundError, StateError
+from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError, StateError
 from ise_graph.store import edges, exporting
 
 WORDS = ["a", "b", "c", "B", "two words", "é", "\U0001f600", "\uffff", "`'\"\\", "nul\0", "nul"]
@@ -50,7 +50,7 @@ def test_what_is_loaded_comes_back(db, name, labeled, documents, window, min_cou
 def test_small_tiles_and_batches_give_the_same_network(db, name, labeled, monkeypatch):
     monkeypatch.setattr(edges, "_EDGES_PER_BATCH", 8)
     monkeypatch.setattr(exporting, "_PAIRS_PER_BATCH", 30)
-    monkeypatch.setattr("ise_graph.network._PAIRS_PER_BLOCK", 200)
+    monkeypatch.setattr("ise_graph.network.building._PAIRS_PER_BLOCK", 200)
     graph, network = db.load(name, labeled), ise.build_network(labeled)
     assert graph.export() == network
     assert graph.export().fingerprint == network.fingerprint
@@ -95,7 +95,7 @@ def test_light_edges_are_left_out_only_on_request(db, name, labeled, caplog):
 
 
 def test_any_rows_can_be_exported_by_a_pickled_reader(graph, address):
-    with graph._edge_source() as (vocabulary, identities, _, read_rows):
+    with graph._stored.edge_source() as (vocabulary, identities, _, read_rows):
         rows = np.arange(len(vocabulary))[::-3]
         part = pickle.loads(pickle.dumps(read_rows))(rows)
     network = graph.export()
@@ -106,8 +106,8 @@ def test_any_rows_can_be_exported_by_a_pickled_reader(graph, address):
 def test_a_taken_name_is_refused_without_replace(db, graph, labeled):
     with pytest.raises(ExistsError, match="--replace"):
         db.load(graph.name, labeled, window=1)
-    assert graph._loaded_from(labeled, None, None)
-    assert not graph._loaded_from(labeled, 1, None)
+    assert graph._stored.loaded_from(labeled, None, None)
+    assert not graph._stored.loaded_from(labeled, 1, None)
 
 
 @pytest.mark.parametrize("statement", ["load/nodes", "load/co_occurs", "corpus/update"])

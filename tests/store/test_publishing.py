@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import InputError, NotFoundError, StateError, TrainingError
+from ise_graph.runtime.errors import InputError, NotFoundError, StateError, TrainingError
 
 POINTER = "MATCH (c:IseCorpus {name: $c}) WITH c.slot AS slot, c.uid AS uid "
 NODES = "MATCH (n:IseSense|IseWord|IseIdentity {corpus: $c}) "
@@ -155,10 +155,10 @@ def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network
         seen = set()
         while True:
             last = finished.is_set()
-            [(mark, _)] = graph._consistently(lambda _: marks(db, graph))
+            [(mark, _)] = graph._stored.consistently(lambda _: marks(db, graph))
             embedding = graph.embedding()
             assert_same(embedding, vectors_for(network, embedding.training["seed"]))
-            assert graph._consistently(lambda _: indexed(db, graph, 4))
+            assert graph._stored.consistently(lambda _: indexed(db, graph, 4))
             seen.add(mark)
             if last:
                 return seen
@@ -182,7 +182,7 @@ def test_a_read_that_a_publish_overtakes_starts_again(graph, network, vectors_fo
             graph.publish(vectors_for(network, 2))
         return record["run"]
 
-    assert graph._consistently(read) == 2
+    assert graph._stored.consistently(read) == 2
 
 
 def test_unfit_vectors_are_refused_and_the_old_run_stays(db, graph, labeled, network, vectors_for):

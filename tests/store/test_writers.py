@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import BusyError, ServerError
+from ise_graph.runtime.errors import BusyError, ServerError
 from ise_graph.store import connection, lock, statement
 from ise_graph.store.batches import Halving
 from ise_graph.store.failures import TooLargeError
@@ -58,7 +58,7 @@ def test_a_writer_on_another_machine_is_respected_while_it_renews(db, graph, mon
 
 def test_a_silent_writer_is_outlasted_and_can_write_no_more(db, graph, monkeypatch):
     monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 600)
-    with ise.connect() as other, graph._writer() as stalled:
+    with ise.connect() as other, graph._stored.writer() as stalled:
         monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.1)
         db.query(
             "MATCH (l:IseLock {name: $c}) SET l.machine = 'elsewhere', l.expires = timestamp() + 300",
@@ -137,7 +137,7 @@ def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(
     monkeypatch.setattr(connection, "statement", lambda name: heavy if name == "heavy" else statement(name))
     count = 3000
     with ise.connect() as db:
-        with db._writer("big") as writer:
+        with db._store.writer("big") as writer:
             batches = writer.write_rows("heavy", {"rows": np.zeros(count, int)}, ballast="x" * 2**20)
         assert len(batches) > 1
         server = psutil.Process(local_server.status()["pid"])
@@ -145,4 +145,4 @@ def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(
         with pytest.raises(ServerError, match="starts the local server"):
             db.corpora()
     with ise.connect() as db:
-        assert len(node_ids(db._connection, "big", "words")) == count
+        assert len(node_ids(db._store.connection, "big", "words")) == count

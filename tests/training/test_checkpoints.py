@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.errors import InputError
+from ise_graph.runtime.errors import InputError
 from ise_graph.training import checkpoints
 from tests.training.networks import raw
 

@@ -15,7 +15,7 @@ print(len(compilations.buffer))
 """
 TOY = """
 import inlined
-from ise_graph.compiling import compiled
+from ise_graph.runtime.compiling import compiled
 scale = compiled(lambda x: inlined.FACTOR * x, inlined)
 """
 

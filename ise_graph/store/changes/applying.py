@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from ise_graph import progress
+from ise_graph.runtime import progress
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.changes.finding import ABSENT, KEYS, WEIGHTS, Finder, Node, ids_of
 from ise_graph.store.changes.plan import Edges, Nodes, Plan, delete_plan, read_plan, write_plan

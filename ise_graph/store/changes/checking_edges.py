@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph import progress
+from ise_graph.runtime import progress
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.changes.finding import ABSENT, Finder, Key, typed, usable_weights
 from ise_graph.store.changes.problems import Problems, quote

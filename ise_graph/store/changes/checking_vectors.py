@@ -4,8 +4,8 @@ import shlex
 
 import numpy as np
 
-from ise_graph import progress
-from ise_graph.errors import StateError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import StateError
 from ise_graph.store.changes.finding import KEYS, Finder
 from ise_graph.store.changes.problems import NOUNS, Problems, quote
 from ise_graph.store.changes.restoring import published_vectors

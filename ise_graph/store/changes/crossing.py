@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ise_graph.settings import Settings
 from ise_graph.store.changes.finding import Finder, Node, as_count, as_names
 from ise_graph.store.changes.plan import Nodes
+from ise_graph.text.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from ise_graph.network import context_blocks, index_senses
+from ise_graph.network.building import context_blocks, index_senses
 from ise_graph.store.changes.crossing import Crossing
 from ise_graph.store.changes.finding import Key, Node
 from ise_graph.store.changes.plan import Edges

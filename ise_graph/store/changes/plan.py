@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.errors import StateError
+from ise_graph.runtime.errors import StateError
 from ise_graph.store.changes.finding import WEIGHTS, Key, Node
 from ise_graph.store.connection import Connection
 from ise_graph.store.snapshots import read_chunks, write_chunks

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ise_graph.embedding import Embedding
-from ise_graph.errors import StateError
-from ise_graph.progress import log
+from ise_graph.model.embedding import Embedding
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
+from ise_graph.runtime.errors import StateError
+from ise_graph.runtime.progress import log
 from ise_graph.store.changes.finding import Key
 from ise_graph.store.changes.plan import Nodes, Plan
 from ise_graph.store.nodes import Ids
@@ -12,7 +13,6 @@ from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import vector_label
 from ise_graph.store.snapshots import read_snapshot
 from ise_graph.store.writer import Writer
-from ise_graph.vocabulary import NEIGHBOR_MIN_COUNT
 
 _EMBEDDED = ("senses", "words", "identities")
 _NODES_PER_BATCH = 1_000

@@ -1,0 +1,31 @@
+"""``ise.run_demo``: the whole job, on text that is already on the machine."""
+
+from typing import Any
+
+from ise_graph.graph import Database, Graph
+from ise_graph.graph.database import connect_on_first_use, store_of
+from ise_graph.pipeline import run
+from ise_graph.runtime.errors import ExistsError
+from ise_graph.runtime.progress import log, task
+from ise_graph.text.demo import COLUMNS, NAME, docstrings, is_demo
+
+
+def run_demo(*, db: Database | None = None, replace: bool = False) -> Graph:
+    """Load and embed the docstrings of networkx, scikit-learn, scipy and numpy, as the corpus "demo".
+
+    One that is already there is returned as it is, unless ``replace`` makes it anew.
+    """
+    db = connect_on_first_use() if db is None else db
+    stored = store_of(db).find(NAME)
+    if replace or stored is None or stored["state"] != "ready":
+        with task("Reading docstrings"):
+            texts = docstrings()
+        columns: dict[str, Any] = {key: COLUMNS[key] for key in ("text", "label", "id")}
+        return run(texts, name=NAME, db=db, replace=replace, language="en", **columns)
+    if not is_demo(stored["columns"]):
+        raise ExistsError("A corpus of your own is named 'demo'. `ise demo --replace` would delete it.")
+    log.info("The demo is already loaded; --replace makes it anew.")
+    graph = db.graph(NAME)
+    if stored["copied_run"] is None:  # cut short
+        graph.embed(if_changed=True)
+    return graph

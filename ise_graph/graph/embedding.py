@@ -1,0 +1,96 @@
+"""A stored corpus into vectors: export, train and publish."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ise_graph.graph.analytics import before_switch
+from ise_graph.model.embedding import Embedding
+from ise_graph.network import Network
+from ise_graph.runtime.progress import log
+from ise_graph.runtime.spreading import current_cluster
+from ise_graph.server import LocalServer
+from ise_graph.store import publishing
+from ise_graph.store.stored import StoredCorpus
+from ise_graph.training import moved, train
+from ise_graph.training.crew import Crew
+from ise_graph.training.options import Options
+
+_INHERITED = ("vector_size", "negative", "learning_rate")
+
+
+def embed(
+    stored: StoredCorpus, *, warm_start: bool = False, if_changed: bool = False, **options: Any
+) -> dict[str, Any]:
+    with stored.writing():
+        started, before = time.monotonic(), stored.status()
+        with _exported(stored, options.get("workers")) as network:
+            if if_changed and network.fingerprint == before["fingerprint"]:
+                return {**before, "trained": False}
+            if warm_start and before["run"] is None:
+                log.warning(f"{stored.name!r} has no vectors to start from, so this run starts cold.")
+            initial = stored.embedding() if warm_start and before["run"] is not None else None
+            options = _with_published_options(stored, options)
+            embedding = train(network, initial=initial, checkpoint=_checkpoint(stored), **options)
+        del network  # the edges are most of the job's memory
+        publish(stored, embedding)
+        return {
+            **stored.status(),
+            "trained": True,
+            **{key: embedding.training[key] for key in ("seed", "samples", "warm_start")},
+            "loss": next(reversed(embedding.training["loss"]), None),
+            "seconds": round(time.monotonic() - started, 1),
+            "moved": [] if initial is None else moved(initial, embedding, topn=10).to_dict("records"),
+        }
+
+
+def publish(stored: StoredCorpus, embedding: Embedding) -> int:
+    with stored.writer() as writer:
+        return publishing.publish(writer, embedding, partial(before_switch, stored))
+
+
+def rollback(stored: StoredCorpus) -> int:
+    with stored.writer() as writer:
+        return publishing.rollback(writer, partial(before_switch, stored))
+
+
+def _with_published_options(stored: StoredCorpus, options: Mapping[str, Any]) -> dict[str, Any]:
+    """So that a nightly run keeps a choice such as the vectors' size. Naming a preset starts afresh."""
+    given = {key: value for key, value in options.items() if value is not None}
+    runs = stored.runs()
+    published = runs["training"][runs["status"] == "published"].tolist()
+    if "preset" in given or not published:
+        return given
+    own = stored.record().settings.preset
+    preset = published[0].get("preset", own)
+    usual = asdict(Options.of(preset))
+    kept = {} if preset == own else {"preset": preset}
+    kept |= {
+        key: value
+        for key, value in published[0].items()
+        if key in _INHERITED and key not in given and value != usual[key]
+    }
+    if kept:
+        log.info("As in the published run: " + ", ".join(f"{key} {value}" for key, value in kept.items()))
+    return given | kept
+
+
+@contextmanager
+def _exported(stored: StoredCorpus, workers: int | None) -> Iterator[Network | Crew]:
+    """On a cluster, each worker exports its own edges, and none comes here."""
+    if cluster := current_cluster():
+        with stored.edge_source() as source, cluster.crew(*source, workers=workers) as crew:
+            yield crew
+    else:
+        yield stored.network()
+
+
+def _checkpoint(stored: StoredCorpus) -> Path:
+    """One folder a corpus. The trainer ignores what another network or other settings left there."""
+    key = hashlib.sha256(stored.name.encode()).hexdigest()[:16]
+    return LocalServer().home / "checkpoints" / key

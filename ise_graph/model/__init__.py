@@ -1,0 +1,1 @@
+"""Trained vectors: the embedding, its folder, and the senses of new text."""

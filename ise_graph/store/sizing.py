@@ -1,0 +1,150 @@
+"""What a corpus will cost, estimated in a moment before the work begins."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ise_graph.identities.labels import by_category
+from ise_graph.network.building import index_senses
+from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.runtime.errors import ResourceError
+from ise_graph.runtime.machine import MB, readable_size, total_memory
+from ise_graph.runtime.spreading import current_cluster
+from ise_graph.server.memory import heap_size
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.presets import get_preset
+from ise_graph.text.settings import Settings
+
+_SAMPLED_PAIRS = 3_000_000
+
+# Rough figures. benchmarks/speed.py prints the estimate beside a real job.
+_BASE_MEMORY = 400 * MB
+_MEMORY_PER_EDGE = 26
+_MEMORY_PER_TOKEN = 30
+_VECTOR_COPIES_IN_MEMORY = 4
+_DISK_PER_RELATIONSHIP = 80
+_DISK_PER_NODE = 400
+_DISK_PER_TOKEN = 30
+_DISK_PER_VECTOR_BYTE = 10  # two slots, a plain copy, two snapshots, the indexes and the transaction log
+_BOLT_RELATIONSHIPS_A_SECOND = 45_000
+_IMPORTED_RELATIONSHIPS_A_SECOND = 250_000
+_IMPORT_FIXED_SECONDS = 14  # the importer's start, and the server's stop and start
+
+_SMALLER = "Raise --min-count or --min-edge-weight, or use fewer documents, identities or dimensions"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """``edges`` joins senses to contexts; ``relationships`` counts every kind. Sizes are in bytes.
+
+    ``memory`` is the client's peak in the whole job. The times are for two cores: ``load_seconds``
+    through Bolt, and ``import_seconds`` into a local store that holds nothing.
+    """
+
+    tokens: int
+    words: int
+    senses: int
+    edges: int
+    relationships: int
+    memory: int
+    disk: int
+    load_seconds: float
+    import_seconds: float
+
+
+def estimate(
+    corpus: Corpus | LabeledCorpus,
+    *,
+    window: int | None = None,
+    min_count: int | None = None,
+    min_edge_weight: int = 1,
+    vector_size: int | None = None,
+) -> Estimate:
+    """A plain corpus is taken by its labels. The edges of a small corpus are counted exactly."""
+    labeled = by_category(corpus) if isinstance(corpus, Corpus) else corpus
+    settings = Settings.of(labeled, window, min_count)
+    vocabulary, token_senses = index_senses(labeled, settings.min_count)
+    edges, mentions = _sample(
+        vocabulary, token_senses, labeled.corpus.offsets, settings.window, min_edge_weight
+    )
+
+    senses, words, tokens = len(vocabulary), len(vocabulary.words), int(vocabulary.sense_counts.sum())
+    relationships = edges + mentions + 2 * senses
+    text = sum(len(document.text) for document in labeled.corpus.documents)
+    vectors = 4 * (senses + words) * (vector_size or get_preset(settings.preset).vector_size)
+    return Estimate(
+        tokens=tokens,
+        words=words,
+        senses=senses,
+        edges=edges,
+        relationships=relationships,
+        memory=_BASE_MEMORY
+        + (0 if current_cluster() else _MEMORY_PER_EDGE * edges)  # on a cluster, the workers hold the edges
+        + _MEMORY_PER_TOKEN * tokens
+        + _VECTOR_COPIES_IN_MEMORY * vectors
+        + text,
+        disk=_DISK_PER_RELATIONSHIP * relationships
+        + _DISK_PER_NODE * (senses + words + len(labeled))
+        + _DISK_PER_TOKEN * tokens
+        + _DISK_PER_VECTOR_BYTE * vectors
+        + text,
+        load_seconds=relationships / _BOLT_RELATIONSHIPS_A_SECOND,
+        import_seconds=_IMPORT_FIXED_SECONDS + relationships / _IMPORTED_RELATIONSHIPS_A_SECOND,
+    )
+
+
+def require_room(job: Estimate, folder: Path | None) -> None:
+    """Refuse a job that will not fit. ``folder`` is the local server's, or None for a server elsewhere."""
+    if os.environ.get("ISE_SKIP_SIZE_CHECK") == "1":
+        return
+    memory = total_memory()
+    server = 0 if folder is None else min(heap_size(), job.disk)
+    size = f"about {job.edges:,} edges and {job.senses:,} senses"
+    anyway = "To try all the same, set ISE_SKIP_SIZE_CHECK=1."
+    if job.memory + server > memory:
+        raise ResourceError(
+            f"This corpus, with {size}, needs about {readable_size(job.memory + server)} of memory, and this "
+            f"machine has {readable_size(memory)}. {_SMALLER}. {anyway}"
+        )
+    if folder is not None and job.disk > (free := _free_disk(folder)):
+        raise ResourceError(
+            f"This corpus, with {size}, needs about {readable_size(job.disk)} of disk, and {folder} has "
+            f"{readable_size(free)} free. {_SMALLER}; or set ISE_HOME to a larger disk. {anyway}"
+        )
+
+
+def _free_disk(folder: Path) -> int:
+    """The folder may not be made yet."""
+    return shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
+
+
+def _sample(
+    vocabulary: Vocabulary,
+    token_senses: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    window: int,
+    floor: int,
+) -> tuple[int, int]:
+    """Count the edges and the (sense, document) pairs of a sample of the senses, and scale them up."""
+    kept = np.flatnonzero(token_senses >= 0)
+    senses, starts = token_senses[kept], np.searchsorted(kept, offsets)
+    window = max(1, min(window, int(np.diff(starts).max()) - 1))
+    stride = min(-(-2 * window * len(senses) // _SAMPLED_PAIRS), max(len(vocabulary) // 100, 1))
+    # Every stride-th sense by frequency, so that each band of frequency is there in proportion.
+    chosen = np.zeros(len(vocabulary), bool)
+    chosen[np.argsort(-vocabulary.sense_counts, kind="stable")[stride // 2 :: stride]] = True
+    places = np.flatnonzero(chosen[senses])
+    documents = np.searchsorted(starts, places, side="right") - 1
+    rows = senses[places].astype(np.int64) << 32
+
+    pairs = []
+    for step in (*range(-window, 0), *range(1, window + 1)):
+        inside = (places + step >= starts[documents]) & (places + step < starts[documents + 1])
+        pairs.append(rows[inside] | vocabulary.sense_words[senses[places[inside] + step]])
+    weights = np.unique(np.concatenate(pairs), return_counts=True)[1]
+    mentions = np.unique(rows | documents, return_counts=True)[1]
+    return stride * int((weights >= floor).sum()), stride * len(mentions)

@@ -1,0 +1,1 @@
+"""A corpus, its tokens and its mentions."""

@@ -1,0 +1,171 @@
+"""The rules that split and spell words."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import regex
+
+from ise_graph.text.tokens.segmenters import UNSPACED, segment
+
+MAX_TOKEN_LENGTH = 200
+
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
+_LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
+_EMOJI = r"[[\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™]]"
+# What web pages and terminals leave in reviews and posts
+_MARKUP = r"&(?:amp|quot|lt|gt|nbsp|\#\d+);|<br\b|</?(?:[abipu]|em|strong|div|span|li|ul)>|\x1b\[[\d;]*m"
+# No match crosses white space, so a text can be cut there and its pieces cached.
+_TOKEN = regex.compile(
+    rf"(?:{_MARKUP})(*SKIP)(*FAIL)"
+    rf"|{_LETTERS}(?:(?:['’´_\xad\u200c\u200d\u2060]|(?<=\d)[.,](?=\d)){_LETTERS})*"
+    rf"|(?P<unspaced>{UNSPACED}[{UNSPACED}\p{{M}}]*)"
+    rf"|(?={_EMOJI})\X",
+    regex.V1,
+)
+_ELISION = regex.compile(r"(?:\p{L}|\p{L}*qu|\p{L}*ll|un|quest)['’´](?=\p{L})", regex.IGNORECASE)
+_ELIDING = ("fr", "it", "ca")
+_CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split cuts
+_PUNCTUATED = regex.compile(r"[\"“«(\[]*([\p{L}\p{N}][\p{L}\p{M}\p{N}'’_-]*)[.,;:!?\"”»)\]]*")
+_PUNCTUATION = regex.compile(r"(?![:;]-?[()/]$)[\p{P}`]*")
+_SPELLING = {
+    **dict.fromkeys(map(ord, "’´ʼ"), "'"),
+    **dict.fromkeys([0, 0xAD, 0x2060, 0xFE0E, 0xFE0F, 0xFEFF, *range(0xD800, 0xE000)]),
+    # Ligatures from PDFs, and full-width ASCII
+    **{
+        code: unicodedata.normalize("NFKC", chr(code))
+        for code in [*range(0xFB00, 0xFB07), *range(0xFF01, 0xFF5F)]
+    },
+}
+
+
+class Span(NamedTuple):
+    """A token, which was written as ``text[start:end]``."""
+
+    word: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, repr=False)
+class Tokenizer:
+    """Splits text. It is stored with a corpus and applied to every later query and text.
+
+    ``ise.read`` makes one to suit the corpus. ``phrases`` are spelled as "new york", and give the
+    token "new_york". ``segmenter`` is "jieba", "sudachi" or "icu"; without one, scripts that have no
+    spaces are cut into characters. With ``pretokenized``, only white space separates tokens.
+    """
+
+    stop_words: frozenset[str] = frozenset()
+    language: str | None = None
+    phrases: frozenset[str] = frozenset()
+    segmenter: str | None = None
+    pretokenized: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("stop_words", "phrases"):
+            object.__setattr__(self, name, frozenset(getattr(self, name)))
+
+    def __call__(self, text: str) -> list[str]:
+        return [span.word for span in self.spans(text)]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Tokenizer: language {self.language}, {len(self.stop_words):,} stop words, "
+            f"{len(self.phrases):,} phrases>"
+        )
+
+    def spans(self, text: str) -> list[Span]:
+        """The tokens of a text, each with its place in it."""
+        return [span for span in self._all_spans(text) if self._keeps(span.word)]
+
+    def normalize(self, word: str) -> str:
+        """A word or phrase that a user typed, spelled as the vocabulary would hold it."""
+        return "_".join(self._spell(word[slice(*self._trim(word))] if self.pretokenized else word).split())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "stop_words": sorted(self.stop_words),
+            "language": self.language,
+            "phrases": sorted(self.phrases),
+            "segmenter": self.segmenter,
+            "pretokenized": self.pretokenized,
+        }
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> Self:
+        return cls(**settings)
+
+    def _all_spans(self, text: str) -> Iterator[Span]:
+        return self._join_phrases(text, list(self._words(text))) if self.phrases else self._words(text)
+
+    def _keeps(self, word: str) -> bool:
+        return word not in self.stop_words and len(word) <= MAX_TOKEN_LENGTH
+
+    def _spell(self, word: str) -> str:
+        if not word.isascii():
+            word = unicodedata.normalize("NFC", word.translate(_SPELLING))
+        if self.language in ("tr", "az"):
+            word = word.replace("I", "ı")
+        # Python lowers İ to two characters, and some letters compose only in lower case.
+        return (
+            word.lower() if word.isascii() else unicodedata.normalize("NFC", word.replace("İ", "i").lower())
+        )
+
+    def _words(self, text: str) -> Iterator[Span]:
+        for start, end in self._given(text) if self.pretokenized else self._found(text):
+            if word := self._spell(text[start:end]):
+                yield Span(word, start, end)
+
+    def _found(self, text: str) -> Iterator[tuple[int, int]]:
+        elides = self.language in _ELIDING
+        for match in _TOKEN.finditer(text):
+            start, end = match.span()
+            if match.lastgroup:
+                for piece in segment(match[0], self.segmenter):
+                    yield start, start + len(piece)
+                    start += len(piece)
+            elif elides and (article := _ELISION.match(text, start, end)):
+                yield start, article.end() - 1
+                yield article.end(), end
+            else:
+                yield start, end
+
+    def _given(self, text: str) -> Iterator[tuple[int, int]]:
+        for match in _CHUNK.finditer(text):
+            if not _PUNCTUATION.fullmatch(match[0]):
+                start, end = self._trim(match[0])
+                yield match.start() + start, match.start() + end
+
+    @staticmethod
+    def _trim(token: str) -> tuple[int, int]:
+        """Later queries are ordinary prose, in which "flight." must still be "flight"."""
+        match = _PUNCTUATED.fullmatch(token)
+        return match.span(1) if match else (0, len(token))
+
+    @cached_property
+    def _phrase_starts(self) -> frozenset[str]:
+        split = [phrase.split(" ") for phrase in self.phrases]
+        return frozenset(" ".join(words[:size]) for words in split for size in range(1, len(words)))
+
+    def _join_phrases(self, text: str, spans: list[Span]) -> Iterator[Span]:
+        """The longest phrase wins, from the left."""
+        first = 0
+        while first < len(spans):
+            best, last, words, at = spans[first], first, spans[first].word, first + 1
+            while (
+                words in self._phrase_starts and at < len(spans) and adjacent(text, spans[at - 1], spans[at])
+            ):
+                words += " " + spans[at].word
+                if words in self.phrases:
+                    best, last = Span(words.replace(" ", "_"), best.start, spans[at].end), at
+                at += 1
+            yield best
+            first = last + 1
+
+
+def adjacent(text: str, left: Span, right: Span) -> bool:
+    """Whether two tokens can belong to one phrase: no punctuation but a hyphen parts them."""
+    return text[left.end : right.start].strip() in ("", "-")

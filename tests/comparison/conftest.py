@@ -1,0 +1,1 @@
+from tests.themes import generate  # noqa: F401
