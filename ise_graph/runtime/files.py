@@ -10,6 +10,7 @@ from pathlib import Path
 from ise_graph.runtime.errors import ExistsError, InputError
 
 StrPath = str | os.PathLike[str]
+STAGING = ".ise-"  # how the folder of a write begins, which a kill leaves behind
 
 
 def check_target(path: StrPath, replace: bool, *, folder: bool = False) -> Path:
@@ -28,10 +29,35 @@ def check_target(path: StrPath, replace: bool, *, folder: bool = False) -> Path:
 @contextmanager
 def new_path(path: StrPath, replace: bool) -> Iterator[Path]:
     """A path to write a file at. The file moves to ``path`` if the block ends without an error."""
-    target = check_target(path, replace)
+    with replacing(check_target(path, replace)) as new:
+        yield new
+        check_target(path, replace)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path to write a file at, which takes the place of ``target`` once it is whole and on disk."""
     with _staging(target) as staging:
-        yield staging / target.name
-        (staging / target.name).replace(check_target(path, replace))
+        yield (new := staging / target.name)
+        with new.open("r+b") as file:  # Windows flushes only what is open for writing
+            os.fsync(file.fileno())
+        _move(new, target, target)
+
+
+@contextmanager
+def replacing_folder(target: Path) -> Iterator[Path]:
+    """An empty folder to fill, which then takes the place of ``target`` and all that it holds."""
+    with _staging(target) as staging:
+        new, old = staging / "new", staging / "old"
+        new.mkdir()
+        yield new
+        try:
+            if target.exists():
+                _move(target, old, target)
+            _move(new, target, target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
 
 
 @contextmanager
@@ -45,9 +71,20 @@ def new_files(path: StrPath, replace: bool, names: Collection[str]) -> Iterator[
             shutil.move(staging / name, target / name)
 
 
+def _move(source: Path, destination: Path, target: Path) -> None:
+    try:
+        source.replace(destination)
+    except PermissionError as error:
+        raise InputError(
+            f"{target} cannot be replaced ({error.strerror}), and is as it was. On Windows, close the "
+            "program that has it open, or delete the model that was loaded from it with mmap=True. Or "
+            "choose another path."
+        ) from error
+
+
 @contextmanager
 def _staging(target: Path) -> Iterator[Path]:
     # Beside the target, because a rename is atomic only within one file system.
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".ise-", dir=target.parent) as folder:
+    with tempfile.TemporaryDirectory(prefix=STAGING, dir=target.parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
