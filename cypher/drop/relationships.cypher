@@ -1,8 +1,8 @@
-// Delete some of the relationships that start at these senses.
+// Delete some of the relationships that start at these senses or meanings.
 // Parameters: corpus, ids, limit
 // Columns: done (how many)
 UNWIND $ids AS id
-MATCH (s:IseSense) WHERE id(s) = id AND s.corpus = $corpus
+MATCH (s:IseSense|IseMeaning) WHERE id(s) = id AND s.corpus = $corpus
 WITH s
 MATCH (s)-[r]->()
 WITH r LIMIT $limit

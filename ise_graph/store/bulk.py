@@ -129,7 +129,7 @@ def _holds_only(connection: Connection, name: str | None, *, detach: bool = Fals
     if connection.read("bulk/other_nodes", names=names, pid=os.getpid()):
         return False
     [counts] = connection.read("bulk/relationships")
-    return detach or counts["total"] - counts["similar"] == counts["by_source"] == counts["by_target"]
+    return detach or counts["total"] - counts["marked"] == counts["by_source"] == counts["by_target"]
 
 
 def _worthwhile(server: LocalServer, connection: Connection, job: Estimate) -> bool:

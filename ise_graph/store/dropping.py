@@ -26,7 +26,7 @@ def delete_corpus(writer: Writer) -> None:
         writer.update(state="dropping")
         drop_vector_indexes(connection, record["uid"])
         delete_snapshots(writer, keep=[])
-    senses, nodes = node_ids(connection, name, "senses"), node_ids(connection, name, *LABELS)
+    senses, nodes = node_ids(connection, name, "senses", "meanings"), node_ids(connection, name, *LABELS)
     with progress.task("Deleting edges", total=len(senses)) as task:
         for rows in slices(len(senses), _SENSES_PER_BATCH):
             writer.repeat("drop/relationships", limit=_RELATIONSHIPS_PER_BATCH, ids=senses[rows])

@@ -13,7 +13,7 @@ from ise_graph.store.content import TARGETS, Content, digest
 from ise_graph.store.dropping import delete_corpus, refuse_attached
 from ise_graph.store.edges import create_edges
 from ise_graph.store.nodes import LABELS, Ids, create_nodes, node_ids
-from ise_graph.store.records import FORMAT, STAGING, find_corpus
+from ise_graph.store.records import STAGING, find_corpus, format_for
 from ise_graph.store.writer import Writer
 
 
@@ -59,7 +59,7 @@ def load(writer: Writer, content: Content, relationships: int, *, replace: bool,
 def new_corpus(content: Content) -> dict[str, Any]:
     """The properties of the Corpus node when its load begins."""
     return {
-        "format": FORMAT,
+        "format": format_for(content.settings),
         "uid": uuid.uuid4().hex[:12],
         "state": "loading",
         "revision": 0,

@@ -23,6 +23,7 @@ LABELS = {
     "identities": ("IseIdentity", "Identity"),
     "documents": ("IseDocument", "Document"),
     "rare_words": ("IseRareWord",),
+    "meanings": ("IseMeaning", "Meaning"),
     "runs": ("IseRun", "Run"),
     "chunks": ("IseChunk",),
 }

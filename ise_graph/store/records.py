@@ -12,12 +12,23 @@ from ise_graph.store.connection import Connection
 from ise_graph.store.values import to_python
 from ise_graph.text.settings import Settings
 
-FORMAT = 1
+# A corpus has the lowest format that describes it, so that the first release opens all that it safely can.
+PLAIN_FORMAT, FORMAT = 1, 2
 SLOTS = ("vector_a", "vector_b")
 SIZES = ("documents", "tokens", "words", "senses", "identities", "edges")
 STAGING = "~"  # before a name, while its replacement is loaded
 
 _LONGEST_NAME = 100
+_PLAIN_SETTINGS = {
+    "tokenizer",
+    "kind",
+    "window",
+    "min_count",
+    "preset",
+    "identity_options",
+    "min_edge_weight",
+}
+_PLAIN_TOKENIZER = {"stop_words", "language", "phrases", "segmenter", "pretokenized"}
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,13 @@ class CorpusRecord:
             raise NotFoundError(f"{name!r} has no vectors yet. Run `ise embed {shlex.quote(name)}`.")
 
 
+def format_for(settings: Settings) -> int:
+    """Format 1 has a fixed set of settings, and its readers would take any other for damage."""
+    stored = settings.to_dict()
+    plain = stored.keys() <= _PLAIN_SETTINGS and stored["tokenizer"].keys() <= _PLAIN_TOKENIZER
+    return PLAIN_FORMAT if plain else FORMAT
+
+
 def check_name(name: str) -> None:
     if not (
         isinstance(name, str)
@@ -99,7 +117,7 @@ def find_corpus(connection: Connection, name: str) -> CorpusRecord | None:
             f"{FORMAT}. Upgrade ise-graph to use it."
         )
     # The uid becomes part of index names, where Cypher takes no parameter.
-    if record["format"] != FORMAT or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
+    if record["format"] not in (PLAIN_FORMAT, FORMAT) or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
         raise StateError(f"The format or uid on the Corpus node of {name!r} was edited. Undo that in Cypher.")
     return record
 

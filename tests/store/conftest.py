@@ -62,7 +62,7 @@ def leftovers(db):
     def count(name):
         return db.query(
             "MATCH (n:IseCorpus|IseSense|IseWord|IseRareWord|IseIdentity|IseDocument|IseRun|IseChunk|IseLock"
-            "|IseMarker) WHERE coalesce(n.corpus, n.name) = $name RETURN count(n) AS n",
+            "|IseMeaning|IseMarker) WHERE coalesce(n.corpus, n.name) = $name RETURN count(n) AS n",
             name=name,
         )["n"][0]
 

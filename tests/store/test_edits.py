@@ -118,3 +118,21 @@ def test_the_users_relationships_are_deleted_only_on_request(db, graph, labeled,
     db.drop(graph.name, detach=True)
     assert leftovers(graph.name) == 0
     assert theirs() == before
+
+
+def test_meanings_and_links_to_the_source_are_ours(db, graph, labeled, theirs, leftovers):
+    before = theirs()
+    ours = (
+        EDGE + "MATCH (s)-[:OCCURS_IN]->(d), (t:Theirs:Word {corpus: $c}) WITH * LIMIT 1 "
+        "CREATE (s)-[:EXPRESSES]->(m:IseMeaning:Meaning {corpus: $c})-[:MEANING_OF]->(w), "
+        "(m)-[:USED_IN]->(d), (d)-[:FROM {ise_source: true}]->(t) "
+    )
+    db.query(ours, c=graph.name)
+    db.load(graph.name, labeled, replace=True)
+    assert db.query("MATCH (m:IseMeaning {corpus: $c}) RETURN m", c=graph.name).empty
+    db.query(ours + "CREATE (d)-[:FROM]->(t), (m)-[:USED_IN]->(t)", c=graph.name)
+    with pytest.raises(ExistsError, match="deleted: 1 of type 'FROM', 1 of type 'USED_IN'"):
+        db.drop(graph.name)
+    db.drop(graph.name, detach=True)
+    assert leftovers(graph.name) == 0
+    assert theirs() == before

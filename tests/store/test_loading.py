@@ -187,7 +187,7 @@ def test_a_name_is_only_text(db, name, labeled, vectors_for):
 
 
 def test_a_newer_format_is_neither_read_nor_written(db, graph, labeled):
-    db.query("MATCH (c:IseCorpus {name: $c}) SET c.format = 2", c=graph.name)
+    db.query("MATCH (c:IseCorpus {name: $c}) SET c.format = 3", c=graph.name)
     try:
         for action in (
             graph.export,
