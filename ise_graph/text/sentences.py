@@ -1,0 +1,79 @@
+"""The sentence in which a word stands, in any language and however the lines were wrapped."""
+
+import re
+from functools import lru_cache
+
+import sentencex
+
+MAX_SIDE = 300  # characters that a sentence may reach to each side of the word
+_READ = 2 * MAX_SIDE
+_WRAPPED = range(45, 110)  # the lengths of lines that a mail program or editor ended, not the author
+_QUOTE = r"[ \t]*(?:[A-Za-z]{1,3}>|[>|:#](?=[\s>|])|[>|])[ \t>|]*"
+_PREFIX = re.compile(rf"(?:{_QUOTE})*[ \t]*")
+_BREAK = re.compile(rf"\n(?:{_QUOTE})*")
+_FIELD = re.compile(r"[A-Z][\w-]*: ")
+_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s|[-=_*~]{2,}")
+
+
+def sentence_around(text: str, start: int, end: int, language: str | None = None) -> tuple[int, int]:
+    """Where the sentence that holds ``text[start:end]`` starts and ends. An endless one is cut at a space."""
+    first, last = _paragraph(text, start, end)
+    flat = _BREAK.sub(lambda found: " " * len(found[0]), text[first:last])
+    offset = first
+    for cut in _cuts(flat, language or "en"):
+        if offset + cut <= start:
+            first = offset + cut
+        elif offset + cut >= end:
+            last = offset + cut
+            break
+    if start - first > MAX_SIDE:
+        first = max(text.find(" ", start - MAX_SIDE, start - MAX_SIDE // 2), start - MAX_SIDE)
+    if last - end > MAX_SIDE:
+        space = text.rfind(" ", end + MAX_SIDE // 2, end + MAX_SIDE)
+        last = end + MAX_SIDE if space < 0 else space
+    before, after = flat[first - offset : start - offset], flat[end - offset : last - offset]
+    return start - len(before.lstrip()), end + len(after.rstrip())
+
+
+def one_line(passage: str) -> str:
+    """A passage without its line breaks, and without the quoting marks that start the lines of a reply."""
+    return " ".join(_BREAK.sub(" ", passage).split())
+
+
+@lru_cache(8)  # a paragraph often has the word several times
+def _cuts(paragraph: str, language: str) -> list[int]:
+    readable = paragraph.encode(errors="replace").decode()  # half a surrogate pair becomes one "?"
+    return [found["end_index"] for found in sentencex.get_sentence_boundaries(language, readable)]
+
+
+def _paragraph(text: str, start: int, end: int) -> tuple[int, int]:
+    """The lines around a span that run on from each other, as far as is worth reading."""
+    low, high = max(0, start - _READ), min(len(text), end + _READ)
+
+    def line_start(at: int) -> int:
+        return max(text.rfind("\n", low, at) + 1, low)
+
+    def line_end(at: int) -> int:
+        return high if (found := text.find("\n", at, high)) < 0 else found
+
+    first, last = line_start(start), line_end(end)
+    while first > low and _runs_on(text[line_start(first - 1) : first - 1], text[first : line_end(first)]):
+        first = line_start(first - 1)
+    while last < high and _runs_on(text[line_start(last) : last], text[last + 1 : line_end(last + 1)]):
+        last = line_end(last + 1)
+    return first + len(_prefix(text[first:start])), last
+
+
+def _prefix(line: str) -> str:
+    found = _PREFIX.match(line)
+    return found[0] if found else ""
+
+
+def _runs_on(upper: str, lower: str) -> bool:
+    marks = _prefix(upper), _prefix(lower)
+    above, below = upper[len(marks[0]) :].rstrip(), lower[len(marks[1]) :].rstrip()
+    if not above or not below or "".join(marks[0].split()) != "".join(marks[1].split()):
+        return False
+    if _FIELD.match(below) or _ITEM.match(below):
+        return False
+    return below[0].islower() or (len(upper) in _WRAPPED and not _FIELD.match(above))
