@@ -6,7 +6,7 @@ import numpy as np
 
 import ise_graph as ise
 from benchmarks.quality.classification import trial_of
-from ise_graph.model.geometry import unit
+from ise_graph.model.neighbors import nearest
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 
 QUERY_MIN_COUNT = 30
@@ -75,11 +75,7 @@ def _accuracy(embedding, test, truth):
 
 def _top_ten(embedding, queries):
     """What ``most_similar`` lists, for many senses at once."""
-    names, vectors = embedding.vocabulary, unit(embedding.vectors)
+    names, vectors = embedding.vocabulary, embedding.vectors
     allowed = np.flatnonzero(names.sense_counts >= NEIGHBOR_MIN_COUNT)
-    candidates, lists = vectors[allowed], []
-    for rows in np.array_split(queries, 1 + len(queries) // 500):
-        distances = -vectors[rows] @ candidates.T
-        distances[names.sense_words[rows, None] == names.sense_words[allowed]] = np.inf
-        lists.append(allowed[np.argpartition(distances, 10, axis=1)[:, :10]])
-    return np.concatenate(lists)
+    words = names.sense_words[queries], names.sense_words[allowed]
+    return allowed[nearest(vectors[queries], vectors[allowed], 10, words)[0]]

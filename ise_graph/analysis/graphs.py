@@ -13,6 +13,7 @@ import psutil
 from numpy.typing import NDArray
 
 from ise_graph.model.embedding import Embedding
+from ise_graph.model.neighbors import nearest
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 from ise_graph.runtime import progress
@@ -20,7 +21,6 @@ from ise_graph.runtime.errors import InputError, ResourceError
 
 _MOST_SENSES = 20_000  # beyond this, networkx needs minutes
 _BYTES_PER_EDGE = 600
-_COSINES_PER_BLOCK = 8_000_000
 
 
 def typed_graph(
@@ -141,24 +141,16 @@ def _sense_nodes(names: Vocabulary, rows: NDArray[np.int64]) -> Iterator[tuple[s
 def _neighbors(
     embedding: Embedding, rows: NDArray[np.int64], candidates: NDArray[np.int64], topn: int
 ) -> pd.DataFrame:
-    """source, target, cosine and rank, by an exact search. ``rows`` are among the sorted ``candidates``."""
-    vectors, words = embedding.vectors[candidates], embedding.vocabulary.sense_words[candidates]
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    places, topn = np.searchsorted(candidates, rows), min(topn, len(candidates))
-    tables, size = [], max(1, _COSINES_PER_BLOCK // len(candidates))
-    with progress.task("Finding neighbors", total=len(rows)) as task:
-        for block in np.split(places, range(size, len(places), size)):
-            cosines = vectors[block] @ vectors.T
-            cosines[words[block, None] == words] = -np.inf
-            best = np.argpartition(cosines, -topn, axis=1)[:, -topn:]
-            best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1), axis=1), 1)
-            columns = {
-                "source": np.repeat(candidates[block], topn),
-                "target": candidates[best].ravel(),
-                "cosine": np.take_along_axis(cosines, best, 1).ravel().astype(float),
-                "rank": np.tile(np.arange(1, topn + 1), len(block)),
-            }
-            tables.append(pd.DataFrame(columns))
-            task.advance(len(block))
-    table = pd.concat(tables, ignore_index=True)
-    return table[np.isfinite(table["cosine"])]
+    """source, target, cosine and rank."""
+    vectors, words = embedding.vectors, embedding.vocabulary.sense_words
+    with progress.task("Finding neighbors"):
+        best, cosines = nearest(vectors[rows], vectors[candidates], topn, (words[rows], words[candidates]))
+    sources, ranks = np.nonzero(best >= 0)
+    return pd.DataFrame(
+        {
+            "source": rows[sources],
+            "target": candidates[best[sources, ranks]],
+            "cosine": cosines[sources, ranks].astype(float),
+            "rank": ranks + 1,
+        }
+    )

@@ -26,7 +26,7 @@ class SenseVectorizer(TransformerMixin, SenseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """``X`` may also be a ``Corpus``, which keeps its tokens, or a ``LabeledCorpus``, and identities."""
-        labeled = X if isinstance(X, LabeledCorpus) else self._recognized(X, y)
+        labeled = X if isinstance(X, LabeledCorpus) else recognized(self, X, y)
         corpus, min_count = labeled.corpus, self.min_count
         if min_count is None and labeled.kind != "topic" and is_short(corpus):
             min_count = 1
@@ -50,24 +50,24 @@ class SenseVectorizer(TransformerMixin, SenseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float32]:
         """The same as ``fit`` and then ``transform``."""
-        X = X if isinstance(X, LabeledCorpus) else self._recognized(X, y)
+        X = X if isinstance(X, LabeledCorpus) else recognized(self, X, y)
         return self.fit(X, y).transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
         return np.array([f"sensevectorizer{column}" for column in range(self.embedding_.vector_size)], object)
 
-    def _recognized(self, X: Any, y: Any) -> LabeledCorpus:
-        corpus, identity = self._training_corpus(X, labeled=y is not None), self.identity
-        if y is not None:
-            corpus = with_labels(corpus, checked_labels(y, len(corpus)))
-        if identity == "auto":
-            identity = "category" if any(document.labels for document in corpus.documents) else "topic"
-        if y is None and identity in ("category", "sentiment") and not isinstance(X, Corpus):
-            raise InputError(
-                f"The {identity!r} identity needs labels. Call fit(X, y), or use identity='topic'."
-            )
-        threshold = (
-            get_preset(self.preset).classifying_threshold if self.threshold is None else self.threshold
-        )
-        return recognize(corpus, identity, threshold=threshold, topics=self.topics, seed=self.seed)
+
+def recognized(vectorizer: SenseVectorizer, X: Any, y: Any) -> LabeledCorpus:
+    """The texts with the identities that ``fit`` gives them."""
+    corpus, identity = vectorizer._training_corpus(X, labeled=y is not None), vectorizer.identity
+    if y is not None:
+        corpus = with_labels(corpus, checked_labels(y, len(corpus)))
+    if identity == "auto":
+        identity = "category" if any(document.labels for document in corpus.documents) else "topic"
+    if y is None and identity in ("category", "sentiment") and not isinstance(X, Corpus):
+        raise InputError(f"The {identity!r} identity needs labels. Call fit(X, y), or use identity='topic'.")
+    threshold = vectorizer.threshold
+    if threshold is None:
+        threshold = get_preset(vectorizer.preset).classifying_threshold
+    return recognize(corpus, identity, threshold=threshold, topics=vectorizer.topics, seed=vectorizer.seed)

@@ -13,6 +13,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from ise_graph.estimators import SenseClassifier, SenseVectorizer
 from ise_graph.estimators.base import tokenized, with_stop_words
 from ise_graph.estimators.sparse import WordSvm, fit_linear
+from ise_graph.estimators.vectorizer import recognized
 from ise_graph.evaluation import baselines
 from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, classifying_epochs, skip_gram
 from ise_graph.identities import recognize
@@ -92,7 +93,7 @@ class Trial:
     def labeled(self) -> LabeledCorpus:
         if self.identity == "topic":
             return self.by_topic
-        return SenseVectorizer(**self._parameters)._recognized(self.training, self.labels)
+        return recognized(SenseVectorizer(**self._parameters), self.training, self.labels)
 
     @cached_property
     def by_topic(self) -> LabeledCorpus:

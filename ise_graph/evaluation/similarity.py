@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.stats import spearmanr
 
 from ise_graph.evaluation.ratings import RatedPair
-from ise_graph.model.embedding import Embedding
+from ise_graph.model.embedding import Embedding, disambiguator_of
 from ise_graph.model.geometry import Matrix, dots, group_sums, level_words, unit
 from ise_graph.text.corpus import Corpus, Document
 from ise_graph.text.presets import get_preset
@@ -53,7 +53,7 @@ def sense_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosi
     corpus = _passages(pairs, embedding.settings.tokenizer)
     vectors, known = np.zeros((len(corpus), embedding.vector_size), np.float32), np.zeros(len(corpus), bool)
     first = 0
-    for mentions in embedding._disambiguator.blocks(corpus):
+    for mentions in disambiguator_of(embedding).blocks(corpus):
         rows = np.arange(first, first + mentions.size)
         targets = mentions.tokens[corpus.offsets[rows] - corpus.offsets[first]]
         rows, targets = rows[targets >= 0], targets[targets >= 0]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from ise_graph.model.disambiguation import Disambiguator
 from ise_graph.model.folder import read_model, write_model
-from ise_graph.model.geometry import lengths
+from ise_graph.model.neighbors import nearest
+from ise_graph.model.serializing import to_parts
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.text.corpus import Corpus, Document
@@ -55,7 +56,9 @@ class Embedding:
             names.sense_words != names.sense_words[rows[0]]
         )
         table["nearest"] = [
-            self._nearest(row, common & (names.sense_identities == identity), topn)["word"].tolist()
+            nearest_senses(self, self.vectors[row], common & (names.sense_identities == identity), topn)[
+                "word"
+            ].tolist()
             for row, identity in zip(rows, names.sense_identities[rows], strict=True)
         ]
         return table
@@ -82,7 +85,7 @@ class Embedding:
             allowed &= names.sense_identities == names.identity_row(str(within))
         if across:
             allowed &= names.sense_identities != names.sense_identities[row]
-        return self._nearest(row, allowed, topn)
+        return nearest_senses(self, self.vectors[row], allowed, topn)
 
     def disambiguate(self, text: str | Sequence[str] | Corpus, *, probabilities: bool = True) -> pd.DataFrame:
         """The sense of each token of a text, a list of tokens or a corpus. Stop words have no row.
@@ -110,16 +113,12 @@ class Embedding:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a folder of ``.npy`` and JSON files. It may replace a saved model, and nothing else."""
-        write_model(Path(path), {part.name: getattr(self, part.name) for part in fields(self)})
+        write_model(Path(path), *to_parts(self))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, mmap: bool = False) -> Self:
         """Read a saved model. With ``mmap``, the vectors stay on disk."""
         return cls(**read_model(Path(path), mmap))
-
-    @cached_property
-    def _norms(self) -> NDArray[np.float32]:
-        return lengths(self.vectors)
 
     @cached_property
     def _disambiguator(self) -> Disambiguator:
@@ -132,8 +131,15 @@ class Embedding:
         rows = self.vocabulary.sense_rows(word)
         return int(rows[np.argmax(self.vocabulary.sense_counts[rows])])
 
-    def _nearest(self, row: int, allowed: NDArray[np.bool_], topn: int) -> pd.DataFrame:
-        rows = np.flatnonzero(allowed)
-        cosines = self.vectors[rows] @ self.vectors[row] / (self._norms[rows] * self._norms[row])
-        best = np.argsort(-cosines, kind="stable")[:topn]
-        return self.vocabulary.table(rows[best]).assign(cosine=cosines[best].astype(float))
+
+def nearest_senses(
+    embedding: Embedding, vector: NDArray[np.float32], allowed: NDArray[np.bool_], topn: int
+) -> pd.DataFrame:
+    """Of the ``allowed`` senses, those nearest to a vector: word, identity, count and cosine."""
+    rows = np.flatnonzero(allowed)
+    (best,), (cosines,) = nearest(vector[None], embedding.vectors[rows], topn)
+    return embedding.vocabulary.table(rows[best[best >= 0]]).assign(cosine=cosines[best >= 0].astype(float))
+
+
+def disambiguator_of(embedding: Embedding) -> Disambiguator:
+    return embedding._disambiguator

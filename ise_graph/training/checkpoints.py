@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import os
+import shutil
 import time
 import zipfile
 from contextlib import suppress
@@ -14,6 +14,7 @@ import numpy as np
 from ise_graph import __version__
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.files import STAGING, replacing
 from ise_graph.training.options import Options
 from ise_graph.training.state import State
 
@@ -42,7 +43,7 @@ class Checkpoint:
     """One file in ``folder``, which serves only a run with the same network, options and start."""
 
     def __init__(self, folder: Path, fingerprint: str, options: Options, start: State) -> None:
-        self._path, self._partial = folder / "checkpoint.npz", folder / "checkpoint.partial"
+        self._path = folder / "checkpoint.npz"
         if any(place.exists() and not place.is_dir() for place in (folder, *folder.parents)):
             raise InputError(f"The checkpoint folder {folder} cannot be made: a file is in the way.")
         digest = hashlib.sha256(json.dumps([_FORMAT, __version__, fingerprint, asdict(options)]).encode())
@@ -68,20 +69,17 @@ class Checkpoint:
     def write(self, state: State) -> None:
         """Replace the file in one step. A failure costs the checkpoint, not the run."""
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._partial.open("wb") as file:
-                np.savez(file, key=self._key, **vars(state))
-                file.flush()
-                os.fsync(file.fileno())
-            self._partial.replace(self._path)
-        except OSError as error:
-            with suppress(OSError):
-                self._partial.unlink()
+            with replacing(self._path) as new:
+                np.savez(new, key=self._key, **vars(state))
+        except (OSError, InputError) as error:
             if not self._warned:
                 progress.log.warning(f"No checkpoint could be written ({error}). Training goes on.")
             self._warned = True
 
     def remove(self) -> None:
-        for remove in (self._path.unlink, self._partial.unlink, self._path.parent.rmdir):
+        """The file, what a killed run had half written, and the folder if that empties it."""
+        for partial in self._path.parent.glob(f"{STAGING}*/{self._path.name}"):
+            shutil.rmtree(partial.parent, ignore_errors=True)
+        for remove in (self._path.unlink, self._path.parent.rmdir):
             with suppress(OSError):
                 remove()

@@ -118,8 +118,8 @@ def test_a_damaged_checkpoint_is_not_used(network, folder, damage, caplog):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_costs_the_checkpoint_and_not_the_run(network, tmp_path, eager, caplog):
-    (tmp_path / "checkpoint.partial").symlink_to("/dev/full")
+def test_a_full_disk_costs_the_checkpoint_and_not_the_run(network, tmp_path, eager, caplog, monkeypatch):
+    monkeypatch.setattr(np, "savez", lambda _, **arrays: Path("/dev/full").write_bytes(b"checkpoint"))
     with caplog.at_level(logging.WARNING):
         embedding = ise.train(network, **SHORT, checkpoint=tmp_path)
     assert "No space left" in caplog.text
