@@ -42,7 +42,12 @@ services:
       NEO4J_USERNAME: neo4j
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:?}
     volumes:
-      - ${ISE_FILES:-..}:/files
+      # In the short form, a relative path would be the name of a volume. It counts from this file's folder.
+      - type: bind
+        source: ${ISE_FILES:-..}
+        target: /files
+        bind:
+          create_host_path: false
       - job:/home/ise # compiled kernels and checkpoints
 
 volumes:

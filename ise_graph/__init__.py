@@ -28,6 +28,7 @@ _EXPORTS = {
     "Network": "network",
     "SenseClassifier": "estimators",
     "SenseVectorizer": "estimators",
+    "Server": "graph.server",
     "Tokenizer": "text.tokens",
     "build_network": "network",
     "compare": "comparison",
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from ise_graph.graph import Database as Database
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
+    from ise_graph.graph.server import Server as Server
     from ise_graph.identities import recognize as recognize
     from ise_graph.loaders import read as read
     from ise_graph.model.embedding import Embedding as Embedding

@@ -1,7 +1,9 @@
 """The entry point: finds the command, and turns errors into a message and an exit code."""
 
 import errno
+import io
 import logging
+import os
 import sys
 import time
 from importlib import import_module
@@ -11,10 +13,13 @@ import click
 from ise_graph import __version__
 from ise_graph.cli.config import config_option
 from ise_graph.cli.output import printable
-from ise_graph.runtime.errors import InputError, IseError, ResourceError
+from ise_graph.runtime.advice import in_command
+from ise_graph.runtime.errors import InputError, IseError, ResourceError, ServerError
 from ise_graph.runtime.progress import console, log
 
 INTERRUPTED = 130
+_BAD_PATH = (FileNotFoundError, FileExistsError, PermissionError, IsADirectoryError, NotADirectoryError)
+_UNREACHABLE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
 
 # Command -> its module in this package, where the function has the command's name.
 _COMMANDS = {
@@ -78,7 +83,26 @@ def run(arguments: list[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        return ise.main(arguments, "ise", standalone_mode=False) or 0
+        with in_command():
+            return _exit_code(arguments)
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected, Windows would write its local code page, and cron often ASCII.
+            chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
+    sys.exit(run())
+
+
+def _exit_code(arguments: list[str] | None) -> int:
+    try:
+        # On Windows, click would expand * and ~ in words and queries. The loaders expand them in paths.
+        return ise.main(arguments, "ise", standalone_mode=False, windows_expand_args=False) or 0
     except click.ClickException as error:
         error.show()
         return error.exit_code
@@ -90,16 +114,22 @@ def run(arguments: list[str] | None = None) -> int:
     except MemoryError:
         return _fail(ResourceError("Out of memory. Raise --min-count, or use fewer documents or identities."))
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return _fail(ResourceError(f"The disk is full ({error}). Free some space and run this again."))
-        return _fail(InputError(f"{error}. Check the path and its permissions."))
-    finally:
-        log.removeHandler(handler)
-        log.setLevel(level)
+        return _fail(_explained(error))
 
 
-def main() -> None:
-    sys.exit(run())
+def _explained(error: OSError) -> IseError:
+    """A scheduler tells by the exit code whether trying again can help, so only a bad path is bad input."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return ResourceError(f"The disk is full ({error}). Free some space and run this again.")
+    if error.errno in (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.EFBIG):
+        return ResourceError(f"A system limit was reached ({error}). Raise it, and try again.")
+    if isinstance(error, ConnectionError | TimeoutError) or error.errno in _UNREACHABLE:
+        return ServerError(f"A connection failed ({error}). Run this again.")
+    if isinstance(error, _BAD_PATH) or error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.EROFS):
+        return InputError(f"{error}. Check the path and its permissions.")
+    if error.errno == errno.EINVAL and error.filename:  # Windows, for a name with a character such as ?
+        return InputError(f"{error}. Choose a path that this system allows.")
+    return IseError(f"The operating system reported a failure ({error}). Check the disk, and run this again.")
 
 
 def _fail(error: IseError) -> int:

@@ -2,29 +2,31 @@
 
 import os
 import shlex
+import time
+import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.output import json_option, print_record, say
-from ise_graph.runtime.errors import ExistsError
 from ise_graph.runtime.progress import log
 
 
 @click.group()
 def server() -> None:
-    """Start, stop, back up or restore the local Neo4j."""
+    """Start, stop, back up, restore or look at the local Neo4j."""
     if os.environ.get("NEO4J_URI"):
         log.warning("NEO4J_URI is set, so other commands use that server, and not this local one.")
 
 
 @server.command()
+@click.option("--repair", is_flag=True, help="If the transaction log is damaged, drop it from there on.")
 @json_option
-def start(as_json: bool) -> None:
+def start(repair: bool, as_json: bool) -> None:
     """Start the server. Other commands do so by themselves when they need it."""
-    from ise_graph.server import LocalServer
-
-    LocalServer().start()
+    ise.Server().start(repair=repair)
     _show_status(as_json)
 
 
@@ -32,9 +34,7 @@ def start(as_json: bool) -> None:
 @json_option
 def stop(as_json: bool) -> None:
     """Stop the server. Its data stays."""
-    from ise_graph.server import LocalServer
-
-    stopped = LocalServer().stop()
+    stopped = ise.Server().stop()
     if as_json:
         _show_status(as_json)
     else:
@@ -53,10 +53,7 @@ def status(as_json: bool) -> None:
 @click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
 def backup(file: Path, replace: bool) -> None:
     """Write the whole local database to FILE. The server stops meanwhile."""
-    from ise_graph.server import LocalServer
-    from ise_graph.server.backup import back_up
-
-    back_up(LocalServer(), file, replace=replace)
+    ise.Server().backup(file, replace=replace)
     say(f"Wrote {file}. `ise server restore {shlex.quote(str(file))}` brings it back, here or elsewhere.")
 
 
@@ -65,28 +62,28 @@ def backup(file: Path, replace: bool) -> None:
 @click.option("--replace", is_flag=True, help="Delete all that the local database holds now.")
 def restore(file: Path, replace: bool) -> None:
     """Make the backup in FILE the local database."""
-    from ise_graph.server import LocalServer
-    from ise_graph.server.backup import restore
-    from ise_graph.store.bulk import is_blank
-
-    local = LocalServer()
-
-    def expendable() -> bool:
-        if replace or is_blank(local):
-            return True
-        raise ExistsError(
-            f"The local database in {local.home} holds data, which a restore would delete. Add --replace, "
-            "after `ise server backup` if you may want it again; or set ISE_HOME to another folder."
-        )
-
-    restore(local, file, expendable)
+    ise.Server().restore(file, replace=replace)
     say(f"Restored {file}. `ise status` shows what it holds.")
 
 
-def _show_status(as_json: bool) -> None:
-    from ise_graph.server import LocalServer
+@server.command()
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: the one after the server's.")
+@click.option("--open/--no-open", "opening", default=True, help="Open it in your web browser.")
+def browser(port: int | None, opening: bool) -> None:
+    """Look at the graph in Neo4j Browser, until Ctrl-C."""
+    local = ise.Server()
+    with local.browser(port=port) as address, suppress(KeyboardInterrupt):
+        say(f"Neo4j Browser is at {address}")
+        say("Log in as {username}, with the password in {password_file}".format_map(local.status()))
+        say("The library's queries are under Favorites. Ctrl-C ends this; the server stays up.", "dim")
+        if opening:
+            webbrowser.open(address)
+        while True:
+            time.sleep(60)
 
-    record = LocalServer().status()
+
+def _show_status(as_json: bool) -> None:
+    record = ise.Server().status()
     print_record({key: value for key, value in record.items() if as_json or value is not None}, as_json)
     if not as_json and record["state"] == "running":
         file = record["password_file"]

@@ -1,12 +1,12 @@
 """All that we ask of Ray. We join a cluster that is running, and never start one."""
 
 import logging
+import os
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
-from unittest.mock import patch
 
 import ray
 from ray.exceptions import GetTimeoutError, RayError, RayTaskError
@@ -14,6 +14,7 @@ from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 from ise_graph import __version__
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, IseError, ServerError
+from ise_graph.runtime.machine import environment
 
 _CONNECT_SECONDS = 10
 _PATIENCE_SECONDS, _START_SECONDS = 30, 600
@@ -31,26 +32,45 @@ def joined(address: str) -> Iterator["Cluster"]:
     if ray.is_initialized():
         yield Cluster()
         return
+    if address == "auto":  # Ray would take the variable unchecked, even if it says to start a cluster
+        address = os.environ.get("RAY_ADDRESS") or address
     _require_listener(address)
-    # By default Ray finds this machine's address by opening a socket to a public DNS server, and
-    # under `uv run` it uploads the working directory, with any corpus in it.
-    quiet: dict[str, Any] = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
     try:
         try:
-            with (
-                patch.multiple("ray._private.ray_constants", create=True, **quiet),
-                # This thread would print the cluster's troubles among our results on stdout.
-                patch("ray._private.worker.listen_error_messages", lambda *_, **__: None, create=True),
-            ):
+            # Ray lets the variable win over an address that is given.
+            with environment(RAY_ADDRESS=address), _keeping_to_itself():
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (OSError, RuntimeError, RayError) as error:
             raise ServerError(
                 f"Cannot join the Ray cluster at {address}: {_last_line(error.__cause__ or error)} Run this "
                 "command on one of its nodes, with the same versions of Python and Ray."
             ) from error
+        _stop_printing()
         yield Cluster()
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _keeping_to_itself() -> Iterator[None]:
+    """By default Ray finds this machine's address by opening a socket to a public DNS server, and under
+    `uv run` it uploads the working directory, with any corpus in it. The variables for both are read when
+    Ray is imported, which the user's program may have done already.
+    """
+    settings = ray._private.ray_constants
+    before = settings.ENABLE_RAY_CLUSTER, settings.RAY_ENABLE_UV_RUN_RUNTIME_ENV
+    settings.ENABLE_RAY_CLUSTER = settings.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    try:
+        yield
+    finally:
+        settings.ENABLE_RAY_CLUSTER, settings.RAY_ENABLE_UV_RUN_RUNTIME_ENV = before
+
+
+def _stop_printing() -> None:
+    """End the thread that would print the cluster's troubles among our results on stdout."""
+    worker = ray._private.worker.global_worker
+    worker.threads_stopped.set()
+    worker.gcs_error_subscriber.close()
 
 
 class Cluster:
@@ -145,7 +165,7 @@ def _require_listener(address: str) -> None:
     if not host or "/" in address or not port.isdecimal() or int(port) > 65535:
         raise InputError(
             f"{address!r} is not the address of a Ray cluster. Give the HOST:PORT that `ray start --head` "
-            "printed, or 'auto'."
+            "printed, or 'auto', which stands for RAY_ADDRESS if that is set."
         )
     try:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()

@@ -22,7 +22,7 @@ def check_target(path: StrPath, replace: bool, *, folder: bool = False) -> Path:
         kind = "folder" if folder else "file"
         raise InputError(f"{path} is not a {kind}, and this result is one. Give the path of a new {kind}.")
     if not replace and not (folder and not any(target.iterdir())):
-        raise ExistsError(f"{path} exists. Choose another path, or pass --replace (replace=True in Python).")
+        raise ExistsError(f"{path} exists. Choose another path, or pass --replace.")
     return target
 
 

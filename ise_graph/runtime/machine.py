@@ -1,11 +1,17 @@
-"""How much memory the machine has, and sizes and times as people read them."""
+"""The machine's memory and environment, and sizes and times as people read them."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 MB, GB = 1 << 20, 1 << 30
+
+# As Java passes it on from Linux and macOS, and from Windows.
+DISK_FULL = re.compile("No space left on device|Dis[ck] quota exceeded|not enough space on the disk")
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -17,6 +23,19 @@ def total_memory() -> int:
         if os.access(file, os.R_OK) and (limit := file.read_text().strip()).isdigit():
             total = min(total, int(limit))
     return int(total)
+
+
+@contextmanager
+def environment(**variables: str) -> Iterator[None]:
+    """Set variables for a while, for a library that takes a setting in no other way."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 def readable_size(size: float) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from ise_graph.runtime.errors import BusyError, ResourceError, ServerError
+from ise_graph.runtime.machine import DISK_FULL
 from ise_graph.server import process
 from ise_graph.server.folder import Folder
 from ise_graph.server.java import java_command, java_environment
@@ -81,6 +82,6 @@ def run_tool(
     )
     if result.returncode:
         output = ((result.stdout or b"") + result.stderr).decode("utf-8", "replace")
-        if "No space left on device" in output:
+        if DISK_FULL.search(output):
             raise ResourceError("The disk is full. Free some space and run this again. Nothing was lost.")
         raise ToolError(output)

@@ -1,9 +1,9 @@
 """The local database to and from one file, in the format of `neo4j-admin database dump`."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
+from ise_graph.runtime import files
 from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
 from ise_graph.runtime.progress import task
 from ise_graph.server.admin import ToolError, paused, replacing, run_tool
@@ -19,20 +19,14 @@ def back_up(server: LocalServer, file: Path, *, replace: bool = False) -> None:
         raise ExistsError(f"{file} exists. Choose another name, or add --replace.")
     if not server.folder.has_database():
         raise NotFoundError(f"There is no local database in {server.home} to back up. Check ISE_HOME.")
-    partial = file.with_name(f"{file.name}.{os.getpid()}.part")
-    try:
-        partial.touch()
-        with paused(server):
-            try:
-                _dump(server, partial)
-            except ToolError:
-                # A killed server left its database unrecovered, which a start mends.
-                server.start()
-                server.stop()
-                _dump(server, partial)
-            partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    with files.replacing(file) as new, paused(server):
+        try:
+            _dump(server, new)
+        except ToolError:
+            # A killed server left its database unrecovered, which a start mends.
+            server.start()
+            server.stop()
+            _dump(server, new)
 
 
 def restore(server: LocalServer, file: Path, expendable: Callable[[], bool]) -> None:
@@ -51,4 +45,3 @@ def restore(server: LocalServer, file: Path, expendable: Callable[[], bool]) -> 
 def _dump(server: LocalServer, file: Path) -> None:
     with file.open("wb") as stream, task("Backing up"):
         run_tool(server.folder, server.folder.path, ["dump", DATABASE, "--to-stdout"], stdout=stream)
-        os.fsync(stream.fileno())

@@ -1,13 +1,17 @@
 """The local server's folder: its settings, its password and its data."""
 
 import hashlib
-import os
 import re
 import secrets
 import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import psutil
+
+from ise_graph.runtime.files import replacing
 from ise_graph.runtime.machine import MB
 from ise_graph.server.memory import page_cache_size
 from ise_graph.server.releases import Release, choose_release
@@ -25,8 +29,6 @@ _SETTINGS = {
     "db.tx_log.rotation.retention_policy": "keep_none",
     "db.checkpoint.interval.time": "2m",  # logs go at a checkpoint; the default 15m lets gigabytes pile up
     "db.tx_log.preallocate": "false",
-    # A full disk tears the last, unacknowledged log entry. By default Neo4j would never start again.
-    "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else a stop idles for 10 s
 }
 _PARTS = ("databases", "transactions")
@@ -88,12 +90,16 @@ class Folder:
         _remove(self._incoming)
         _remove(self.staging.parent)
 
-    def prepare(self, release: Release, port: int) -> None:
-        """Write all that a start needs. Without its settings, Neo4j would open HTTP and report usage."""
+    def prepare(self, release: Release, port: int, repair: bool = False) -> None:
+        """Write all that a start needs. Without its settings, Neo4j would open HTTP and report usage.
+
+        With ``repair``, Neo4j cuts its transaction log at the first entry that it cannot read.
+        """
         address = f"{HOST}:{port}"
         settings = {
             **_SETTINGS,
             **release.settings,
+            "internal.dbms.tx_log.fail_on_corrupted_log_files": str(not repair).lower(),
             "server.bolt.listen_address": address,
             "server.bolt.advertised_address": address,
             "server.memory.pagecache.size": f"{page_cache_size() // MB}m",
@@ -121,13 +127,12 @@ class Folder:
 
 def _write_private(file: Path, text: str) -> None:
     """Write a file whole or not at all, for the user's eyes only."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(file.name + ".part")
-    with open(partial, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
-        out.write(text)
-        out.flush()
-        os.fsync(out.fileno())
-    partial.replace(file)
+    with replacing(file) as new:
+        new.touch(0o600)
+        if sys.platform == "win32":  # which ignores the mode
+            only_owner = ["icacls", new, "/inheritance:r", "/grant:r", f"{psutil.Process().username()}:F"]
+            subprocess.run(only_owner, capture_output=True)  # FAT has no permissions to set
+        new.write_text(text, "utf-8")
 
 
 def _remove(folder: Path) -> None:

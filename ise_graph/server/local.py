@@ -13,6 +13,7 @@ import platformdirs
 import psutil
 
 from ise_graph.runtime.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
+from ise_graph.runtime.machine import DISK_FULL
 from ise_graph.runtime.progress import task
 from ise_graph.server import clients, process
 from ise_graph.server.folder import DATABASE, HOST, USERNAME, Folder
@@ -21,7 +22,7 @@ from ise_graph.server.locks import held
 
 _START_SECONDS = 900  # recovery after a crash in a large load takes minutes
 _LAUNCHES = 3
-_DISK_FULL = "No space left on device"
+_TORN_LOG = re.compile("fail_on_corrupted_log_files|Error reading transaction logs")
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,14 @@ class LocalServer:
         self.home = Path(chosen).expanduser().resolve()
         self.folder = Folder(self.home / "neo4j")
 
-    def start(self) -> Address:
+    def start(self, *, repair: bool = False) -> Address:
         """Make sure that the server answers. Commands that call this at once share one server."""
         with self._locked():
             self.folder.release()  # refuses a wrong ISE_NEO4J_VERSION, even if the server is up
             if not self.folder.password_file.exists():
                 self.stop()  # the start sets a new password
             if not (process.find(self.folder) and self._ready()):
-                self._bring_up()
+                self._bring_up(repair)
             clients.announce(self.folder)
             return Address(self._uri(), USERNAME, self.folder.password())
 
@@ -113,7 +114,7 @@ class LocalServer:
         port, log = self.folder.port(), _read(self.folder.log)
         return port is not None and (" Started." in log or not log) and process.answers(port)
 
-    def _bring_up(self) -> None:
+    def _bring_up(self, repair: bool) -> None:
         # A server that is there but silent was left starting, or stopping, by another command.
         if running := process.find(self.folder):
             with task("Waiting for Neo4j"):
@@ -124,7 +125,7 @@ class LocalServer:
         with task("Starting Neo4j"):
             process.clear_staging(self.folder)
             for _ in range(_LAUNCHES):
-                self.folder.prepare(release, process.free_port(self.folder))
+                self.folder.prepare(release, process.free_port(self.folder), repair)
                 if self._wait(process.launch(self.folder, java)):
                     return
                 if "already in use" not in _read(self.folder.log):
@@ -152,8 +153,14 @@ class LocalServer:
         if not re.search(rf"Failed to start \S*\[{DATABASE}\]", log):
             return
         process.end(running)
-        if _DISK_FULL in log:
+        if DISK_FULL.search(log):
             raise self._disk_full()
+        if _TORN_LOG.search(log):
+            raise StateError(
+                f"The transaction log of the local database in {self.home} is damaged, as a full disk can "
+                "leave it. `ise server start --repair` drops the log from the damage on. After a full disk "
+                "that loses nothing that was committed; otherwise it may, so run `ise status NAME --check`."
+            )
         raise StateError(
             f"The local database in {self.home} cannot be opened; {self.folder.debug_log} says why. If it is "
             "damaged, run `ise server restore FILE --replace`, or set ISE_HOME to a new folder."
@@ -164,7 +171,7 @@ class LocalServer:
 
     def _failure(self) -> IseError:
         log = _read(self.folder.log)
-        if _DISK_FULL in log:
+        if DISK_FULL.search(log):
             return self._disk_full()
         if re.search(
             "OutOfMemoryError|Invalid memory configuration|insufficient memory|Could not reserve", log

@@ -19,10 +19,12 @@ _PORTS = range(17687, 27687)
 _BOLT_GREETING = bytes.fromhex("6060b017 00040405") + bytes(12)
 _STOP_SECONDS = 300
 
-# Windows has no SIGTERM, but Java stops cleanly on a Ctrl-C in its own hidden console.
+# Windows has no SIGTERM, but Java stops cleanly on a Ctrl-C in its own hidden console. Attaching to a
+# console resets the handlers, so the sender can ignore its own Ctrl-C only after that.
 _WINDOWS_CTRL_C = (
-    "import ctypes, sys; k = ctypes.windll.kernel32; k.FreeConsole(); k.SetConsoleCtrlHandler(None, True); "
-    "sys.exit(not (k.AttachConsole(int(sys.argv[1])) and k.GenerateConsoleCtrlEvent(0, 0)))"
+    "import ctypes, sys; k = ctypes.windll.kernel32; k.FreeConsole(); "
+    "sys.exit(not (k.AttachConsole(int(sys.argv[1])) and k.SetConsoleCtrlHandler(None, True) "
+    "and k.GenerateConsoleCtrlEvent(0, 0)))"
 )
 
 
@@ -99,12 +101,26 @@ def free_port(folder: Folder) -> int:
     """The port of the last start if it is free, so that other clients find the server again."""
     first = folder.port() or _PORTS[zlib.crc32(bytes(folder.path)) % len(_PORTS)]
     for port in range(first, first + 200):
-        with socket.socket() as probe, suppress(OSError):
-            if sys.platform == "linux":  # elsewhere, this would also let us bind beside a listener
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            probe.bind((HOST, port))
+        if _is_free(port):
             return port
     raise ServerError(f"No port from {first} to {port} is free on {HOST}. Free one, or set NEO4J_URI.")
+
+
+def _is_free(port: int) -> bool:
+    """The connections of a server that has just stopped linger on its port, and must not count.
+
+    Outside Windows that takes SO_REUSEADDR, with which macOS also binds beside a listener on all addresses.
+    So both are tried. Neither socket listens.
+    """
+    for host in (HOST, "") if sys.platform == "darwin" else (HOST,):
+        with socket.socket() as probe:
+            if sys.platform != "win32":  # where it would take the port from a listener
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind((host, port))
+            except OSError:
+                return False
+    return True
 
 
 def _mark(folder: Folder) -> str:

@@ -172,6 +172,21 @@ def test_what_is_no_address_is_refused_and_starts_no_cluster(address, monkeypatc
         pass
 
 
+@pytest.mark.parametrize("address", ["local", "ray://127.0.0.1:10001"])
+def test_auto_checks_the_variable_that_it_stands_for(address, monkeypatch):
+    monkeypatch.setattr(ray, "init", None)
+    monkeypatch.setenv("RAY_ADDRESS", address)
+    with pytest.raises(InputError, match="HOST:PORT"), ise.on_cluster("auto"):
+        pass
+
+
+@pytest.mark.parametrize("given", [True, False])
+def test_a_given_address_wins_over_the_variable_and_auto_follows_it(nodes, given, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:99999" if given else nodes[0])
+    with ise.on_cluster(nodes[0] if given else "auto"):
+        assert ray.get_runtime_context().gcs_address == nodes[0]
+
+
 def test_an_address_where_nothing_listens_is_refused():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -2,6 +2,7 @@ import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,6 +35,7 @@ def mirror(monkeypatch):
         server.asked, server.faults = [], []
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("ISE_MAVEN_MIRROR", f"http://me:hunter2@127.0.0.1:{server.server_port}/")
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
         server.shutdown()
@@ -56,7 +58,7 @@ def test_a_cut_download_is_tried_again(mirror, tmp_path):
     assert contents(tmp_path) == sorted(JARS.values())
 
 
-@pytest.mark.parametrize(("fault", "cause"), [("wrong", "SHA-256"), ("missing", "404")])
+@pytest.mark.parametrize(("fault", "cause"), [("wrong", "SHA256"), ("missing", "404")])
 def test_a_bad_jar_is_never_kept_and_the_next_run_fetches_only_that(mirror, tmp_path, fault, cause):
     mirror.faults = [fault] * 3
     with pytest.raises(ServerError, match=cause) as caught:
