@@ -24,6 +24,8 @@ PALETTE = (
     *("#33379b", "#9c1c2e", "#d06a00", "#1d5c45", "#6c6fd6", "#6b2366", "#3d8fd1", "#cc5c6c", "#3b9435"),
     *("#3e5468", "#7d7336"),
 )
+# Meanings have lighter colors of their own, so that none is taken for a group. Dark text can stand on each.
+MEANING_COLORS = ("#7dbbe6", "#f2b04e", "#63c6a5", "#dfa0c6", "#e8dc6b", "#b3a6ea", "#ee9480", "#b4bec8")
 GRAY = "#737a84"
 MARKED_SENSES = 6  # of one word
 

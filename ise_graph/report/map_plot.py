@@ -13,13 +13,14 @@ from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from ise_graph.model.embedding import Embedding
-from ise_graph.report.figures import MUTED, new_figure, one_line
+from ise_graph.report.figures import MUTED, Drawing, drawing, one_line, require_embedding
 from ise_graph.report.layout import SenseMap, lay_out, marked_senses
 
 _LEGEND_IDENTITIES = 8  # more are named on the map itself, as so many colors cannot be told apart
 _BOXED_IDENTITIES = 24  # more are named in plain text, as their boxes would cover the map
-_LABELS_PER_SQUARE_INCH = 3.2
+_LABELS_PER_SQUARE_INCH = 3.5
 _HIDDEN_MAP = 1_500  # hiding every point would be as bad as this much more distance
+_LOW, _HIGH = -0.05, 1.05  # the map's unit square, with a margin
 _HALO = (withStroke(linewidth=2, foreground="white", alpha=0.8),)
 _AROUND = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
@@ -32,12 +33,14 @@ def plot_map(
     per_identity: int | None = None,
     size: tuple[float, float] = (12, 7.5),
     seed: int = 1,
+    ax: Axes | None = None,
 ) -> Figure:
     """A t-SNE map of each identity's most typical senses, with the senses of ``words`` marked.
 
     ``identities`` chooses some of them, ``per_identity`` is the number of senses from each, and
-    ``size`` is in inches.
+    ``size`` is in inches. Labels are fitted to the size that ``ax`` has now, so lay its figure out first.
     """
+    require_embedding(embedding, "plot_map")
     words = [words] if isinstance(words, str) else words
     identities = [identities] if isinstance(identities, str) else identities
     marked = list(dict.fromkeys(row for word in words for row in marked_senses(embedding, word, identities)))
@@ -50,9 +53,9 @@ def plot_map(
         for word, identity, _ in senses[: len(marked)].itertuples(index=False)
     ]
     texts = [*senses["word"], *senses["identity"], *(word for near in nearest for word in near)]
-    with new_figure(size, texts, layout=None) as figure:
+    with drawing(ax, size, texts, layout=None) as drawn:
         caption = chart.caption + (" Boxes give a marked sense's nearest words." if marked else "")
-        axes = _frame(figure, chart, names.identities, caption)
+        axes = _frame(drawn, chart, names.identities, caption)
         x, y = chart.points.T
         axes.scatter(x, y, np.clip(5 * np.log1p(senses["count"]), 8, 45), colors, alpha=0.35, linewidths=0)
         labels = _Labels(axes, chart.points)
@@ -67,26 +70,29 @@ def plot_map(
             for owner, center in chart.centers.items():
                 name = one_line(names.identities[owner], 26 if boxed else 18)
                 labels.heading(center, name, chart.colors[owner], boxed)
-        room = int(_LABELS_PER_SQUARE_INCH * size[0] * size[1])
+        room = _LABELS_PER_SQUARE_INCH * np.prod(axes.bbox.size / drawn.figure.dpi)
         for at in range(len(marked), len(senses)):
-            if labels.count < room and figure.missing.isdisjoint(senses["word"][at]):
+            if labels.count < room and drawn.missing.isdisjoint(senses["word"][at]):
                 labels.word(at, one_line(senses["word"][at], 20), colors[at])
-    return figure
+    return drawn.figure
 
 
-def _frame(figure: Figure, chart: SenseMap, identities: Sequence[str], caption: str) -> Axes:
-    """Axes of a fixed size between the legend and the caption, so that labels can be measured."""
-    width, height = figure.get_size_inches()
-    lines = textwrap.wrap(caption, int(width * 16))
-    figure.text(0.01, 0.08 / height, "\n".join(lines), size=8, color=MUTED, va="bottom")
-    top, bottom = 1.0, (0.14 + 0.14 * len(lines)) / height
+def _frame(drawn: Drawing, chart: SenseMap, identities: Sequence[str], caption: str) -> Axes:
+    """The legend and the caption go inside axes of a fixed size, so that labels can be measured."""
+    axes = drawn.axes
+    if not drawn.borrowed:
+        axes.set_position((0.005, 0.01, 0.99, 0.99))
+    lines = textwrap.wrap(caption, max(20, int(drawn.inches * 16)))
+    note = axes.text(0.005, 0, "\n".join(lines), size=8, color=MUTED, va="bottom", transform=axes.transAxes)
+    top, bottom = 1.0, min(0.4, note.get_window_extent().height / axes.bbox.height)
     if len(chart.centers) <= _LEGEND_IDENTITIES:
         names = [one_line(identities[owner], 26) for owner in chart.centers]
         dots = [Line2D([], [], ls="", marker="o", color=chart.colors[owner]) for owner in chart.centers]
-        columns = max(1, int(width / (0.6 + 0.075 * max(map(len, names)))))
-        legend = figure.legend(dots, names, loc="upper left", ncols=columns, handletextpad=0, columnspacing=1)
-        top = legend.get_window_extent().y0 / figure.bbox.height
-    axes = figure.add_axes((0.005, bottom, 0.99, top - bottom), xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
+        columns = max(1, int(drawn.inches / (0.6 + 0.075 * max(map(len, names)))))
+        legend = axes.legend(dots, names, loc="upper left", ncols=columns, handletextpad=0, columnspacing=1)
+        top = max(0.6, (legend.get_window_extent().y0 - axes.bbox.y0) / axes.bbox.height)
+    span = (_HIGH - _LOW) / (top - bottom)
+    axes.set(xlim=(_LOW, _HIGH), ylim=(_LOW - bottom * span, _HIGH + (1 - top) * span))
     axes.set_axis_off()
     return axes
 
@@ -141,7 +147,7 @@ class _Labels:
         hides: bool = False,
     ) -> NDArray[np.float64] | None:
         """Take the nearest free box. If it ``hides`` points, that is worse than a longer way."""
-        low, high = self._axes.bbox.get_points() * self._scale
+        low, high = self._place(np.array([[_LOW, _LOW], [_HIGH, _HIGH]]))
         offsets = np.concatenate([np.array(directions) * (half + gap) for gap in gaps])
         centers = self._place(point) + offsets
         clear = (np.abs(centers[:, None] - self._taken[:, :2]) >= half + self._taken[:, 2:]).any(axis=2)
