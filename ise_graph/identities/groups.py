@@ -1,9 +1,7 @@
 """Which tokens are compared with which, and which documents a shuffle must keep together."""
 
 import math
-import re
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,24 +10,26 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.identities import NON_POLAR, UNLABELED
-from ise_graph.runtime.errors import InputError, NotFoundError, listing, suggestion
+from ise_graph.identities.columns import Choice, Column, Step, parts_of, title
+from ise_graph.identities.filters import Where, filtered
+from ise_graph.runtime.errors import InputError, NotFoundError, listing
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 
-FEWEST_UNITS = 3
-_RANGE = re.compile(r"(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?")
+__all__ = ["FEWEST_UNITS", "Choice", "Grouping", "Groups", "Step", "Where", "filtered"]
 
-Choice = str | float | Sequence[str | float]
+FEWEST_UNITS = 3
+_MOST_GROUPS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """``sides`` is 0 or 1 for each token of the two groups, and -1 for the other tokens.
+    """``sides`` has each token's group, as a place in ``names``, and -1 for the tokens of no group.
 
     ``units`` numbers each token's unit: its document, or the cluster of its document. Units are taken
     to be independent of each other, and tokens never are.
     """
 
-    names: tuple[str, str]
+    names: tuple[str, ...]
     sides: NDArray[np.int8]
     units: NDArray[np.int32]
     testable: bool = True
@@ -37,66 +37,58 @@ class Groups:
 
     def presence(self) -> NDArray[np.bool_]:
         """Units x sides: whether the unit has a token there."""
-        present = np.zeros((int(self.units.max(initial=0)) + 1, 2), bool)
-        for side in (0, 1):
-            present[self.units[self.sides == side], side] = True
-        return present
+        present = np.zeros((int(self.units.max(initial=0)) + 1, len(self.names) + 1), bool)
+        present[self.units, self.sides] = True
+        return present[:, :-1]
 
     def shuffled(self, random: np.random.Generator) -> Self:
-        """The placebo: units trade groups, and a unit that is in both swaps its halves at random."""
+        """The placebo: units trade groups, and a unit that is in several renames its parts at random."""
         present = self.presence()
-        single, flips = present.sum(axis=1) == 1, random.random(len(present)) < 0.5
-        flips[single] = present[single, 1] != random.permutation(present[single, 1])
-        sides = np.where((self.sides >= 0) & flips[self.units], 1 - self.sides, self.sides)
+        moves = random.permuted(np.tile(np.arange(len(self.names), dtype=np.int8), (len(present), 1)), axis=1)
+        single = present.sum(axis=1) == 1
+        moves[single] = random.permutation(present[single].argmax(axis=1))[:, None]
+        sides = np.where(self.sides >= 0, moves[self.units, self.sides], self.sides)
         note = "Placebo: the groups were shuffled, so whatever differs here differs by chance."
         return replace(self, sides=sides, notes=(note, *self.notes))
 
 
 class Grouping:
-    """Divides a corpus by its identities, or by the column ``by``."""
+    """Divides a corpus by its identities, or by the column ``by``, which ``step`` gathers into periods."""
 
     def __init__(
         self,
         labeled: LabeledCorpus,
         by: str | None = None,
         cluster: str | None = None,
-        step: float | None = None,
+        step: Step | None = None,
     ) -> None:
         self._labeled, self._by, self._cluster = labeled, by, cluster
         corpus = labeled.corpus
+        if not len(corpus):
+            raise InputError("The corpus has no documents, so there are no groups. `ise add` adds some.")
         # The sentiment rule picks its polar words by their labels, so the labels are the groups.
         self._by_token = by is None and labeled.kind in ("topic", "tags")
         if self._by_token:
-            values: list[tuple[str, ...]] = [(name,) for name in labeled.identities]
+            column = Column("identity", [(name,) for name in labeled.identities])
         elif by is None:
-            values = [(UNLABELED if d.label is None else d.label,) for d in corpus.documents]
+            column = Column("label", [d.labels[:1] or (UNLABELED,) for d in corpus.documents])
         else:
-            values = _column(corpus, by)
-        self._values = values if step is None else _binned(values, step, by or "label")
-        self.names = sorted({name for row in self._values for name in row}, key=_natural_order)
-        self.ordered = [name for name in self.names if name != UNLABELED]
+            column = Column.of(corpus, by).united()
+        self.column = column if step is None else column.binned(step)
+        self.names = self.column.names
         units, self._copies = _units(corpus, cluster)
         self._units = np.repeat(units, corpus.lengths)
 
-    def split(self, a: Choice, b: Choice | None = None) -> Groups:
-        """Two groups. Each is a value, several values, or a range such as "1900..1949"."""
-        first = self.choose(a)
-        second = set(self.ordered) - first if b is None else self.choose(b)
-        names = (_title(a), "the rest" if b is None else _title(b))
-        if shared := first & second:
-            raise InputError(f"Both groups hold {listing(sorted(shared))}. Name two groups that differ.")
-        inside = np.array([[not part.isdisjoint(row) for row in self._values] for part in (first, second)])
-        sides = np.where(inside[0] == inside[1], -1, inside[1]).astype(np.int8)
-        notes = (
-            [f"Documents in both groups ({both:,}) were left out."] if (both := inside.all(0).sum()) else []
-        )
-        if self._by_token:
-            sides = sides[self._labeled.token_identities]
-        else:
-            notes += self._cluster_advice(sides)
-            sides = np.repeat(sides, self._labeled.corpus.lengths)
-        topics = self._by_token and self._labeled.kind == "topic"
-        return Groups(names, sides, self._units, not topics, (*self._caveats(), *notes))
+    @property
+    def ordered(self) -> list[str]:
+        """The groups in order of size or time. Dates that can be read in two ways are an error."""
+        self.column.require_order()
+        return self._named()
+
+    @property
+    def numeric(self) -> bool:
+        """Whether the groups are numbers or dates, so that a range can name several."""
+        return self.column.scale is not None
 
     @property
     def unit(self) -> str:
@@ -106,28 +98,64 @@ class Grouping:
         return "different documents" if self._copies else "documents"
 
     @property
-    def numeric(self) -> bool:
-        """Whether the groups are numbers, so that a range can name several."""
-        return all(_RANGE.fullmatch(f"..{name}") for name in self.ordered)
+    def notes(self) -> list[str]:
+        """Which spellings were merged, and how many documents are in no group."""
+        blank = sum(not row for row in self.column.values)
+        left = [f"Documents without a usable value of {self.column.name!r} ({blank:,}) were left out."]
+        return self.column.notes + left * bool(blank)
+
+    def members(self, choice: Choice) -> NDArray[np.bool_]:
+        """For each token, whether it is in this group."""
+        return self._for_tokens(self.column.having(self.choose(choice)))
+
+    def split(self, a: Choice | None = None, b: Choice | None = None, *more: Choice) -> Groups:
+        """Groups, each a value, several values, or a range. One is set against the rest, and none is all."""
+        choices = [choice for choice in (a, b, *more) if choice is not None] or self._all()
+        names, parts = [title(choice) for choice in choices], [self.choose(choice) for choice in choices]
+        if len(parts) == 1:
+            names, parts = [*names, "the rest"], [*parts, set(self._named()) - parts[0]]
+        if shared := sorted(name for name in set().union(*parts) if sum(name in part for part in parts) > 1):
+            raise InputError(f"Both groups hold {listing(shared)}. Name groups that differ.")
+        inside = np.array([self.column.having(part) for part in parts])
+        sides = np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0), -1).astype(np.int8)
+        notes = self._caveats()
+        if both := (inside.sum(axis=0) > 1).sum():
+            notes.append(
+                f"Documents in {'both' if len(parts) == 2 else 'several'} groups ({both:,}) were left out."
+            )
+        notes += self.notes
+        if not self._by_token:
+            notes += self._cluster_advice(sides)
+        topics = self._by_token and self._labeled.kind == "topic"
+        return Groups(tuple(names), self._for_tokens(sides), self._units, not topics, tuple(notes))
 
     def choose(self, choice: Choice) -> set[str]:
         """The values that a group's description stands for."""
-        if isinstance(choice, list | tuple | set | range):
-            return {name for part in choice for name in self.choose(part)}
-        name = _name(choice)
-        if name in self.names:
-            return {name}
-        if bounds := _RANGE.fullmatch(name):
-            low, high = float(bounds[1] or "-inf"), float(bounds[2] or "inf")
-            if chosen := {known for known in self.names if low <= _number(known) <= high}:
-                return chosen
-        if name == NON_POLAR and self._by is None:
-            problem = f"{NON_POLAR} is a set of words, not of documents, so it cannot be compared."
-        elif self._by is None:
-            problem = f"There is no group {name!r} (to compare by a column, add --by COLUMN)."
-        else:
-            problem = f"No document has {name!r} in {self._by!r}."
-        raise NotFoundError(f"{problem} The groups are {listing(self.names)}.{suggestion(name, self.names)}")
+        for part in parts_of(choice) if self._by is None else ():
+            if self.column.find(part):
+                continue
+            if part == NON_POLAR:
+                problem = f"{NON_POLAR} is a set of words, not of documents, so it cannot be compared."
+            else:
+                problem = f"There is no group {title(part)!r} (to compare by a column, add --by COLUMN)."
+            raise NotFoundError(f"{problem} {self.column.offer(part)}")
+        return self.column.choose(choice)
+
+    def _named(self) -> list[str]:
+        return [name for name in self.names if name != UNLABELED]
+
+    def _all(self) -> list[Choice]:
+        if not 2 <= len(names := self._named()) <= _MOST_GROUPS:
+            raise InputError(
+                f"A test over all groups takes 2 to {_MOST_GROUPS}, and there are {len(names):,}. Name the "
+                "groups, choose another column with --by, or gather numbers and dates with --step."
+            )
+        return list(names)
+
+    def _for_tokens(self, values: NDArray[Any]) -> NDArray[Any]:
+        if self._by_token:
+            return values[self._labeled.token_identities]
+        return np.repeat(values, self._labeled.corpus.lengths)
 
     def _caveats(self) -> list[str]:
         notes = []
@@ -147,13 +175,13 @@ class Grouping:
 
     def _cluster_advice(self, sides: NDArray[np.int8]) -> list[str]:
         """Point out a column whose values each belong to one group, as authors do to parties."""
-        if self._cluster is not None:
+        if self._cluster is not None or sides.max() != 1:
             return []
         documents = [self._labeled.corpus.documents[row] for row in np.flatnonzero(sides >= 0).tolist()]
         sides = sides[sides >= 0]
         for column in dict.fromkeys(key for document in documents for key in document.metadata):
             values = [document.metadata.get(column) for document in documents]
-            if column == self._by or not all(isinstance(value, str | int) for value in values):
+            if column == self.column.name or not all(isinstance(value, str | int) for value in values):
                 continue
             codes = pd.factorize(np.array(values, object))[0]
             a, b = (set(codes[sides == side].tolist()) for side in (0, 1))
@@ -174,8 +202,9 @@ class Grouping:
 def require_enough_units(groups: Groups, unit: str) -> Groups:
     """Refuse groups that cannot be tested, and warn of those in which little can be found."""
     present = groups.presence()
-    a, b = present.sum(axis=0).tolist()
-    sizes = f"{groups.names[0]!r} has {a:,} {unit} and {groups.names[1]!r} has {b:,}"
+    counts = present.sum(axis=0)
+    (a, first), (b, second) = ((int(counts[s]), groups.names[s]) for s in sorted(np.argsort(counts)[:2]))
+    sizes = f"{first!r} has {a:,} {unit} and {second!r} has {b:,}"
     if min(a, b) < FEWEST_UNITS:
         raise InputError(
             f"{sizes}. With fewer than {FEWEST_UNITS} on a side, a difference between the groups cannot be "
@@ -185,7 +214,7 @@ def require_enough_units(groups: Groups, unit: str) -> Groups:
     if min(a, b) >= 10 or not groups.testable:
         return groups
     both = int(present.all(axis=1).sum())
-    floor = smallest_p(a - both, b - both, both)
+    floor = smallest_p(a - both, b - both, both) if len(counts) == 2 else 0
     note = f"{sizes}. So few can show only large differences, and the intervals are rough"
     note += f"; no p-value can be below {floor:.2g}." if floor >= 1e-4 else "."
     return replace(groups, notes=(*groups.notes, note))
@@ -198,63 +227,14 @@ def smallest_p(only_a: int, only_b: int, both: int) -> float:
     return min(1.0, math.exp(-ways - (both - (only_a == only_b)) * math.log(2)))
 
 
-def _column(corpus: Corpus, column: str) -> list[tuple[str, ...]]:
-    """Each document's values, of which a list has several and a blank has none."""
-    columns = list(dict.fromkeys(key for document in corpus.documents for key in document.metadata))
-    if column in columns:
-        values: list[Any] = [document.metadata.get(column) for document in corpus.documents]
-    elif column == "label" or column in corpus.columns.get("label", ()):
-        values = [document.labels for document in corpus.documents]
-    else:
-        known = listing(dict.fromkeys(["label", *columns]))
-        raise NotFoundError(f"There is no column {column!r}. The columns are {known}.")
-    rows = (value if isinstance(value, list | tuple) else [value] for value in values)
-    return [tuple(_name(value) for value in row if not pd.isna(value) and value != "") for row in rows]
-
-
 def _units(corpus: Corpus, cluster: str | None) -> tuple[NDArray[np.int32], int]:
     """Each document's unit, and how many documents joined a unit as a copy of its text."""
     if cluster is None:
         keys: list[Any] = [tokens.tobytes() for tokens in np.split(corpus.tokens, corpus.offsets[1:-1])]
     else:
-        keys = _column(corpus, cluster)
+        keys = list(Column.of(corpus, cluster).values)
         if any(len(key) > 1 for key in keys):
             raise InputError(f"Some documents have several values of {cluster!r}, and a cluster needs one.")
     numbers: dict[Any, int] = {}
     units = [numbers.setdefault(key or row, len(numbers)) for row, key in enumerate(keys)]
     return np.array(units, np.int32), len(units) - len(numbers) if cluster is None else 0
-
-
-def _binned(values: list[tuple[str, ...]], step: float, column: str) -> list[tuple[str, ...]]:
-    """Numbers rounded down to a multiple of ``step``. A date counts as its year."""
-    if not 0 < step < math.inf:
-        raise InputError(f"The step must be a number above 0, not {step!r}.")
-    bins = {}
-    for name in {name for row in values for name in row} - {UNLABELED}:
-        number = _number(name[:4] if re.match(r"\d{4}-\d\d", name) else name)
-        if not math.isfinite(number):
-            raise InputError(f"--step needs numbers or ISO dates, and {column!r} holds {name!r}.")
-        bins[name] = _name(round(math.floor(round(number / step, 9)) * float(step), 9))
-    return [tuple(bins[name] for name in row if name in bins) for row in values]
-
-
-def _name(value: object) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def _title(choice: Choice) -> str:
-    return "+".join(map(_name, choice)) if isinstance(choice, list | tuple | set | range) else _name(choice)
-
-
-def _number(name: str) -> float:
-    try:
-        return float(name)
-    except ValueError:
-        return math.nan
-
-
-def _natural_order(name: str) -> tuple[float, list[str]]:
-    """Numbers by size, then text, in which "wave 2" comes before "wave 10"."""
-    number = _number(name)
-    parts = [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
-    return math.inf if math.isnan(number) else number, parts
