@@ -1,0 +1,72 @@
+"""Where a model's files are: in a folder that the user names, or in the hub's cache."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, NotFoundError, ServerError
+
+WEIGHTS = "model.safetensors"
+_WAY_OUT = "Name a model on the Hugging Face hub as 'owner/model', a folder that holds one, or 'corpus'."
+
+
+def is_folder(name: str) -> bool:
+    return Path(name).is_absolute()
+
+
+def resolve(name: str, revision: str | None) -> tuple[str, str, dict[str, Any]]:
+    """A model's full name, its exact revision, and its configuration. A folder's revision is a digest."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        name = str(folder.resolve())
+    elif folder.exists() or name.startswith(("/", ".", "~")) or "\\" in name:
+        raise NotFoundError(f"The encoder {name!r} is not a folder. {_WAY_OUT}")
+    elif "@" in name:
+        name, revision = name.rsplit("@", 1)
+    path = fetch(name, revision, "config.json")
+    try:
+        config = json.loads(path.read_bytes())
+        config["model_type"]
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"The encoder {name!r} has no usable config.json. {_WAY_OUT}") from error
+    return name, _digest(path.parent) if is_folder(name) else path.parent.name, config
+
+
+def fetch(name: str, revision: str | None, file: str) -> Path:
+    """One of a model's files, which is downloaded unless the cache has it."""
+    if is_folder(name):
+        if not (path := Path(name, file)).is_file():
+            raise NotFoundError(f"The encoder's folder {name} has no {file}. {_WAY_OUT}")
+        return path
+    import huggingface_hub as hub
+    from huggingface_hub import errors
+
+    try:
+        if isinstance(known := hub.try_to_load_from_cache(name, file, revision=revision), str):
+            return Path(known)
+        if file == WEIGHTS:
+            progress.log.warning(f"Downloading the encoder {name}. This is done once.")
+        return Path(hub.hf_hub_download(name, file, revision=revision))
+    except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
+        raise NotFoundError(f"There is no encoder {name!r}, or it is private. {_WAY_OUT}") from error
+    except errors.RemoteEntryNotFoundError as error:
+        raise NotFoundError(f"The encoder {name!r} has no {file}. {_WAY_OUT}") from error
+    except Exception as error:  # the hub's client passes on whatever its transport raises
+        raise ServerError(
+            f"The encoder {name!r} could not be downloaded. Check its name and the network (HTTPS_PROXY, "
+            "HF_ENDPOINT), or name a folder that holds a model, or 'corpus', which needs no download."
+        ) from error
+
+
+def _digest(folder: Path) -> str:
+    """Of the configuration and samples of the weights, as reading them whole would take seconds."""
+    digest = hashlib.sha256((folder / "config.json").read_bytes())
+    for path in sorted([*folder.glob("*.safetensors"), *folder.glob("pytorch_model*.bin")]):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for place in range(0, size, size // 256 + 1):
+                file.seek(place)
+                digest.update(file.read(4096))
+    return digest.hexdigest()[:40]
