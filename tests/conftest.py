@@ -6,6 +6,7 @@ import tempfile
 import uuid
 from contextlib import ExitStack, suppress
 
+import neo4j
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,6 +14,8 @@ import ise_graph as ise
 from ise_graph.runtime.errors import NotFoundError
 from ise_graph.server import Address, LocalServer
 from ise_graph.server.releases import DEFAULT
+from tests.release.dump import restore_dump
+from tests.release.stored import ARTEFACTS
 
 # Nearly halves the work of a short-lived server. The shared one runs as a user's does.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
@@ -100,6 +103,17 @@ def name(db):
     yield unique
     with suppress(NotFoundError):
         db.drop(unique)
+
+
+@pytest.fixture
+def released_graph(address, db, name):
+    """A copy of the graph that the release f45e3bf made of tests/release/artefacts/shop.csv."""
+    with (
+        neo4j.GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as driver,
+        driver.session(database=os.environ.get("NEO4J_TEST_DATABASE")) as session,
+    ):
+        restore_dump(session, name, ARTEFACTS / "graph.json.gz")
+    return db.graph(name)
 
 
 @pytest.fixture

@@ -1,0 +1,79 @@
+"""A program written against the release finds all that it uses. Additions pass."""
+
+import pickle
+from importlib import import_module
+
+import pytest
+
+import ise_graph as ise
+from tests.release import surface
+from tests.release.stored import ARTEFACTS, RECORDED
+from tests.release.surface import broken_promises
+
+HOMES = {
+    "corpus": ["Corpus", "Document", "LabeledCorpus"],
+    "embedding": ["Embedding"],
+    "errors": ["IseError"],
+    "estimators": ["SenseClassifier", "SenseVectorizer"],
+    "exports": ["export"],
+    "graph": ["Database", "Graph", "connect"],
+    "identities": ["recognize"],
+    "jobs": ["on_cluster"],
+    "loaders": ["read"],
+    "network": ["Network", "build_network"],
+    "report": ["plot_comparison", "plot_loss", "plot_map", "plot_trace", "write_report"],
+    "tokens": ["Tokenizer"],
+    "training": ["moved", "train"],
+}
+
+
+def newly_required(released, today):
+    """Parameters that an old call does not give, and that have no default."""
+    return [
+        f"{name} / {parameter} is now required"
+        for name in released
+        for parameter, facts in (today.get(name) or {}).items()
+        if released[name] is not None and parameter not in released[name] and facts and "default" not in facts
+    ]
+
+
+def test_the_comparison_allows_additions_and_nothing_else():
+    released = {"f": {"a": {"place": 0}, "b": {"default": "1"}}}
+    assert broken_promises(released, {"f": released["f"] | {"c": {"default": "2"}}, "g": {}}) == []
+    assert broken_promises(released, {"f": {"b": {"default": "2"}}}) == [
+        "f / a is gone",
+        "f / b / default: 1 is now 2",
+    ]
+    assert newly_required(released, {"f": released["f"] | {"c": {"place": 2}}}) == ["f / c is now required"]
+
+
+def test_functions_and_classes_keep_their_parameters_and_defaults():
+    today = surface.python_names(ise.Embedding.load(ARTEFACTS / "model"))
+    assert broken_promises(RECORDED["python"], today) + newly_required(RECORDED["python"], today) == []
+
+
+@pytest.mark.parametrize("module", HOMES)
+def test_names_can_be_imported_from_the_modules_that_held_them(module):
+    for name in HOMES[module]:
+        assert getattr(import_module(f"ise_graph.{module}"), name) is getattr(ise, name)
+
+
+def test_errors_keep_their_bases_and_exit_codes():
+    assert broken_promises(RECORDED["exceptions"], surface.exceptions()) == []
+
+
+def test_commands_keep_their_arguments_flags_and_defaults():
+    today = surface.commands()
+    assert broken_promises(RECORDED["commands"], today) + newly_required(RECORDED["commands"], today) == []
+
+
+@pytest.mark.slow
+def test_commands_keep_their_json_keys_and_exit_codes(released_graph, tmp_path):
+    today = surface.outputs(released_graph.name, ARTEFACTS, tmp_path)
+    assert broken_promises(RECORDED["outputs"], today) == []
+
+
+@pytest.mark.slow
+def test_tables_keep_their_columns(db, released_graph):
+    classifier = pickle.loads((ARTEFACTS / "classifier.pickle").read_bytes())
+    assert broken_promises(RECORDED["columns"], surface.columns(db, released_graph, classifier)) == []
