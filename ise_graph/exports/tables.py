@@ -1,35 +1,46 @@
-"""Tables as CSV that is safe to open in a spreadsheet, as Parquet, or as JSON lines."""
+"""Tables as CSV that is safe to open in a spreadsheet, Parquet, JSON lines, Markdown or LaTeX."""
 
 import csv
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ise_graph.exports.typesetting import latex, markdown
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
 
-_SUFFIXES = (".csv", ".parquet", ".jsonl")
+_SUFFIXES = (".csv", ".parquet", ".jsonl", ".md", ".tex")
 # Spreadsheets skip leading blanks, and some take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 
 
 def check_table(path: StrPath, replace: bool) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give the table's path, such as 'words.csv', not {path!r:.60}.")
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"{path} does not say what kind of table to write. End it in {listing(_SUFFIXES)}.")
     check_target(path, replace)
 
 
 def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> None:
-    """Write a table in the format of the path's extension."""
+    """Write a table in the format of the path's extension: .csv, .md, .tex, .parquet or .jsonl.
+
+    In the first three, each cell is one value, and a table of meanings has a row for each meaning.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"write_table takes a DataFrame and then a path, not a {type(frame).__name__}.")
     check_table(path, replace)
     with new_path(path, replace) as file:
-        match Path(path).suffix.lower():
+        match suffix := Path(path).suffix.lower():
             case ".csv":
-                cells = frame.astype(object).where(frame.notna(), None)
-                write_csv(file, list(frame.columns), cells.itertuples(index=False))
+                write_csv(file, *_flat(frame))
+            case ".md" | ".tex":
+                typeset = markdown if suffix == ".md" else latex
+                file.write_text(typeset(*_flat(frame)), encoding="utf-8", errors="replace")
             case ".parquet":
                 frame.to_parquet(file, index=False)
             case _:
@@ -44,11 +55,30 @@ def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) 
         writer.writerows(map(_inert, row) for row in rows)
 
 
+def _flat(frame: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
+    """The header and rows. The lists that ``attrs["per_meaning"]`` names run in step, and become rows."""
+    if parallel := [name for name in frame.attrs.get("per_meaning", ()) if name in frame]:
+        frame = frame.explode(parallel)
+    cells = frame.astype(object).where(frame.notna(), None)
+    return list(map(str, frame.columns)), [list(map(_single, row)) for row in cells.itertuples(index=False)]
+
+
+def _single(cell: Any) -> Any:
+    """A list, a quotation or a context with its counts, as text."""
+    if isinstance(cell, list | tuple):
+        return "; ".join(str(_single(item)) for item in cell)
+    if not isinstance(cell, Mapping) or not cell:
+        return cell
+    if "text" in cell and "document" in cell:
+        return f"[{cell['document']}] {cell['text']}"
+    if "context" in cell:
+        return f"{cell['context']} ({':'.join(str(cell[key]) for key in cell if key != 'context')})"
+    return ", ".join(f"{key}: {value}" for key, value in cell.items())
+
+
 def _inert(cell: Any) -> Any:
     """An apostrophe makes a spreadsheet take what follows as text."""
-    if isinstance(cell, list | tuple):
-        cell = "; ".join(map(str, cell))
-    if isinstance(cell, str):
+    if isinstance(cell := _single(cell), str):
         cell = cell.replace("\0", "\ufffd")
         return f"'{cell}" if _FORMULA.match(cell) else cell
     return cell

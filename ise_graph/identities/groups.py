@@ -77,7 +77,7 @@ class Grouping:
         self.column = column if step is None else column.binned(step)
         self.names = self.column.names
         units, self._copies = _units(corpus, cluster)
-        self._units = np.repeat(units, corpus.lengths)
+        self.units = np.repeat(units, corpus.lengths)
 
     @property
     def ordered(self) -> list[str]:
@@ -127,7 +127,7 @@ class Grouping:
         if not self._by_token:
             notes += self._cluster_advice(sides)
         topics = self._by_token and self._labeled.kind == "topic"
-        return Groups(tuple(names), self._for_tokens(sides), self._units, not topics, tuple(notes))
+        return Groups(tuple(names), self._for_tokens(sides), self.units, not topics, tuple(notes))
 
     def choose(self, choice: Choice) -> set[str]:
         """The values that a group's description stands for."""

@@ -1,0 +1,63 @@
+"""Tables for a manuscript, in which users' text stays text."""
+
+import re
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import Any
+
+Rows = Sequence[Sequence[Any]]
+
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$!@^]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
+_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX = str.maketrans(
+    {
+        **{mark: rf"\{mark}" for mark in "&%$#_{}"},
+        # After a row's end, LaTeX would read a bracket or a star as an argument of that end.
+        **{mark: f"{{{mark}}}" for mark in "[]*`"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+def markdown(header: Sequence[str], rows: Rows) -> str:
+    """A pipe table, as GitHub, Pandoc and Quarto read it."""
+    lines = _cells([header, *rows], lambda text: _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML), str)
+    lines.insert(1, ["---:" if numeric else "---" for numeric in _numeric(header, rows)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def latex(header: Sequence[str], rows: Rows) -> str:
+    """A ``tabular`` that needs no package."""
+
+    def number(text: str) -> str:
+        return (
+            re.sub(r"^(.*)e(-\d+)$", r"$\1 \\times 10^{\2}$", text)
+            if "e" in text
+            else text.replace("-", "$-$")
+        )
+
+    cells = _cells([header, *rows], lambda text: text.translate(_LATEX), number)
+    first, *others = (" & ".join(line) + r" \\" for line in cells)
+    columns = "".join("r" if numeric else "l" for numeric in _numeric(header, rows))
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", first, r"\hline", *others, r"\hline"]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _cells(rows: Rows, escaped: Callable[[str], str], number: Callable[[str], str]) -> list[list[str]]:
+    def cell(value: Any) -> str:
+        if isinstance(value, float):
+            # Rounding must not turn a small p-value into 0.
+            return number(f"{value:.1e}".replace("e-0", "e-") if 0 < abs(value) < 0.001 else f"{value:.3f}")
+        return "" if value is None else escaped(_BLANKS.sub(" ", str(value)).strip())
+
+    return [list(map(cell, row)) for row in rows]
+
+
+def _numeric(header: Sequence[str], rows: Rows) -> list[bool]:
+    return [all(isinstance(row[place], Real | None) for row in rows) for place in range(len(header))]
