@@ -40,11 +40,13 @@ _EXPORTS = {
     "plot_comparison": "report",
     "plot_loss": "report",
     "plot_map": "report",
+    "plot_meanings": "report",
     "plot_trace": "report",
     "read": "loaders",
     "recognize": "identities",
     "run": "pipeline",
     "run_demo": "demonstration",
+    "save_figure": "report",
     "trace": "comparison",
     "train": "training",
     "write_report": "report",
@@ -73,7 +75,9 @@ if TYPE_CHECKING:
     from ise_graph.report import plot_comparison as plot_comparison
     from ise_graph.report import plot_loss as plot_loss
     from ise_graph.report import plot_map as plot_map
+    from ise_graph.report import plot_meanings as plot_meanings
     from ise_graph.report import plot_trace as plot_trace
+    from ise_graph.report import save_figure as save_figure
     from ise_graph.report import write_report as write_report
     from ise_graph.runtime.errors import IseError as IseError
     from ise_graph.text.corpus import Corpus as Corpus

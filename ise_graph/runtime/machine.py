@@ -1,4 +1,4 @@
-"""The machine's memory and environment, and sizes and times as people read them."""
+"""The machine's memory, cache folder and environment, and sizes and times as people read them."""
 
 import os
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
 import psutil
 
 MB, GB = 1 << 20, 1 << 30
@@ -14,6 +15,11 @@ MB, GB = 1 << 20, 1 << 30
 DISK_FULL = re.compile("No space left on device|Dis[ck] quota exceeded|not enough space on the disk")
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("ISE_CACHE")
+    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("ise-graph", False)
 
 
 def total_memory() -> int:

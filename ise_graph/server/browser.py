@@ -12,8 +12,9 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.machine import cache_folder
 from ise_graph.server.folder import HOST
-from ise_graph.server.jars import cache_folder, fetch_jars
+from ise_graph.server.jars import fetch_jars
 from ise_graph.server.local import Address
 
 _VERSION = "5.24.0"

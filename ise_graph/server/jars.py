@@ -5,9 +5,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
-import platformdirs
-
 from ise_graph.runtime.errors import ServerError
+from ise_graph.runtime.machine import cache_folder as cache_folder
 from ise_graph.runtime.progress import task
 from ise_graph.server.locks import held
 
@@ -17,11 +16,6 @@ _WAY_OUT = (
     "Run the command again to go on from here. Behind a firewall, set HTTPS_PROXY, SSL_CERT_FILE or "
     "ISE_MAVEN_MIRROR; or set NEO4J_URI to use a server of your own."
 )
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("ISE_CACHE")
-    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("ise-graph", False)
 
 
 def fetch_jars(folder: Path, checksums: dict[str, str]) -> None:
