@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from ise_graph.graph.library import NamedQuery, library
 from ise_graph.runtime.errors import ExistsError, InputError
 from ise_graph.server import LocalServer, backup, browser
+from ise_graph.store import statement
 from ise_graph.store.bulk import is_blank
 
 # What a favorite asks for until the user types their own: the demo has all of these.
@@ -67,13 +69,24 @@ class Server:
 
         The library's queries are among its favorites. Log in with the password that ``status`` points to.
         """
-        favorites = {name: _favorite(query) for name, query in library().items()}
-        with browser.serving(self._local.start(), favorites, port) as address:
+        with browser.serving(self._local.start(), _favorites(), port) as address:
             yield address
 
 
-def _favorite(query: NamedQuery) -> str:
-    """The Browser names a favorite by its first comment, and runs its statements in turn."""
-    values = {key: _EXAMPLES.get(key, "") for key in ("corpus", *query.required)} | dict(query.defaults)
-    parameters = ", ".join(f"{key}: {json.dumps(value)}" for key, value in values.items())
-    return f"// {query.name}\n:param {{{parameters}}};\n{query.text}"
+def _favorites() -> dict[str, str]:
+    """The Browser names a favorite by its first comment, and shows no rows for a script of two statements."""
+    queries = library().values()
+    required = dict.fromkeys(["corpus", *(key for query in queries for key in query.required)])
+    parameters = ", ".join(f"{key}: {json.dumps(_EXAMPLES.get(key, ''))}" for key in required)
+    return {
+        "parameters": f"// 1. Set the parameters\n:param {{{parameters}}}",
+        "picture": f"// 2. Draw a word\n{statement('browser/word')}",
+        **{query.name: f"// {query.name}\n{_with_defaults(query)}" for query in queries},
+    }
+
+
+def _with_defaults(query: NamedQuery) -> str:
+    def value(match: re.Match[str]) -> str:
+        return json.dumps(query.defaults[match[1]]) if match[1] in query.defaults else match[0]
+
+    return re.sub(r"\$(\w+)", value, query.text)
