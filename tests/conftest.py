@@ -1,6 +1,7 @@
-"""The Neo4j that tests use, which is never the user's own."""
+"""Which tests run, and the Neo4j that they use, which is never the user's own."""
 
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -17,6 +18,18 @@ from ise_graph.server.releases import DEFAULT
 from tests.release.dump import restore_dump
 from tests.release.stored import ARTEFACTS
 
+# Slow as a whole: they start servers of their own.
+SLOW = (
+    "tests/cluster/",
+    "tests/faults/",
+    "tests/server/test_backup.py",
+    "tests/server/test_bulk.py",
+    "tests/server/test_local.py",
+)
+# These go first, so that neither process is left to finish one alone.
+LONGEST = ("tests/test_notebooks.py", "tests/server/", "tests/faults/", "tests/changes/", "tests/release/")
+# The only reasons for which CI may skip a test: the wide fault tests, and the extra with torch.
+OPT_IN = re.compile(r"ISE_TEST_ALL_FAULTS|could not import '(torch|transformers)'")
 # Nearly halves the work of a short-lived server. The shared one runs as a user's does.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
@@ -46,10 +59,34 @@ def pytest_configure(config):
     config.add_cleanup(LocalServer(home).stop)
 
 
-def pytest_collection_modifyitems(items):
-    """The longest files go first, so that neither process is left to finish one alone."""
-    longest = ("tests/test_notebooks.py", "tests/server/", "tests/faults/", "tests/changes/")
-    items.sort(key=lambda item: not item.nodeid.startswith(longest))
+@pytest.hookimpl(tryfirst=True)  # before pytest selects by marks
+def pytest_collection_modifyitems(config, items):
+    """A bare `pytest` leaves out the slow tests. With a path, -k or -m, it runs what was asked for."""
+    for item in items:
+        if item.nodeid.startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+    if config.args_source != config.ArgsSource.ARGS and not config.option.keyword:
+        config.option.markexpr = config.option.markexpr or "not slow"
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return failed_if_skipped_in_ci((yield))
+
+
+def failed_if_skipped_in_ci(report):
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        *_, reason = report.longrepr
+        if not OPT_IN.search(reason):
+            report.outcome = "failed"
+            report.longrepr = f"With CI=true, no test may be skipped: run `uv sync --group full`. {reason}"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +101,8 @@ def address(tmp_path_factory):
 
             password = uuid.uuid4().hex
             container = Neo4jContainer(f"neo4j:{DEFAULT.version}", username="neo4j", password=password)
+            container.with_env("NEO4J_dbms_usage__report_enabled", "false")
+            container.with_env("NEO4J_client_allow__telemetry", "false")
             yield Address(stack.enter_context(container).get_connection_url(), "neo4j", password)
         else:
             server = LocalServer(tmp_path_factory.mktemp("shared-server"))

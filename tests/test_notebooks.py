@@ -1,38 +1,106 @@
-"""``ise demo``, and then the notebooks on what it stored."""
+"""``ise demo``, the quality of what it stored, and the notebooks on that."""
 
+import io
+import json
+import re
+from contextlib import redirect_stdout
 from pathlib import Path
 
-import nbformat
+import numpy as np
 import pytest
-from nbclient import NotebookClient
 
+import ise_graph as ise
 from ise_graph.cli.main import run
+from ise_graph.server import LocalServer
 
 NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
+# Words that each sense should have among its ten nearest, and the word's other sense should not.
+NEIGHBORS = {
+    ("degree", "graphs", "algebra"): ["sequence", "joint", "graphical", "deg_sequence", "neighbors"],
+    ("degree", "algebra", "graphs"): ["polynomial", "coefficients", "chebyshev", "highest"],
+    ("kernel", "learning", "signals"): ["rbf", "sigmoid", "poly", "gamma", "precomputed"],
+    ("kernel", "signals", "learning"): ["sigma", "convolution", "radius", "truncate", "filter"],
+    ("tree", "graphs", "learning"): ["spanning", "rooted", "branching", "arborescence"],
+    ("tree", "learning", "graphs"): ["leaf", "depth", "max_depth", "leaves", "decision"],
+}
 
 
-def code_cells(notebook):
-    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """What it printed. On an empty server of its own, as a new user has: that loads fastest."""
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+            patch.delenv(variable, raising=False)
+        patch.setenv("ISE_HOME", str(tmp_path_factory.mktemp("demo")))
+        try:
+            with redirect_stdout(io.StringIO()) as printed:
+                assert run(["demo"]) == 0
+            yield printed.getvalue()
+        finally:
+            LocalServer().stop()
+
+
+@pytest.fixture(scope="module")
+def embedding(demo):
+    with ise.connect() as db:
+        return db.graph("demo").embedding()
+
+
+def nearest(embedding, word, field):
+    return set(embedding.most_similar(word, field, within=field, topn=10)["word"])
+
+
+@pytest.mark.slow
+def test_the_demo_prints_each_sense_with_its_count(demo, embedding):
+    for word in ("degree", "kernel", "tree"):
+        for sense in embedding.senses(word).head(2).to_dict("records"):
+            assert re.search(rf"^{sense['identity']} +{sense['count']:,} +\w+, ", demo, re.MULTILINE), demo
+    assert not LocalServer().folder.debug_log.with_name("debug.before.log").exists()  # one start was enough
+
+
+@pytest.mark.slow
+def test_a_second_demo_gives_the_stored_run_as_json(demo, capsys):
+    assert run(["demo", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["name"], result["run"]) == ("demo", 1)
+    assert result["examples"]["degree"][0]["identity"] == "graphs"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("word", "field", "other"), NEIGHBORS)
+def test_the_demo_tells_the_senses_of_a_word_apart(embedding, word, field, other):
+    expected = set(NEIGHBORS[word, field, other])
+    assert len(expected & nearest(embedding, word, field)) >= 2
+    assert len(expected & nearest(embedding, word, other)) <= 1
+
+
+@pytest.mark.slow
+def test_the_demo_puts_plurals_beside_their_singulars(embedding):
+    """The trainer never sees spelling. It scores 0.62, noise as large as the vectors 0.13, chance 0.004."""
+    common = embedding.vocabulary.table(np.arange(len(embedding.vocabulary))).query("count >= 30")
+    senses = set(zip(common["word"], common["identity"], strict=True))
+    found = [
+        f"{word}s" in nearest(embedding, word, field)
+        for word, field in senses
+        if (f"{word}s", field) in senses
+    ]
+    assert len(found) > 200
+    assert np.mean(found) >= 0.5
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebooks_are_committed_without_outputs(path):
-    assert not any(cell.outputs or cell.execution_count for cell in code_cells(nbformat.read(path, 4)))
+    cells = json.loads(path.read_bytes())["cells"]
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
 
 
-def test_the_demo_shows_senses_and_every_notebook_runs_on_it(local_server, tmp_path, capsys):
-    """On an empty server of its own, as a new user has: that loads fastest, and needs no slow drop."""
-    assert run(["demo"]) == 0
-    printed = capsys.readouterr().out
-    assert "degree" in printed
-    assert "graphs" in printed
-    assert not local_server.folder.debug_log.with_name("debug.before.log").exists()  # one start was enough
-
-    assert len(NOTEBOOKS) == 3
-    for path in NOTEBOOKS:
-        notebook = NotebookClient(nbformat.read(path, 4), timeout=300).execute(cwd=tmp_path)
-        *cells, _closing = code_cells(notebook)
-        shown = [output.get("data", {}) for cell in cells for output in cell.outputs]
-        assert all(cell.outputs for cell in cells[1:]), path.name
-        assert any("image/png" in data for data in shown), path.name
-        assert not any("Empty DataFrame" in data.get("text/plain", "") for data in shown), path.name
+@pytest.mark.slow
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_runs_on_the_demo(path, demo, tmp_path):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    notebook = nbclient.NotebookClient(nbformat.read(path, 4), timeout=300).execute(cwd=tmp_path)
+    *cells, _closing = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    shown = [output.get("data", {}) for cell in cells for output in cell.outputs]
+    assert all(cell.outputs for cell in cells[1:])
+    assert any("image/png" in data for data in shown)
+    assert not any("Empty DataFrame" in data.get("text/plain", "") for data in shown)

@@ -1,5 +1,6 @@
 """A local server that is killed, or runs out of disk or heap."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -163,6 +164,7 @@ def test_a_demo_that_is_killed_while_loading_and_while_publishing_is_finished(
                 wait_until(lambda: proxy.trapped.is_set() or demo.poll() is not None, 3000)
                 demo.kill()
             assert proxy.trapped.is_set()
-    assert run(["demo"]) == 0
-    assert "degree" in capsys.readouterr().out
+    assert run(["demo", "--json"]) == 0
+    commonest = json.loads(capsys.readouterr().out)["examples"]["degree"][0]
+    assert (commonest["identity"], len(commonest["nearest"])) == ("graphs", 4)  # so the vectors are there
     assert run(["status", "demo", "--check"]) == 0

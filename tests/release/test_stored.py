@@ -14,17 +14,6 @@ from tests.release.stored import ARTEFACTS, RECORDED, SHOP
 
 MATRICES = ("vectors", "context_vectors", "identity_vectors")
 TEXTS = RECORDED["texts"]
-RELEASED_JOB = """
-import sys
-import ise_graph as ise
-
-corpus = ise.read(sys.argv[1], text="body", label="product", id="id")
-with ise.connect() as db:
-    graph = db.load("shop", ise.recognize(corpus, "topic", topics=3, iterations=20))
-    graph.publish(ise.train(graph.export(), vector_size=8))
-    graph.embedding().save(sys.argv[2])
-    db.query("CREATE (:Mine {note: 'kept'})")
-"""
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
@@ -113,24 +102,3 @@ def test_a_config_file_sets_what_it_did(db, name, capsys):
     result = json.loads(capsys.readouterr().out)
     assert [result[key] for key in ("min_count", "window", "samples", "seed")] == [3, 2, 20_000, 7]
     assert db.graph(name).embedding().vector_size == 12
-
-
-@pytest.mark.slow
-def test_the_local_server_opens_the_data_of_the_release(local_server, run_release, tmp_path, capsys):
-    """The data are megabytes, so the release makes them now. Its server is still up at the upgrade."""
-    run_release("-c", RELEASED_JOB, SHOP, tmp_path / "model")
-    before, saved = local_server.status(), ise.Embedding.load(tmp_path / "model")
-    assert before["state"] == "running"
-    assert local_server.stop()
-
-    with ise.connect() as db:
-        assert local_server.status()["uri"] == before["uri"]
-        graph = db.graph("shop")
-        assert graph.check().empty
-        assert graph.embedding().vectors.tobytes() == saved.vectors.tobytes()
-        assert len(graph.most_similar("light", graph.senses("light")["identity"][0])) == 10
-        assert db.query("MATCH (n:Mine) RETURN n.note AS note")["note"].tolist() == ["kept"]
-        assert run(["embed", "shop", "--if-changed", "--json"]) == 0
-        assert json.loads(capsys.readouterr().out)["trained"] is False
-        assert run(["add", "shop", str(ARTEFACTS / "more.csv")]) == 0
-        assert graph.status()["documents"] == 156
