@@ -1,6 +1,6 @@
 """Networks and embeddings as networkx graphs.
 
-Nodes are "s12" for a sense, "w7" for a word and "i0" for an identity, by their row in the vocabulary.
+Nodes are "s12" for a sense, "w7" for a word, "i0" for an identity and "m3" for a meaning, by their row.
 """
 
 from collections.abc import Iterator
@@ -8,19 +8,63 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import psutil
 from numpy.typing import NDArray
 
 from ise_graph.model.embedding import Embedding
+from ise_graph.model.geometry import Matrix
+from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.model.neighbors import nearest
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import InputError, ResourceError
+from ise_graph.runtime.errors import InputError, ResourceError, require_count
+from ise_graph.runtime.kinds import require_kind
 
+Rows = NDArray[np.int64]
+
+NEIGHBORS = 10
+_VIEWS = {"typed": Network, "similar": Embedding, "meanings": MeaningEmbedding}
 _MOST_SENSES = 20_000  # beyond this, networkx needs minutes
 _BYTES_PER_EDGE = 600
+
+
+def to_networkx(
+    source: Network | Embedding | MeaningEmbedding,
+    view: str | None = None,
+    *,
+    word: str | None = None,
+    topn: int | None = None,
+    min_count: int | None = None,
+) -> nx.DiGraph:
+    """A networkx graph, or with ``word`` only that word's neighborhood. The source decides the view.
+
+    A Network gives "typed": a MultiDiGraph of senses, words and identities, with every context of a sense or
+    its ``topn`` heaviest. An Embedding gives "similar", which joins each sense to its ``topn`` nearest, by
+    default 10. A MeaningEmbedding gives "meanings", which joins each meaning to its nearest and to the
+    identities that use it. Senses and meanings rarer than ``min_count`` are left out.
+    """
+    if view is None:
+        require_kind("to_networkx", source, *_VIEWS.values())
+    else:
+        require_kind(f"The view {view!r}", source, _VIEWS[checked_view(view)])
+    for name, count in {"topn": topn, "min_count": min_count}.items():
+        if count is not None:
+            require_count(name, count)
+    word = None if word is None else str(word)
+    if isinstance(source, Network):
+        return typed_graph(source, word=word, topn=topn, min_count=min_count or 1)
+    if isinstance(source, Embedding):
+        return similarity_graph(source, word=word, topn=topn or NEIGHBORS, min_count=min_count)
+    return _meaning_graph(source, word, topn or NEIGHBORS, min_count or NEIGHBOR_MIN_COUNT)
+
+
+def checked_view(view: str) -> str:
+    if view not in list(_VIEWS):
+        raise InputError(
+            f"There is no view {view!r}. Choose 'typed', 'similar' or 'meanings'; a word goes in word=."
+        )
+    return view
 
 
 def typed_graph(
@@ -50,7 +94,7 @@ def typed_graph(
                 graph.add_edge(f"s{row}", f"{prefix}{to}", kind, type=kind, weight=weight)
         count = float(names.sense_counts[row])
         graph.add_edge(f"s{row}", f"w{names.sense_words[row]}", "SENSE_OF", type="SENSE_OF", weight=count)
-    identity_counts = np.bincount(names.sense_identities, names.sense_counts, len(names.identities))
+    identity_counts = names.identity_counts
     for node, data in graph.nodes(data=True):
         row = int(node[1:])
         if node[0] == "w":
@@ -72,43 +116,37 @@ def similarity_graph(
     names = embedding.vocabulary
     if min_count is None:
         min_count = default_floor(names) if word is None else NEIGHBOR_MIN_COUNT
-    rows = candidates = _senses(names, min_count)
-    if word is not None:
-        own = _senses(names, min_count, embedding.settings.tokenizer.normalize(word))
-        rows = np.union1d(own, _neighbors(embedding, own, candidates, topn)["target"].to_numpy())
+    candidates = _senses(names, min_count)
+    own = None if word is None else _senses(names, min_count, embedding.settings.tokenizer.normalize(word))
+    rows, edges = _nearest_edges(embedding.vectors, names.sense_words, candidates, own, topn, "s")
     graph = nx.DiGraph(min_count=min_count)
     graph.add_nodes_from(_sense_nodes(names, rows))
-    edges = _neighbors(embedding, rows, candidates, topn)
-    graph.add_edges_from(
-        (
-            f"s{source}",
-            f"s{target}",
-            {"type": "SIMILAR_TO", "cosine": cosine, "rank": rank, "weight": max(cosine, 0.0)},
-        )
-        for source, target, cosine, rank in edges[edges["target"].isin(rows)].itertuples(index=False)
-    )
+    graph.add_edges_from(edges)
     return graph
 
 
-def communities_and_centrality(graph: nx.DiGraph, seed: int = 1) -> pd.DataFrame:
-    """A row a sense, most central first: its Louvain community (0 is the largest) and its PageRank.
-
-    Centrality is scaled so that the mean sense has 1.
-    """
-    # Louvain walks through sets, whose order is the same in every process only for integers.
-    numbered = nx.convert_node_labels_to_integers(graph)
-    joined = nx.Graph()
-    joined.add_nodes_from(numbered)
-    joined.add_weighted_edges_from(edge for edge in numbered.edges(data="weight") if edge[2] > 0)
-    with progress.task("Finding communities"):
-        communities = nx.community.louvain_communities(joined, threshold=1e-4, seed=seed)
-        ranks = nx.pagerank(numbered, tol=1e-9, max_iter=1000)
-    table = pd.DataFrame([data for _, data in graph.nodes(data=True)])[["word", "identity", "count"]]
-    numbers = np.zeros(len(table), np.int64)
-    for number, members in enumerate(sorted(communities, key=lambda members: (-len(members), min(members)))):
-        numbers[list(members)] = number
-    table = table.assign(community=numbers, centrality=pd.Series(ranks) * len(table))
-    return table.sort_values("centrality", ascending=False, kind="stable", ignore_index=True)
+def _meaning_graph(meanings: MeaningEmbedding, word: str | None, topn: int, min_count: int) -> nx.DiGraph:
+    """Identities are linked through the meanings that they share, and through those that lie close."""
+    table, names = meanings.table, meanings.embedding.vocabulary
+    counts = table["count"].to_numpy()
+    candidates = _frequent(np.arange(len(table)), counts, min_count, "meaning")
+    own = (
+        None if word is None else _frequent(meanings.rows_of(word), counts, min_count, f"meaning of {word!r}")
+    )
+    rows, edges = _nearest_edges(meanings.vectors, table["word"].factorize()[0], candidates, own, topn, "m")
+    sizes = dict(zip(names.identities, names.identity_counts.tolist(), strict=True))
+    nodes = {name: f"i{row}" for row, name in enumerate(names.identities)}
+    graph = nx.DiGraph(min_count=min_count)
+    for row, data in zip(rows, table.iloc[rows].to_dict("records"), strict=True):
+        uses = data.pop("identities")
+        label = f"{data['word']}#{data['meaning']}" + (f" {data['name']}" if "name" in data else "")
+        graph.add_node(f"m{row}", kind="Meaning", label=label, **data)
+        for name, count in uses.items():
+            node = nodes.setdefault(name, f"i{len(nodes)}")  # an identity may be newer than the vectors
+            graph.add_node(node, kind="Identity", label=name, identity=name, count=sizes.get(name, 0))
+            graph.add_edge(f"m{row}", node, type="HAS_IDENTITY", count=count, weight=count / data["count"])
+    graph.add_edges_from(edges)
+    return graph
 
 
 def default_floor(names: Vocabulary) -> int:
@@ -124,33 +162,44 @@ def default_floor(names: Vocabulary) -> int:
     return floor
 
 
-def _senses(names: Vocabulary, min_count: int, word: str | None = None) -> NDArray[np.int64]:
+def _senses(names: Vocabulary, min_count: int, word: str | None = None) -> Rows:
     rows = np.arange(len(names)) if word is None else names.sense_rows(word)
-    if (most := int(names.sense_counts[rows].max())) < min_count:
-        whose = "" if word is None else f" of {word!r}"
-        raise InputError(f"No sense{whose} occurs {min_count:,} times. Lower the minimum count to {most:,}.")
-    return rows[names.sense_counts[rows] >= min_count]
+    return _frequent(rows, names.sense_counts, min_count, "sense" if word is None else f"sense of {word!r}")
 
 
-def _sense_nodes(names: Vocabulary, rows: NDArray[np.int64]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _frequent(rows: Rows, counts: Rows, min_count: int, what: str) -> Rows:
+    if (most := int(counts[rows].max(initial=0))) < min_count:
+        advice = f" Lower the minimum count to {most:,}." if most else ""
+        raise InputError(f"No {what} occurs {min_count:,} times.{advice}")
+    return rows[counts[rows] >= min_count]
+
+
+def _sense_nodes(names: Vocabulary, rows: Rows) -> Iterator[tuple[str, dict[str, Any]]]:
     for row, (word, name, count) in zip(rows, names.table(rows).itertuples(index=False), strict=True):
         data = {"kind": "IdentityWord", "label": f"{word}|{name}", "word": word, "identity": name}
         yield f"s{row}", data | {"count": count}
 
 
-def _neighbors(
-    embedding: Embedding, rows: NDArray[np.int64], candidates: NDArray[np.int64], topn: int
-) -> pd.DataFrame:
-    """source, target, cosine and rank."""
-    vectors, words = embedding.vectors, embedding.vocabulary.sense_words
-    with progress.task("Finding neighbors"):
+def _nearest_edges(
+    vectors: Matrix, words: NDArray[np.integer], candidates: Rows, own: Rows | None, topn: int, prefix: str
+) -> tuple[Rows, list[tuple[str, str, dict[str, Any]]]]:
+    """All the candidates, or ``own`` and their neighbors, and the edges from each to its nearest of those."""
+
+    def search(rows: Rows) -> tuple[Rows, Matrix]:
         best, cosines = nearest(vectors[rows], vectors[candidates], topn, (words[rows], words[candidates]))
-    sources, ranks = np.nonzero(best >= 0)
-    return pd.DataFrame(
-        {
-            "source": rows[sources],
-            "target": candidates[best[sources, ranks]],
-            "cosine": cosines[sources, ranks].astype(float),
-            "rank": ranks + 1,
-        }
-    )
+        return np.where(best >= 0, candidates[best], -1), cosines
+
+    with progress.task("Finding neighbors"):
+        rows = candidates if own is None else np.setdiff1d(np.append(own, search(own)[0]), -1)
+        targets, cosines = search(rows)
+    kept = np.isin(targets, rows)
+    sources, ranks = np.nonzero(kept)
+    columns = (column.tolist() for column in (rows[sources], targets[kept], cosines[kept], ranks + 1))
+    return rows, [
+        (
+            f"{prefix}{source}",
+            f"{prefix}{target}",
+            {"type": "SIMILAR_TO", "cosine": cosine, "rank": rank, "weight": max(cosine, 0.0)},
+        )
+        for source, target, cosine, rank in zip(*columns, strict=True)
+    ]

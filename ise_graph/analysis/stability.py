@@ -9,12 +9,13 @@ from ise_graph.model.embedding import Embedding
 from ise_graph.network import build_network
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import NotFoundError, require_count
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.training import train
 
 
 def stability(
-    published: Embedding,
+    embedding: Embedding,
     labeled: LabeledCorpus,
     word: str,
     identity: str | None = None,
@@ -23,17 +24,24 @@ def stability(
     seed: int = 1,
     **options: Any,
 ) -> pd.DataFrame:
+    """``most_similar``, with the share of ``runs`` retrainings in which each neighbor is listed again.
+
+    Each retraining has the embedding's settings, a seed of its own, and the documents of ``labeled`` drawn
+    with replacement. ``options`` go to ``most_similar``.
+    """
+    require_kind("stability", embedding, Embedding)
+    require_kind("labeled", labeled, LabeledCorpus)
     require_count("runs", runs)
     require_count("seed", seed, 0)
-    settings, names = published.settings, published.vocabulary
+    settings, names = embedding.settings, embedding.vocabulary
     if identity is None:
         rows = names.sense_rows(settings.tokenizer.normalize(word))
         identity = names.identities[names.sense_identities[rows[np.argmax(names.sense_counts[rows])]]]
-    table = published.most_similar(word, identity, **options)
+    table = embedding.most_similar(word, identity, **options)
     # A warm start is short because it began from trained vectors, and these begin from none.
     reused = ["vector_size", "negative"]
-    reused += [] if published.training.get("warm_start") else ["samples", "learning_rate"]
-    training = {key: published.training.get(key) for key in reused}
+    reused += [] if embedding.training.get("warm_start") else ["samples", "learning_rate"]
+    training = {key: embedding.training.get(key) for key in reused}
     random, recurrences, absences = np.random.default_rng(seed), np.zeros(len(table)), 0
     senses = pd.MultiIndex.from_frame(table[["word", "identity"]])
     with progress.task("Retraining", total=runs) as task, progress.silenced():

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ise_graph.model.embedding import Embedding
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.runtime.errors import require_count
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 
@@ -27,14 +27,10 @@ def to_networkx(
     topn: int | None = None,
     min_count: int | None = None,
 ) -> "nx.DiGraph":
-    from ise_graph.analysis.graphs import similarity_graph, typed_graph
+    from ise_graph.analysis import graphs
 
-    _require_counts(topn=topn, min_count=min_count)
-    if view == "typed":
-        return typed_graph(stored.network(), word=word, topn=topn, min_count=min_count or 1)
-    if view == "similar":
-        return similarity_graph(stored.embedding(), word=word, topn=topn or NEIGHBORS, min_count=min_count)
-    raise InputError(f"There is no view {view!r}. Choose 'typed' or 'similar'; a word goes in word=.")
+    source = {"typed": stored.network, "similar": stored.embedding}
+    return graphs.to_networkx(source[graphs.checked_view(view)](), word=word, topn=topn, min_count=min_count)
 
 
 def analyze(
@@ -45,7 +41,7 @@ def analyze(
     similar_to: bool = False,
     seed: int = 1,
 ) -> pd.DataFrame:
-    from ise_graph.analysis.graphs import communities_and_centrality
+    from ise_graph.analysis.communities import communities_and_centrality
 
     require_count("topn", topn)
     require_count("seed", seed, 0)
@@ -105,12 +101,6 @@ def _contexts(stored: StoredCorpus, embedding: Embedding, word: str) -> csr_arra
     return csr_array(
         (edges["weights"].to_numpy(float), (rows, columns)), shape=(len(identities), len(names.words))
     )
-
-
-def _require_counts(**counts: int | None) -> None:
-    for name, count in counts.items():
-        if count is not None:
-            require_count(name, count)
 
 
 def _edge_columns(graph: "nx.DiGraph") -> dict[str, list[Any]]:

@@ -12,6 +12,7 @@ from ise_graph.network.fingerprints import fingerprint, hash_rows
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.spreading import spread
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.settings import Settings
@@ -70,6 +71,7 @@ def build_network(
     Words seen fewer than ``min_count`` times are removed before windows are taken, as in word2vec.
     Sense-context edges lighter than ``min_edge_weight`` are left out, with a notice.
     """
+    require_kind("build_network", labeled, LabeledCorpus)
     settings = Settings.of(labeled, window, min_count, min_edge_weight)
     vocabulary, token_senses = index_senses(labeled, settings.min_count)
     contexts = count_contexts(
@@ -119,11 +121,15 @@ def count_contexts(
     offsets: NDArray[np.int64],
     window: int,
     min_edge_weight: int = 1,
+    token_words: NDArray[np.int32] | None = None,
 ) -> csr_array:
-    """The sense-context network of documents given as senses. Tokens of sense -1 are skipped."""
+    """The sense-context network of documents given as senses.
+
+    Tokens of sense -1 are skipped, unless ``token_words`` gives them a word: then they are contexts only.
+    """
     degrees, columns, weights = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
     with progress.task("Counting contexts", total=len(vocabulary)) as task:
-        for block in context_blocks(vocabulary, token_senses, offsets, window, min_edge_weight):
+        for block in context_blocks(vocabulary, token_senses, offsets, window, min_edge_weight, token_words):
             degrees.append(np.diff(block.indptr))
             columns.append(block.indices)
             weights.append(block.data)
@@ -140,9 +146,10 @@ def context_blocks(
     offsets: NDArray[np.int64],
     window: int,
     min_edge_weight: int = 1,
+    token_words: NDArray[np.int32] | None = None,
 ) -> Iterator[csr_array]:
     """The sense-context network as consecutive blocks of rows, each counted in bounded memory."""
-    kept = np.flatnonzero(token_senses >= 0)
+    kept = np.flatnonzero((token_senses if token_words is None else token_words) >= 0)
     senses, starts = token_senses[kept], np.searchsorted(kept, offsets)
     lengths = np.diff(starts)
     window = max(1, min(window, int(lengths.max(initial=0)) - 1))
@@ -150,7 +157,11 @@ def context_blocks(
     places = np.arange(len(senses)) + np.repeat(np.arange(1, len(starts)) * window, lengths)
     blank = len(vocabulary.words)
     text = np.full(len(senses) + len(starts) * window, blank, np.int32)
-    text[places] = vocabulary.sense_words[senses]
+    if token_words is None:
+        text[places] = vocabulary.sense_words[senses]
+    else:
+        text[places] = token_words[kept]
+        places, senses = places[senses >= 0], senses[senses >= 0]
     places = places[np.argsort(senses, kind="stable")]
     counts = np.bincount(senses, minlength=len(vocabulary))
     del kept, senses

@@ -59,6 +59,10 @@ class Vocabulary:
         """The senses of word ``w`` are rows ``sense_offsets[w]`` up to ``sense_offsets[w + 1]``."""
         return np.searchsorted(self.sense_words, np.arange(len(self.words) + 1))
 
+    @property
+    def identity_counts(self) -> NDArray[np.int64]:
+        return np.bincount(self.sense_identities, self.sense_counts, len(self.identities)).astype(np.int64)
+
     def word_row(self, word: str) -> int:
         if word not in self.word_index:
             raise unknown_word(word, self.words)
@@ -72,6 +76,8 @@ class Vocabulary:
 
     def sense_rows(self, word: str) -> NDArray[np.int64]:
         row = self.word_row(word)
+        if self.sense_offsets[row] == self.sense_offsets[row + 1]:
+            raise senseless_word(word)
         return np.arange(self.sense_offsets[row], self.sense_offsets[row + 1])
 
     def sense_row(self, word: str, identity: str) -> int:
@@ -83,11 +89,14 @@ class Vocabulary:
 
     def rows_in(self, other: "Vocabulary") -> NDArray[np.int64]:
         """For each sense here, its row in ``other``, or -1."""
-        words = pd.Index(other.words, dtype=object).get_indexer(self.words)[self.sense_words]
-        identities = pd.Index(other.identities, dtype=object).get_indexer(self.identities)
-        identities, width = identities[self.sense_identities], len(other.identities)
-        keys = np.where((words < 0) | (identities < 0), -1, words * width + identities)
-        return pd.Index(other.sense_words.astype(np.int64) * width + other.sense_identities).get_indexer(keys)
+        words = rows_among(self.words, other.words)[self.sense_words]
+        return other.rows_of(words, rows_among(self.identities, other.identities)[self.sense_identities])
+
+    def rows_of(self, words: NDArray[np.integer], identities: NDArray[np.integer]) -> NDArray[np.int64]:
+        """The sense of each pair of a word's and an identity's row, or -1. Either may be -1 too."""
+        width = len(self.identities)
+        keys = np.where((words < 0) | (identities < 0), -1, words.astype(np.int64) * width + identities)
+        return pd.Index(self.sense_words.astype(np.int64) * width + self.sense_identities).get_indexer(keys)
 
     def table(self, rows: NDArray[np.integer] | slice = slice(None)) -> pd.DataFrame:
         """The word, identity and count of the senses at ``rows``."""
@@ -100,11 +109,23 @@ class Vocabulary:
         )
 
 
+def rows_among(names: Sequence[str], known: Sequence[str]) -> NDArray[np.int32]:
+    """Each name's row in ``known``, or -1."""
+    return pd.Index(known, dtype=object).get_indexer(pd.Index(names, dtype=object)).astype(np.int32)
+
+
 def unknown_word(word: str, words: Sequence[str]) -> NotFoundError:
     return NotFoundError(
         f"{word!r} is not in the vocabulary: it is absent, a stop word, or rarer than the minimum count."
         + (" Phrases are words only in a corpus that was loaded with --phrases." if "_" in word else "")
         + suggestion(word, words)
+    )
+
+
+def senseless_word(word: str) -> NotFoundError:
+    return NotFoundError(
+        f"{word!r} has no senses: they were deleted from the graph. It is still a context of other words. "
+        "Load the corpus again to get them back."
     )
 
 

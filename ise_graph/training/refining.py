@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.geometry import Matrix, context_rates, dots, group_sums, lengths, level_words, unit
+from ise_graph.network import Network
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.text.presets import get_preset
@@ -44,6 +45,15 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
         vectors=_unit_or(vectors, embedding.vectors),
         identity_vectors=_unit_or(identities, embedding.identity_vectors),
     )
+
+
+def refine_beside(embedding: Embedding, senses: Network, meanings: Network) -> Matrix:
+    """Unit vectors for the rows of ``meanings``: their profiles, less that of the mean sense."""
+    names, rows = embedding.vocabulary, np.zeros(0, np.int64)
+    contexts, rates = level_words(embedding.context_vectors, names), context_rates(names)
+    votes = np.sqrt(names.sense_counts, dtype=np.float32)
+    middle = votes @ unit(_profiles(rows, senses.sense_context, contexts, rates)) / votes.sum()
+    return unit(unit(_profiles(rows, meanings.sense_context, contexts, rates)) - middle)
 
 
 def _profiles(rows: NDArray[np.int64], block: csr_array, contexts: Matrix, rates: Matrix) -> Matrix:

@@ -14,6 +14,7 @@ from ise_graph.network import Network
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, ResourceError, require_count
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.machine import readable_size, total_memory
 from ise_graph.text.presets import get_preset
 from ise_graph.training.checkpoints import Checkpoint
@@ -49,11 +50,8 @@ def train(
     from that embedding, in its space, for fewer samples. With a ``checkpoint`` folder, the same call
     resumes a run that was cut short.
     """
-    if not isinstance(network, Network | Crew):
-        raise InputError(
-            f"train takes a Network, not a {type(network).__name__}. "
-            "Get one from ise.build_network(labeled) or graph.export()."
-        )
+    if not isinstance(network, Crew):
+        require_kind("train", network, Network)
     if initial is not None:
         vector_size = _size_to_continue(initial, vector_size)
     if workers is not None:
@@ -130,8 +128,7 @@ def _damping(vocabulary: Vocabulary) -> float:
 
 
 def _size_to_continue(initial: Embedding, vector_size: int | None) -> int:
-    if not isinstance(initial, Embedding):
-        raise InputError(f"initial must be an Embedding, not a {type(initial).__name__}.")
+    require_kind("initial", initial, Embedding)
     if vector_size not in (None, initial.vector_size):
         raise InputError(
             f"A warm start keeps the vector size, which is {initial.vector_size}, not {vector_size}. "

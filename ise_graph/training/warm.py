@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.model.embedding import Embedding
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary, rows_among
 from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.presets import get_preset
 from ise_graph.training.layout import Matrix
 from ise_graph.training.state import State
@@ -50,6 +51,8 @@ def moved(
     Movement is 1 minus the cosine of the two vectors. Senses that either embedding lacks, or has fewer
     than ``min_count`` times, are left out.
     """
+    require_kind("moved", before, Embedding)
+    require_kind("moved", after, Embedding)
     require_count("topn", topn)
     if before.vector_size != after.vector_size:
         raise InputError(f"Vectors of size {before.vector_size} and {after.vector_size} cannot be compared.")
@@ -70,7 +73,7 @@ def _is_refined(embedding: Embedding) -> bool:
 
 
 def _copy_known(matrix: Matrix, names: Sequence[str], source: Matrix, source_names: Sequence[str]) -> None:
-    rows = pd.Index(source_names, dtype=object).get_indexer(names)
+    rows = rows_among(names, source_names)
     matrix[rows >= 0] = source[rows[rows >= 0]]
 
 

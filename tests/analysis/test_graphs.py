@@ -2,7 +2,8 @@ import networkx as nx
 import pytest
 
 import ise_graph as ise
-from ise_graph.analysis.graphs import communities_and_centrality, similarity_graph, typed_graph
+from ise_graph.analysis.communities import communities_and_centrality
+from ise_graph.analysis.graphs import similarity_graph, typed_graph
 from ise_graph.runtime.errors import InputError, NotFoundError
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import uuid
 
 import pandas as pd
@@ -36,7 +37,7 @@ def test_compare_prints_every_word_as_ranked_rows(graph, capsys):
         (["a", "--topn", "1"], 0, ["A = a, B = the rest", "bank", "--cluster author"]),
         (["..1929", "1930..", "--by", "year", "--word", "bank"], 0, ["p = 5e-05", "river", "[b"]),
         (["a", "b", "--placebo", "--word", "bank"], 0, ["Placebo"]),
-        (["--word", "bank", "--by", "year", "--step", "10"], 0, ["against 1900", "1950", "="]),
+        (["--word", "bank", "--by", "year", "--step", "10"], 0, ["against 1900", "1950"]),
         (["a", "c"], 3, ["'a', 'b'"]),
         (["1900", "1901", "--by", "year"], 2, ["'1900' has 2 documents"]),
         (["a", "b", "--step", "10"], 2, ["tracing"]),
@@ -47,6 +48,12 @@ def test_compare_answers_or_says_why_not(graph, capsys, arguments, code, expecte
     assert run(["compare", graph.name, *arguments]) == code
     printed = "".join(capsys.readouterr())
     assert [text for text in expected if text not in printed] == []
+
+
+def test_a_trace_draws_the_band_of_chance_and_the_effect(graph, capsys):
+    assert run(["compare", graph.name, "--word", "bank", "--by", "year", "--step", "10"]) == 0
+    (row,) = [line for line in capsys.readouterr().out.splitlines() if line.lstrip().startswith("1950")]
+    assert re.search(r"\| *=+ *o", row)  # the change is beyond the band
 
 
 def test_meanings_come_from_the_stored_edges(graph, capsys):

@@ -31,6 +31,7 @@ def evaluate(capsys, *arguments):
 
 
 def test_every_system_is_far_above_chance(files, capsys):
+    pytest.importorskip("gensim")
     rows = evaluate(capsys, *files[:2], "--baseline", "all", "--label", "subject", *SMALL)
     assert [row["system"] for row in rows] == ["classifier", "ise", *BASELINES]
     assert [row for row in rows if min(row["micro_f1"], row["macro_f1"]) < 0.6] == []
@@ -65,6 +66,7 @@ def test_ratings_are_scored_alike_from_a_folder_and_from_the_store(files, capsys
 
 
 def test_ratings_are_scored_from_text_beside_skip_gram(files, capsys):
+    pytest.importorskip("gensim")
     rows = evaluate(capsys, files[0], files[2], "--baseline", "skip-gram", *SMALL)
     assert [(row["system"], row["covered"]) for row in rows] == [("ise", 3), ("skip-gram", 3)]
 

@@ -1,0 +1,185 @@
+"""``ise.evaluate``: read the inputs, and score classification or word similarity."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ise_graph.estimators import SenseVectorizer
+from ise_graph.estimators.base import is_short, with_stop_words
+from ise_graph.evaluation import BASELINES
+from ise_graph.evaluation.classification import Trial
+from ise_graph.evaluation.ratings import RatedPair, holds_ratings, read_ratings
+from ise_graph.evaluation.similarity import Cosines, agreement, similarities, word_similarities
+from ise_graph.evaluation.skip_gram import skip_gram
+from ise_graph.graph import Database, Graph
+from ise_graph.graph.database import connect_on_first_use
+from ise_graph.loaders import align_labels
+from ise_graph.loaders.reader import to_corpus
+from ise_graph.loaders.reading import Wanted, read_documents
+from ise_graph.loaders.table import Hints
+from ise_graph.model.embedding import Embedding
+from ise_graph.model.folder import holds_model
+from ise_graph.network import Network
+from ise_graph.runtime.errors import InputError, import_extra, listing
+from ise_graph.runtime.progress import silenced, task
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+
+Scorer = Callable[[Sequence[RatedPair]], Cosines]
+
+
+def evaluate(
+    training: Any,
+    test: Any,
+    *,
+    baselines: str | Sequence[str] | None = None,
+    identity: str | None = None,
+    topics: int | None = None,
+    threshold: float | None = None,
+    window: int | None = None,
+    min_count: int | None = None,
+    vector_size: int | None = None,
+    samples: int | None = None,
+    seed: int = 1,
+    workers: int | None = None,
+    test_label_file: str | os.PathLike[str] | None = None,
+    db: Database | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Score classification, or word similarity if ``test`` is one or more files of ratings.
+
+    ``training`` and ``test`` are corpora, or go to ``ise.read`` with the arguments that are not named here.
+    The result has a row a system, with its micro- and macro-F1: "classifier" (``SenseClassifier``), "ise"
+    (the vectors alone) and the ``baselines``, which are names, "all" or "none", and by default "svm".
+
+    For ratings, such as SCWS's, it has a row for each file and system, with Spearman's correlation and the
+    coverage. ``training`` may then also be an Embedding, a saved model's folder, a Graph or the name of one
+    in ``db``.
+    """
+    chosen = [baselines] if isinstance(baselines, str) else list(baselines or ())
+    if unknown := [name for name in chosen if name not in (*BASELINES, "all", "none")]:
+        raise InputError(
+            f"There is no baseline {listing(unknown)}. Choose from {listing(BASELINES)}, 'all' and 'none'."
+        )
+    if {"skip-gram", "all"} & set(chosen):
+        import_extra("gensim", "baselines", "The skip-gram baseline")  # now, and not after the other systems
+    given = {
+        "identity": identity,
+        "topics": topics,
+        "threshold": threshold,
+        "window": window,
+        "min_count": min_count,
+        "vector_size": vector_size,
+        "samples": samples,
+        "seed": seed,
+        "workers": workers,
+    }
+    settings = {name: value for name, value in given.items() if value is not None}
+    files = test if isinstance(test, list | tuple) else [test]
+    rated = all(map(_is_path, files)) and any(holds_ratings(Path(file)) for file in files)
+    if not rated and not _is_trained(training):
+        if reading.get("label_file") and not test_label_file:
+            raise InputError("--label-file labels TRAIN. Give TEST's labels with --test-label-file.")
+        return _classification(training, test, chosen, settings, reading, test_label_file)
+
+    if not all(map(_is_path, files)):
+        raise InputError(
+            "Trained vectors are scored on files of ratings. To score classification, give the training "
+            "documents instead."
+        )
+    ratings = {os.fspath(file): read_ratings(Path(file)) for file in files}
+    scorers = _scorers(training, set(chosen) - {"none"}, settings, reading, db)
+    return pd.DataFrame(
+        {"file": name, "system": system, **agreement(scorer(pairs), pairs)}
+        for name, pairs in ratings.items()
+        for system, scorer in scorers.items()
+    )
+
+
+def _classification(
+    source: Any,
+    test: Any,
+    baselines: list[str],
+    settings: dict[str, Any],
+    reading: dict[str, Any],
+    test_label_file: str | os.PathLike[str] | None,
+) -> pd.DataFrame:
+    training = _read(source, reading)
+    chose_words = training is source or reading.get("stop_words") or reading.get("extra_stop_words")
+    if not chose_words and settings.get("identity") != "topic" and is_short(training):
+        training = with_stop_words(training)  # as the estimators do with texts
+    alike = reading | {"label_file": test_label_file, "tokenizer": training.tokenizer}
+    known = {label for document in training.documents for label in document.labels}
+    trial = Trial(training, align_labels(_read(test, alike, like=training.columns), known), **settings)
+    chosen = BASELINES if "all" in baselines else dict.fromkeys(baselines or ["svm"])
+    rows = []
+    for system in ["classifier", "ise", *(name for name in chosen if name != "none")]:
+        with task(f"Evaluating {system}"), silenced():
+            rows.append({"system": system, **trial.scores(system)})
+    return pd.DataFrame(rows)
+
+
+def _scorers(
+    source: Any, baselines: set[str], settings: dict[str, Any], reading: dict[str, Any], db: Database | None
+) -> dict[str, Scorer]:
+    is_name = _is_path(source) and os.fspath(source) != "-" and not Path(source).expanduser().exists()
+    from_text = not is_name and not _is_trained(source)
+    if baselines - ({"skip-gram", "all"} if from_text else set()):
+        raise InputError(
+            "The only baseline for ratings is skip-gram, and it needs TRAIN to be a file of text."
+        )
+    if not from_text:
+        return {"ise": partial(similarities, _embedding(source, db))}
+    settings = {"identity": "topic", **settings}
+    corpus = _read(source, reading, needed=settings["identity"] != "topic")
+    model = SenseVectorizer(preset=corpus.preset, **settings).fit(corpus).embedding_
+    scorers: dict[str, Scorer] = {"ise": partial(similarities, model)}
+    if baselines:
+        alike = {
+            key: settings[key] for key in ("vector_size", "window", "seed", "workers") if key in settings
+        }
+        words, vectors = skip_gram(corpus, min_count=model.settings.min_count, **alike)
+        scorers["skip-gram"] = partial(word_similarities, words, vectors, corpus.tokenizer)
+    return scorers
+
+
+def _embedding(source: Any, db: Database | None) -> Embedding:
+    if isinstance(source, Embedding):
+        return source
+    if isinstance(source, Graph):
+        return source.embedding()
+    if _is_trained(source):
+        return Embedding.load(source)
+    if db is not None:
+        return db.graph(os.fspath(source)).embedding()
+    with connect_on_first_use() as opened:
+        return _embedding(source, opened)
+
+
+def _read(source: Any, reading: Mapping[str, Any], **wanted: Any) -> Corpus:
+    if isinstance(source, Corpus):
+        return source
+    if isinstance(source, LabeledCorpus | Network):
+        raise InputError(
+            f"evaluate makes its own {type(source).__name__}. Give it what ise.read takes or returns."
+        )
+    rest = dict(reading)
+    columns, hints = (
+        {part.name: rest.pop(part.name) for part in fields(kind) if part.name in rest}
+        for kind in (Wanted, Hints)
+    )
+    with task("Reading"):
+        documents = read_documents(source, Wanted(**columns, **wanted), Hints(**hints))
+    return to_corpus(documents, **rest)
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _is_trained(source: Any) -> bool:
+    return isinstance(source, Embedding | Graph) or (_is_path(source) and holds_model(Path(source)))
