@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections import namedtuple
 from pathlib import Path
 
 import ise_graph as ise
@@ -17,7 +18,7 @@ def package(path):
 
 
 def is_private(name):
-    return name.startswith("_") and not name.startswith("__")
+    return name.startswith("_") and not name.startswith("__") and name not in dir(namedtuple("Any", ""))
 
 
 def test_no_module_uses_another_package_s_private_names():

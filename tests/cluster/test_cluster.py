@@ -5,21 +5,23 @@ import os
 import socket
 import sys
 from contextlib import suppress
+from importlib import import_module
 
 import numpy as np
 import psutil
 import pytest
-import ray
 
 import ise_graph as ise
 from benchmarks.loopback import loopback_cluster
 from ise_graph.cli.main import run
-from ise_graph.cluster import remote
-from ise_graph.cluster.membership import Cluster
 from ise_graph.runtime.errors import InputError, ServerError
 from ise_graph.runtime.spreading import current_cluster, spread
 from ise_graph.training import checkpoints
 from tests.training.networks import planted_corpus, raw
+
+ray = pytest.importorskip("ray")
+remote = import_module("ise_graph.cluster.remote")
+Cluster = import_module("ise_graph.cluster.membership").Cluster
 
 QUICK = {"samples": 200_000, "vector_size": 20, "preset": "default"}
 
