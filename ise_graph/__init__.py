@@ -25,14 +25,18 @@ _EXPORTS = {
     "Graph": "graph",
     "IseError": "runtime.errors",
     "LabeledCorpus": "text.corpus",
+    "MeaningEmbedding": "model.meanings",
     "Network": "network",
     "SenseClassifier": "estimators",
     "SenseVectorizer": "estimators",
     "Server": "graph.server",
     "Tokenizer": "text.tokens",
+    "analyze": "analysis.communities",
     "build_network": "network",
     "compare": "comparison",
     "connect": "graph",
+    "contexts": "analysis.senses",
+    "evaluate": "evaluation.evaluating",
     "export": "exports",
     "load": "pipeline",
     "moved": "training",
@@ -47,20 +51,31 @@ _EXPORTS = {
     "run": "pipeline",
     "run_demo": "demonstration",
     "save_figure": "report",
+    "senses": "analysis.senses",
+    "stability": "analysis.stability",
+    "to_networkx": "analysis.graphs",
     "trace": "comparison",
     "train": "training",
     "write_report": "report",
+    "write_table": "exports.tables",
 }
 __all__ = sorted(_EXPORTS)
 
 if TYPE_CHECKING:
+    from ise_graph.analysis.communities import analyze as analyze
+    from ise_graph.analysis.graphs import to_networkx as to_networkx
+    from ise_graph.analysis.senses import contexts as contexts
+    from ise_graph.analysis.senses import senses as senses
+    from ise_graph.analysis.stability import stability as stability
     from ise_graph.cluster import on_cluster as on_cluster
     from ise_graph.comparison import compare as compare
     from ise_graph.comparison import trace as trace
     from ise_graph.demonstration import run_demo as run_demo
     from ise_graph.estimators import SenseClassifier as SenseClassifier
     from ise_graph.estimators import SenseVectorizer as SenseVectorizer
+    from ise_graph.evaluation.evaluating import evaluate as evaluate
     from ise_graph.exports import export as export
+    from ise_graph.exports.tables import write_table as write_table
     from ise_graph.graph import Database as Database
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
@@ -68,6 +83,7 @@ if TYPE_CHECKING:
     from ise_graph.identities import recognize as recognize
     from ise_graph.loaders import read as read
     from ise_graph.model.embedding import Embedding as Embedding
+    from ise_graph.model.meanings import MeaningEmbedding as MeaningEmbedding
     from ise_graph.network.building import Network as Network
     from ise_graph.network.building import build_network as build_network
     from ise_graph.pipeline import load as load

@@ -252,7 +252,8 @@ class Graph:
         """The graph in networkx, or with ``word`` only the neighborhood of that word's senses.
 
         "typed" is a MultiDiGraph of senses, words and identities, with every context of a sense or its
-        ``topn`` heaviest. "similar" joins each sense to its ``topn`` nearest, by default 10.
+        ``topn`` heaviest. "similar" joins each sense to its ``topn`` nearest, by default 10. "meanings"
+        joins each stored meaning to its nearest, and to the identities that use it.
         Senses rarer than ``min_count`` are left out.
         """
         return analytics.to_networkx(self._stored, view, word=word, topn=topn, min_count=min_count)
