@@ -1,84 +1,116 @@
-"""Group a word's senses into distinct meanings."""
+"""What a word means, and who uses which meaning."""
 
-import networkx as nx
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.special import kl_div
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.geometry import spread_out
-from ise_graph.runtime.errors import InputError
+from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
+from ise_graph.identities.filters import Where, filtered
+from ise_graph.identities.groups import Grouping, Step
+from ise_graph.induction.lexicon import EncoderName, Lexicon, WordMeanings
+from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.mentions import Mentions, find_mentions
 
-_FEWEST_MENTIONS = 10
-_SMALLEST_SHARE = 0.02
-_CONTEXTS = 8
+_EXAMPLES = 3
+_FEW_MENTIONS = 30
 
 
-def group_meanings(
-    embedding: Embedding, word: str, edges: csr_array, *, threshold: float = 0.5
+def meanings(
+    labeled: LabeledCorpus,
+    word: str | Iterable[str],
+    *,
+    by: str | None = None,
+    step: Step | None = None,
+    cluster: str | None = None,
+    where: Where | None = None,
+    threshold: float | None = None,
+    encoder: EncoderName | None = None,
+    seed: int | None = None,
 ) -> pd.DataFrame:
-    """A row a meaning: its number, count, share, identities and marking contexts.
+    """A row for each meaning of a word, a phrase or a list of forms, found from its mentions alone.
 
-    ``edges`` holds the word's rows of the sense-context network. Senses that resemble no meaning and are
-    too rare to make one come last, in a row without a number.
+    The columns are meaning (a number), name, count, share, identities (those that use it, most first),
+    contexts, examples, shares and encoder. ``shares`` has its share in each identity or, with ``by``,
+    in each value of that column, which ``step`` gathers into periods; ``ise.meaning_shares`` unpacks it.
+    Its intervals resample documents, or the values of the column ``cluster``. ``where`` keeps some
+    documents, after the meanings are found in all.
+
+    ``threshold`` is from 0 to 1 and by default 0.5; higher gives finer meanings. ``encoder`` is a model
+    on the hub, a folder or "corpus". ``attrs["notes"]`` holds caveats.
     """
-    if not 0 < threshold <= 1:
-        raise InputError(f"The threshold is a cosine above 0 and at most 1, not {threshold!r}.")
-    senses = embedding.vocabulary.table(embedding.vocabulary.sense_rows(word))
-    counts, contexts = senses["count"].to_numpy(), _Contexts(embedding, word, edges)
-    single = contexts.profiles([[sense] for sense in range(len(senses))])
-    floor = min(max(_FEWEST_MENTIONS, _SMALLEST_SHARE * counts.sum()), counts.max())
-    common = np.flatnonzero(counts >= floor)
-    cosines = single[common] @ single[common].T
-    graph = nx.from_numpy_array(cosines * (cosines >= threshold), nodelist=common.tolist())
-    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    groups = [sorted(members) for members in nx.community.louvain_communities(graph, seed=1)]
-    pooled, unclear = contexts.profiles(groups), list[int]()
-    for sense in np.flatnonzero(counts < floor).tolist():
-        cosines = pooled @ single[sense]
-        (groups[cosines.argmax()] if cosines.max() >= threshold else unclear).append(sense)
+    require_labeled(labeled, "meanings")
+    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
+    return meaning_table(labeled, lexicon, word, by=by, step=step, cluster=cluster, where=where)
 
-    groups.sort(key=lambda group: -counts[group].sum())
-    rows = []
-    for number, group in [*enumerate(groups, 1), *([(None, unclear)] if unclear else [])]:
-        members = senses.iloc[group].sort_values("count", ascending=False, kind="stable")
-        count = counts[group].sum()
-        rows.append(
-            (number, count, count / counts.sum(), members["identity"].tolist(), contexts.marking(group))
+
+def meaning_table(
+    labeled: LabeledCorpus,
+    lexicon: Lexicon,
+    word: str | Iterable[str],
+    *,
+    by: str | None = None,
+    step: Step | None = None,
+    cluster: str | None = None,
+    where: Where | None = None,
+) -> pd.DataFrame:
+    """As ``meanings``, from a lexicon that may hold stored ones."""
+    mentions = find_mentions(labeled.corpus, word)
+    kept, notes = mentions_where(labeled, mentions, where)
+    if not kept.any():
+        raise NotFoundError(f"{mentions.word!r} is in no document that meets --where. Widen its conditions.")
+    grouping = Grouping(labeled, by, cluster, step)  # a wrong column is refused before the slow part
+    found = lexicon.of(mentions).select(kept)
+    shares = share_table(labeled, found, by=by, grouping=grouping)
+    rows = [
+        (
+            number,
+            found.names[number],
+            count := int(np.count_nonzero(found.numbers == number)),
+            count / len(found.numbers),
+            _identities(labeled, found, number),
+            found.contexts[number],
+            _examples(found, number),
+            shares.loc[shares["meaning"] == number, SHARE_COLUMNS].to_dict("records"),
         )
-    table = pd.DataFrame(rows, columns=["meaning", "count", "share", "identities", "contexts"])
-    return table.astype({"meaning": "Int64"})
+        for number in sorted(found.names)
+    ]
+    columns = ["meaning", "name", "count", "share", "identities", "contexts", "examples", "shares"]
+    table = pd.DataFrame(rows, columns=columns).astype({"meaning": "Int64"})
+    if len(mentions) < _FEW_MENTIONS:
+        notes.append(f"With so few mentions ({len(mentions)}), meanings can hardly be told apart.")
+    recipe = {"threshold": found.recipe.threshold, "seed": found.recipe.seed, "stored": found.stored}
+    table.attrs = shares.attrs | recipe | {"notes": notes + shares.attrs["notes"]}
+    return table.assign(encoder=found.encoder)
 
 
-class _Contexts:
-    """The contexts of a word's senses, scored as in `marking_contexts`: a topic's words count little."""
+def mentions_where(
+    labeled: LabeledCorpus, mentions: Mentions, where: Where | None
+) -> tuple[NDArray[np.bool_], list[str]]:
+    """Which mentions are in documents that meet the conditions, and a note that counts the documents."""
+    chosen, notes = filtered(labeled, where)
+    kept, documents = {id(document) for document in chosen.corpus.documents}, labeled.corpus.documents
+    return np.array([id(documents[row]) in kept for row in mentions.rows.tolist()]), notes
 
-    def __init__(self, embedding: Embedding, word: str, edges: csr_array) -> None:
-        names = embedding.vocabulary
-        columns = np.setdiff1d(edges.indices, [names.word_row(word)])
-        self._words = [names.words[column] for column in columns]
-        self._vectors = spread_out(embedding.context_vectors, names.word_counts)[columns]
-        self._seen = edges[:, columns].toarray().astype(float)
-        shape = (len(names.identities), len(names.words))
-        counts = csr_array((names.sense_counts, (names.sense_identities, names.sense_words)), shape=shape)
-        counts = counts[names.sense_identities[names.sense_rows(word)]]
-        rates = np.maximum(
-            counts[:, columns].toarray() / counts.sum(axis=1)[:, None],
-            names.word_counts[columns] / names.word_counts.sum(),
+
+def require_labeled(labeled: object, function: str) -> None:
+    if not isinstance(labeled, LabeledCorpus):
+        raise InputError(
+            f"{function} needs what ise.recognize returns, not {type(labeled).__name__}. "
+            f"For a stored corpus, call graph.{function}."
         )
-        self._expected = rates * self._seen.sum(axis=1, keepdims=True)
 
-    def profiles(self, groups: list[list[int]]) -> NDArray[np.float64]:
-        """For each group of senses, the direction of its contexts' vectors, weighted by their scores."""
-        sums = np.array([self._scores(group) for group in groups]) @ self._vectors
-        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
 
-    def marking(self, group: list[int]) -> list[str]:
-        scores = self._scores(group)
-        return [self._words[row] for row in np.argsort(-scores, kind="stable")[:_CONTEXTS] if scores[row] > 0]
+def _identities(labeled: LabeledCorpus, found: WordMeanings, number: int) -> list[str]:
+    own = labeled.token_identities[found.mentions.positions[found.numbers == number]]
+    rows, counts = np.unique(own, return_counts=True)
+    ranked = sorted(zip((-counts).tolist(), (labeled.identities[row] for row in rows), strict=True))
+    return [name for _, name in ranked]
 
-    def _scores(self, group: list[int]) -> NDArray[np.float64]:
-        seen, expected = self._seen[group].sum(axis=0), self._expected[group].sum(axis=0)
-        return np.where(seen > expected, kl_div(seen, expected), 0)
+
+def _examples(found: WordMeanings, number: int) -> list[str]:
+    """Typical sentences or, where those were filtered out or removed, the first that remain."""
+    chosen = [*found.typical[number], *np.flatnonzero(found.numbers == number)[:_EXAMPLES].tolist()]
+    return list(dict.fromkeys(found.mentions.select(chosen).sentences))[:_EXAMPLES]

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from ise_graph.runtime.errors import InputError, NotFoundError, suggestion
 from ise_graph.text.corpus import Corpus
-from ise_graph.text.sentences import sentence_around
+from ise_graph.text.locating import locate as locate
+from ise_graph.text.locating import numbers_of, positions_of
+from ise_graph.text.sentences import one_line, sentence_around
 from ise_graph.text.tokens.tokenizer import Span, Tokenizer
 
-_GLUED = re.compile(r"(?<=[^\W_])|(?<=\w['’_])")
-_GOES_ON = re.compile(r"['’_]?[^\W_]")
 _BETWEEN_WORDS = re.compile(r"\s*\n[\s>|]*|[\s_]*|\s*-\s*")  # a wrapped line may be quoted
 _PHRASE_MARGIN = 40  # characters to look through for each word of a phrase
 
@@ -60,6 +60,12 @@ class Mentions:
         places = zip(self.texts, self.starts.tolist(), self.ends.tolist(), strict=True)
         return np.array([sentence_around(*place, language) for place in places], np.int64).reshape(-1, 2)
 
+    @property
+    def sentences(self) -> list[str]:
+        """Each mention's sentence, on one line."""
+        spans = zip(self.texts, self.sentence_spans.tolist(), strict=True)
+        return [one_line(text[start:end]) for text, (start, end) in spans]
+
 
 def find_mentions(corpus: Corpus, word: str | Iterable[str]) -> Mentions:
     """The mentions of a word or phrase, or of any in a list. It is an error if there are none."""
@@ -74,6 +80,18 @@ def find_mentions(corpus: Corpus, word: str | Iterable[str]) -> Mentions:
     return Mentions(corpus, name, *np.ascontiguousarray(found.T))
 
 
+def mentions_at(corpus: Corpus, word: str, positions: NDArray[np.int64]) -> Mentions:
+    """The mentions that single tokens are. ``word`` is spelled as in the vocabulary."""
+    rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
+    return Mentions(corpus, word, rows, positions, np.ones_like(rows), *locate(corpus, positions).T)
+
+
+def mentions_of_token(corpus: Corpus, word: str) -> Mentions:
+    """All mentions, possibly none, of a word that is already spelled as in the vocabulary."""
+    known = numbers_of(corpus, [word])
+    return mentions_at(corpus, word, positions_of(corpus, known[0]) if known else np.empty(0, np.int64))
+
+
 def typed_forms(word: str | Iterable[str]) -> list[str]:
     """A word, or a list of its forms, as a list."""
     forms = list(word) if isinstance(word, Iterable) and not isinstance(word, str | bytes) else [word]
@@ -82,44 +100,12 @@ def typed_forms(word: str | Iterable[str]) -> list[str]:
     return [str(form) for form in forms]
 
 
-def locate(corpus: Corpus, positions: NDArray[np.integer]) -> NDArray[np.int64]:
-    """For each of the tokens at ``positions``, its start and end in its document's text."""
-    rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
-    spans, known = [], (-1, -1)
-    places: dict[int, tuple[int, int]] = {}
-    for row, position, token in zip(
-        rows.tolist(), positions.tolist(), corpus.tokens[positions].tolist(), strict=True
-    ):
-        if (row, token) != known:
-            known, places = (row, token), _places(corpus, row, token)
-        spans.append(places.get(position, (0, 0)))
-    return np.array(spans, np.int64).reshape(-1, 2)
-
-
-def _places(corpus: Corpus, row: int, token: int) -> dict[int, tuple[int, int]]:
-    text, word, first = corpus.documents[row].text, corpus.words[token], int(corpus.offsets[row])
-    (own,) = np.nonzero(corpus.tokens[first : corpus.offsets[row + 1]] == token)
-    # Searching is far quicker than tokenizing, and right if it finds the word as often.
-    lowered, starts, start = text.lower(), [], -1
-    while (start := lowered.find(word, start + 1)) >= 0:
-        starts.append(start)
-    if len(starts) > len(own) or not corpus.tokenizer.segmenter:
-        starts = [
-            at for at in starts if not (_GLUED.match(lowered, at) or _GOES_ON.match(lowered, at + len(word)))
-        ]
-    if len(starts) == len(own) and len(lowered) == len(text):
-        places = [(at, at + len(word)) for at in starts]
-    else:
-        places = [span[1:] for span in corpus.tokenizer.spans(text) if span.word == word]
-    return dict(zip((own + first).tolist(), places, strict=False))
-
-
 def _mentions_of(corpus: Corpus, form: str) -> NDArray[np.int64]:
     """A row a mention: its document's row, position, width, start and end."""
     tokenizer = corpus.tokenizer
-    whole = _numbers(corpus, [tokenizer.normalize(form)])
-    wanted = whole or _numbers(corpus, tokenizer(form.replace("_", " ")))
-    positions = np.flatnonzero(corpus.tokens == wanted[0]) if wanted else np.empty(0, np.int64)
+    whole = numbers_of(corpus, [tokenizer.normalize(form)])
+    wanted = whole or numbers_of(corpus, tokenizer(form.replace("_", " ")))
+    positions = positions_of(corpus, wanted[0]) if wanted else np.empty(0, np.int64)
     rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
     for step, token in enumerate(wanted[1:], 1):
         fits = positions + step < corpus.offsets[rows + 1]
@@ -127,13 +113,6 @@ def _mentions_of(corpus: Corpus, form: str) -> NDArray[np.int64]:
         rows, positions = rows[fits], positions[fits]
     found = np.column_stack([rows, positions, np.full(len(rows), len(wanted)), locate(corpus, positions)])
     return found if whole or not wanted else _spelled_out(corpus, found, form.replace("_", " "))
-
-
-def _numbers(corpus: Corpus, words: Sequence[str]) -> list[int]:
-    try:
-        return [corpus.words.index(word) for word in words]
-    except ValueError:
-        return []
 
 
 def _spelled_out(corpus: Corpus, found: NDArray[np.int64], phrase: str) -> NDArray[np.int64]:

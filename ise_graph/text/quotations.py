@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import locate
+from ise_graph.text.locating import locate
 
 _MARGIN = 70  # characters on each side of the word
 _SPACE = re.compile(r"\s+")

@@ -1,0 +1,118 @@
+"""Every mention of a word, in its sentence."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ise_graph.analysis.meanings import mentions_where, require_labeled
+from ise_graph.identities.filters import Where
+from ise_graph.identities.groups import Choice, Grouping
+from ise_graph.induction.lexicon import SEED, EncoderName, Lexicon, meaning_number
+from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.mentions import Mentions, find_mentions
+
+Meaning = int | str
+
+
+def concordance(
+    labeled: LabeledCorpus,
+    word: str | Iterable[str],
+    *,
+    meanings: bool = True,
+    meaning: Meaning | Iterable[Meaning] | None = None,
+    identity: Choice | None = None,
+    where: Where | None = None,
+    sample: int | None = None,
+    threshold: float | None = None,
+    encoder: EncoderName | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """A row for each mention of a word, a phrase or a list of forms, in the order of the corpus.
+
+    The columns are document (its id), start and end (in its text), identity, sentence (exactly as
+    written, from sentence_start on), word (as written), meaning and name, label, and the documents'
+    metadata. ``meanings=False`` leaves the meanings out, and needs no encoder.
+
+    ``meaning`` (numbers or names), ``identity`` and ``where`` keep some mentions, and ``sample`` draws
+    that many of those at random. The other arguments are as in ``ise.meanings``.
+    """
+    require_labeled(labeled, "concordance")
+    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
+    return concordance_table(labeled, lexicon, word, meanings=meanings, meaning=meaning, identity=identity, where=where, sample=sample, seed=seed)
+
+
+def concordance_table(
+    labeled: LabeledCorpus,
+    lexicon: Lexicon,
+    word: str | Iterable[str],
+    *,
+    meanings: bool = True,
+    meaning: Meaning | Iterable[Meaning] | None = None,
+    identity: Choice | None = None,
+    where: Where | None = None,
+    sample: int | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """As ``concordance``, from a lexicon that may hold stored meanings."""
+    if not isinstance(meanings, bool | np.bool_):
+        raise InputError(f"meanings is True or False, not {meanings!r:.60}. To keep one, give --meaning N.")
+    if meaning is not None and not meanings:
+        raise InputError("--meaning keeps the mentions of a meaning, which --no-meanings leaves unknown.")
+    if sample is not None:
+        require_count("sample", sample)
+    mentions = find_mentions(labeled.corpus, word)
+    kept, notes = mentions_where(labeled, mentions, where)
+    if identity is not None:
+        kept &= Grouping(labeled).members(identity)[mentions.positions]
+    found = lexicon.of(mentions) if meanings else None
+    if found and meaning is not None:
+        wanted = meaning if isinstance(meaning, Iterable) and not isinstance(meaning, str) else [meaning]
+        kept &= np.isin(found.numbers, [meaning_number(mentions.word, found.names, each) for each in wanted])
+    (chosen,) = np.nonzero(kept)
+    if sample is not None:
+        chosen = np.sort(np.random.default_rng(SEED if seed is None else seed).permutation(chosen)[:sample])
+
+    columns = _columns(labeled, mentions.select(chosen))
+    if found:
+        numbers = found.numbers[chosen].astype(np.int64)
+        columns |= {"meaning": numbers, "name": [found.names[number] for number in numbers.tolist()]}
+    table = pd.DataFrame(columns | _metadata(labeled, mentions.select(chosen), {*columns, "meaning", "name"}))
+    table.attrs = {"word": mentions.word, "mentions": int(kept.sum()), "notes": notes}
+    table.attrs["encoder"] = found.encoder if found else None
+    return table
+
+
+def _columns(labeled: LabeledCorpus, mentions: Mentions) -> dict[str, Any]:
+    documents, sentences = labeled.corpus.documents, mentions.sentence_spans
+
+    def cut(starts: Iterable[int], ends: Iterable[int]) -> list[str]:
+        return [text[start:end] for text, start, end in zip(mentions.texts, starts, ends, strict=True)]
+
+    return {
+        "document": [documents[row].id for row in mentions.rows.tolist()],
+        "start": mentions.starts,
+        "end": mentions.ends,
+        "identity": [labeled.identities[row] for row in labeled.token_identities[mentions.positions]],
+        "sentence": cut(*sentences.T),
+        "sentence_start": sentences[:, 0],
+        "word": cut(mentions.starts, mentions.ends),
+    }
+
+
+def _metadata(labeled: LabeledCorpus, mentions: Mentions, taken: set[str]) -> dict[str, Any]:
+    """A column whose name is one of ours gets "meta_" before it."""
+    every = labeled.corpus.documents
+    documents = [every[row] for row in mentions.rows.tolist()]
+    columns: dict[str, Any] = {"label": [document.label for document in documents]}
+    keys = {key for document in every for key in document.metadata}
+    for key in sorted(keys):
+        name = key
+        while name in taken or name in columns or (name != key and name in keys):
+            name = f"meta_{name}"
+        values = [document.metadata.get(key) for document in documents]
+        # pandas would make floats of whole numbers among blanks, and 2**53 + 1 is no float.
+        columns[name] = pd.Series(values, dtype=object if None in values else None)
+    return columns
