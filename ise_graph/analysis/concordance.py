@@ -9,7 +9,7 @@ import pandas as pd
 from ise_graph.analysis.meanings import mentions_where, require_labeled
 from ise_graph.identities.filters import Where
 from ise_graph.identities.groups import Choice, Grouping
-from ise_graph.induction.lexicon import SEED, EncoderName, Lexicon, meaning_number
+from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, meaning_number
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import Mentions, find_mentions
@@ -26,9 +26,9 @@ def concordance(
     identity: Choice | None = None,
     where: Where | None = None,
     sample: int | None = None,
-    threshold: float | None = None,
+    threshold: float = THRESHOLD,
     encoder: EncoderName | None = None,
-    seed: int | None = None,
+    seed: int = SEED,
 ) -> pd.DataFrame:
     """A row for each mention of a word, a phrase or a list of forms, in the order of the corpus.
 
@@ -54,7 +54,7 @@ def concordance_table(
     identity: Choice | None = None,
     where: Where | None = None,
     sample: int | None = None,
-    seed: int | None = None,
+    seed: int = SEED,
 ) -> pd.DataFrame:
     """As ``concordance``, from a lexicon that may hold stored meanings."""
     if not isinstance(meanings, bool | np.bool_):
@@ -73,7 +73,7 @@ def concordance_table(
         kept &= np.isin(found.numbers, [meaning_number(mentions.word, found.names, each) for each in wanted])
     (chosen,) = np.nonzero(kept)
     if sample is not None:
-        chosen = np.sort(np.random.default_rng(SEED if seed is None else seed).permutation(chosen)[:sample])
+        chosen = np.sort(np.random.default_rng(seed).permutation(chosen)[:sample])
 
     columns = _columns(labeled, mentions.select(chosen))
     if found:

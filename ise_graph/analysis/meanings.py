@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
 from ise_graph.identities.filters import Where, filtered
 from ise_graph.identities.groups import Grouping, Step
-from ise_graph.induction.lexicon import EncoderName, Lexicon, WordMeanings
+from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, WordMeanings
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import Mentions, find_mentions
@@ -26,9 +26,9 @@ def meanings(
     step: Step | None = None,
     cluster: str | None = None,
     where: Where | None = None,
-    threshold: float | None = None,
+    threshold: float = THRESHOLD,
     encoder: EncoderName | None = None,
-    seed: int | None = None,
+    seed: int = SEED,
 ) -> pd.DataFrame:
     """A row for each meaning of a word, a phrase or a list of forms, found from its mentions alone.
 

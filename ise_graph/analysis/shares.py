@@ -34,7 +34,7 @@ def share_table(
     mentions, groups = _memberships(labeled, found, grouping, names, by)
     if not len(mentions):
         raise InputError(f"No document that has {found.mentions.word!r} has a value of {by!r}.")
-    units = grouping.units_at(found.mentions.positions[mentions])
+    units = grouping.units[found.mentions.positions[mentions]]
     cells, cell_of = np.unique(np.column_stack([groups, units]), axis=0, return_inverse=True)
     counts = np.zeros((len(cells), len(numbers)), np.int64)
     np.add.at(counts, (cell_of.ravel(), np.searchsorted(numbers, found.numbers[mentions])), 1)

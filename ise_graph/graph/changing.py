@@ -1,12 +1,14 @@
 """Adding and removing the documents of a stored corpus."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any
 
 import pandas as pd
 
 from ise_graph.graph.incoming import require_heap, sort_out
+from ise_graph.graph.meaning_upkeep import carry_over, keeping_step
 from ise_graph.identities import recognize
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
@@ -51,12 +53,11 @@ def _change(
     stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], refit: bool, detach: bool
 ) -> bool:
     """Returns whether the corpus was refitted."""
-    if refit and _refit(stored, old, new, detach):
-        return True
-    if old or new:
-        with stored.writer() as writer:
+    with stored.writer() as writer, keeping_step(stored, writer, old, new):
+        refitted = refit and _refit(stored, old, new, detach)
+        if not refitted and (old or new):
             change(writer, old, new, detach=detach)
-    return False
+    return refitted
 
 
 def _refit(stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], detach: bool) -> bool:
@@ -81,7 +82,8 @@ def _refit(stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], detac
         "runs, once the new graph is whole. Until then, Ctrl-C keeps them."
     )
     network = {name: getattr(settings, name) for name in ("window", "min_count", "min_edge_weight")}
-    stored.store.load(stored.name, fitted, **network, replace=True, detach=detach)
+    kept = {"compact": bool(record["compact"]), "finish": partial(carry_over, stored)}
+    stored.store.load(stored.name, fitted, **network, **kept, replace=True, detach=detach)
     return True
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ise_graph.graph.library import IDENTITIES, WORDS, NamedQuery, library
+from ise_graph.graph.meanings import none_stored, reader_of
+from ise_graph.induction.lexicon import meaning_number
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, unknown_identity, unknown_sense, unknown_word
 from ise_graph.runtime.errors import IseError, NotFoundError, listing, require_count, suggestion
 from ise_graph.store.records import CorpusRecord
@@ -96,12 +98,34 @@ def _why_empty(stored: StoredCorpus, query: NamedQuery, values: Mapping[str, Any
     for word, identity in senses:
         found = stored.connection.table("lookup/senses", corpus=stored.name, word=word)
         if found.empty:
-            return unknown_word(word, stored.connection.read("lookup/words", corpus=stored.name)[0]["words"])
+            words = stored.connection.read("lookup/words", corpus=stored.name)[0]["words"]
+            return _edited(stored, word) if word in words else unknown_word(word, words)
         if identity is not None and identity not in set(found["identity"]):
             return unknown_sense(word, identity, found["identity"].tolist())
+        if query.name == "senses":
+            return _edited(stored, word)
         if query.needs_vectors and not found["embedded"][found["identity"] == identity].all():
             return NotFoundError(
                 f"{word!r} in {identity!r} is newer than the vectors. "
                 f"Run `ise embed {shlex.quote(stored.name)}`."
             )
+    return _why_no_meanings(stored, values) if query.needs_meanings else None
+
+
+def _why_no_meanings(stored: StoredCorpus, values: Mapping[str, Any]) -> IseError | None:
+    reader = reader_of(stored)
+    if "word" not in values:
+        return None if reader.any else none_stored(stored.name)
+    names = {node["number"]: node["name"] for node in reader.nodes([values["word"]], ["name"])}
+    if not names:
+        return none_stored(stored.name, values["word"])
+    if "meaning" in values:
+        meaning_number(values["word"], names, values["meaning"])
     return None
+
+
+def _edited(stored: StoredCorpus, word: str) -> NotFoundError:
+    return NotFoundError(
+        f"{word!r} has no sense left: its nodes, or those of its identities, were deleted by an edit. "
+        f"`ise status {shlex.quote(stored.name)} --check` names what is missing."
+    )

@@ -12,6 +12,7 @@ from ise_graph.store import statement, statement_names
 
 WORDS = ("word", "other_word")
 IDENTITIES = ("identity", "other", "within")
+_NUMBERS = ("meaning",)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class NamedQuery:
     @property
     def needs_vectors(self) -> bool:
         return "c.slot" in self.text
+
+    @property
+    def needs_meanings(self) -> bool:
+        return "IseMeaning" in self.text
 
     @property
     def usage(self) -> str:
@@ -51,7 +56,7 @@ class NamedQuery:
             if isinstance(default, bool):
                 if not isinstance(value, bool):
                     raise InputError(f"{key} must be true or false, not {value!r}.")
-            elif isinstance(default, int):
+            elif isinstance(default, int) or key in _NUMBERS:
                 require_count(key, value)
                 values[key] = int(value)
             elif value is not None:

@@ -50,6 +50,7 @@ class WordMeanings:
     inventory: Inventory
     recipe: Recipe
     stored: bool = False
+    edited: bool = False
 
     @classmethod
     def of(cls, found: Meanings, recipe: Recipe) -> Self:
@@ -85,6 +86,7 @@ class WordMeanings:
             contexts=joined(self.contexts, _CONTEXTS),
             typical=joined(self.typical, _TYPICAL),
             inventory=self.inventory.merged(keep, *others),
+            edited=True,
         )
 
 
@@ -97,7 +99,7 @@ class Shelf(Protocol):
 
 
 class Lexicon:
-    """Stored meanings answer, unless ``encoder``, ``threshold`` or ``seed`` is given and is not theirs."""
+    """Stored meanings answer, unless an encoder, threshold or seed is neither the default nor theirs."""
 
     def __init__(
         self,
@@ -132,23 +134,29 @@ class Lexicon:
             self._known[key] = self._stored(mentions) or self._found(mentions)
         return self._known[key]
 
-    def find_all(self, words: Sequence[str]) -> Iterator[WordMeanings]:
+    def many(self, words: Sequence[Mentions]) -> Iterator[WordMeanings]:
+        """``of`` for each, in order and in less time. What it gives is not kept."""
+        stored = [self._stored(mentions) for mentions in words]
+        found = self.find_all([mentions for mentions, own in zip(words, stored, strict=True) if not own])
+        return (own or next(found) for own in stored)
+
+    def find_all(self, words: Sequence[str] | Sequence[Mentions]) -> Iterator[WordMeanings]:
         """Many words' meanings, found anew and in order. A sentence that they share is encoded once."""
         recipe = self.recipe
         for found in find_many(self.corpus, words, recipe.encoder, threshold=recipe.threshold, seed=recipe.seed):
             yield WordMeanings.of(found, recipe)
 
-    def accepts(self, recipe: Recipe) -> bool:
+    def _accepts(self, recipe: Recipe) -> bool:
         """Whether meanings found in that way are what is asked for."""
         return (
-            self._threshold in (None, recipe.threshold)
-            and self._seed in (None, recipe.seed)
+            self._threshold in (None, THRESHOLD, recipe.threshold)
+            and self._seed in (None, SEED, recipe.seed)
             and (self._encoder is None or self.recipe.encoder == recipe.encoder)
         )
 
     def _stored(self, mentions: Mentions) -> WordMeanings | None:
         stored = self._shelf.read(mentions) if self._shelf else None
-        if stored is None or self.accepts(stored.recipe):
+        if stored is None or self._accepts(stored.recipe):
             return stored
         log.warning(
             f"The stored meanings of {mentions.word!r} have another encoder, threshold or seed. These are "

@@ -14,7 +14,7 @@ from ise_graph.store.records import FORMAT, SLOTS, get_corpus
 from ise_graph.store.writer import Writer
 from ise_graph.text.mentions import Mentions
 
-Vectors = Mapping[tuple[str, int], list[float]]  # by word and number
+Vectors = Mapping[tuple[str, int], NDArray[np.float32]]  # by word and number
 
 WORDS_PER_BATCH = 100
 _MENTIONS_PER_BATCH = 20_000
@@ -71,14 +71,14 @@ def _nodes(found: WordMeanings, vectors: Vectors) -> list[dict[str, Any]]:
             "example": next(iter(typical.select(slice(1)).sentences), None),
             "contexts": found.contexts[number],
             "encoder": found.encoder,
-            "ise_found_name": None if found.stored else name,
+            "ise_found_name": None if found.edited else name,
             "ise_recipe": recipe_text(found.recipe),
             "ise_inventory": found.inventory.to_bytes() if number == min(found.names) else None,
             "ise_typical_documents": [corpus.documents[row].id for row in typical.rows.tolist()],
             "ise_typical_places": (typical.positions - corpus.offsets[typical.rows]).tolist(),
             **dict.fromkeys([*SLOTS, "embedding"]),
         }
-        vector = vectors.get((word, number))
+        vector = vectors[word, number].tolist() if (word, number) in vectors else None
         nodes.append({"word": word, "number": number, "properties": properties, "vector": vector})
     return nodes
 

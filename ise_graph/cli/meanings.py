@@ -1,0 +1,126 @@
+"""``ise meanings``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.meaning_options import forms_of, given_recipe, recipe_options, where_option
+from ise_graph.cli.meaning_output import print_meanings
+from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+from ise_graph.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from ise_graph.graph import Graph
+
+_FILE = click.Path(path_type=Path)
+_FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@click.option("--by", metavar="COLUMN", help="Give the shares by this column, in place of the identities.")
+@click.option("--step", metavar="N|PERIOD", help="Gather --by into periods: 10, decade, year, month, ...")
+@click.option("--cluster", metavar="COLUMN", help="Resample this column's values, such as authors.")
+@where_option
+@click.option("--plot", type=_FILE, help="Draw the shares in a .png, .svg or .pdf file.")
+@click.option("--output", "-o", type=_FILE, help="Write the shares to a .csv, .parquet or .jsonl file.")
+@recipe_options
+@click.option("--store", is_flag=True, help="Store the word's meanings in the graph. Several words imply it.")
+@click.option("--words", "word_file", metavar="FILE", help="Store the words of a file, one a line.")
+@click.option("--all", "every", is_flag=True, help="Store the meanings of every word.")
+@click.option("--min-count", type=int, default=1, help="Store no word that is rarer than this.")
+@click.option("--dry-run", is_flag=True, help="Only estimate how long storing would take.")
+@click.option("--rename", nargs=2, metavar="MEANING NAME", help="Give a meaning your own name, and store it.")
+@click.option("--merge", metavar="N,N", help="Join meanings into the first of them, and store that.")
+@click.option("--forget", is_flag=True, help="Delete the stored meanings of these words, or of --all.")
+@click.option("--replace", is_flag=True, help="Overwrite files. When storing, find stored words anew.")
+@detach_option
+@ray_options
+@json_option
+@connection_options
+def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Show what a word means and who uses which meaning, or store the meanings of many words.
+
+    WORD is a word, a "phrase in quotes", or forms joined by commas. Without one, the stored meanings are
+    listed.
+
+    \b
+      ise meanings news drive                         its meanings, and their shares in each identity
+      ise meanings speeches power --by year --step 20 --plot power.png
+      ise meanings news drive --rename 2 "to drive a car"
+      ise meanings news --all                         store them all, for Cypher, `ise tag` and exports
+    """
+    listed = [*words, *(read_words(options["word_file"]) if options["word_file"] else ())]
+    many = options["every"] or options["word_file"] or len(listed) > 1
+    if options["every"] and listed:
+        raise InputError("Give either words or --all.")
+    if (many or not listed or options["forget"] or options["dry_run"]) and (
+        unused := [key for key in _FOR_ONE if options[key]]
+    ):
+        raise InputError(f"--{unused[0]} is for showing one word. Put a phrase in quotes, and join forms by commas.")
+    if not (many or listed) and any(options[key] for key in ("store", "forget", "dry_run")):
+        raise InputError("Name the words, or give --all.")
+    if options["rename"] and options["merge"]:
+        raise InputError("Merge first, and rename in a second command.")
+    _check_files(options["plot"], options["output"], options["replace"])
+
+    graph, chosen = connect().graph(name), None if options["every"] else listed
+    with cluster_of(options):
+        if options["forget"]:
+            count = graph.forget_meanings(chosen, detach=options["detach"])
+            print_record({"name": name, "forgotten": count}, as_json)
+        elif many or options["dry_run"]:
+            print_record(_store(graph, chosen, options), as_json)
+        elif listed:
+            _show(graph, listed[0], as_json, options)
+        elif (table := graph.stored_meanings()).empty and not as_json:
+            say("No meanings are stored. Name a word to see its meanings, or store them all with --all.")
+        elif as_json:
+            print_json(table)
+        else:
+            title = f"{len(table):,} meanings of {table['word'].nunique():,} words; --json lists them all"
+            print_table(table[["word", "meaning", "name", "count"]].nlargest(40, "count").sort_index(), title=title)
+
+
+def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
+    own = {key: options[key] for key in ("min_count", "replace", "detach", "dry_run")}
+    forms = None if words is None else [form for word in words for form in forms_of(word)]
+    return graph.store_meanings(forms, **own, **given_recipe(options))
+
+
+def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> None:
+    recipe, editing = given_recipe(options), options["store"] or options["rename"] or options["merge"]
+    if editing and len(forms_of(word)) > 1:
+        raise InputError("Meanings are stored by word. To treat forms as one word, load with --lemmas.")
+    if options["store"]:
+        _store(graph, [word], options)
+    if options["merge"]:
+        graph.merge_meanings(word, options["merge"].split(","), detach=options["detach"], **recipe)
+    if options["rename"]:
+        graph.rename_meaning(word, *options["rename"], **recipe)
+    groups = {key: options[key] for key in ("by", "cluster", "where")}
+    table = graph.meanings(forms_of(word), step=step_of(options["step"]), **groups, **recipe)
+    print_meanings(table, as_json)
+    if options["output"]:
+        from ise_graph.analysis.shares import meaning_shares
+        from ise_graph.exports.tables import write_table
+
+        write_table(meaning_shares(table).assign(encoder=table.attrs["encoder"]), options["output"], options["replace"])
+    if options["plot"]:
+        from ise_graph.report import plot_meanings, save_figure
+
+        save_figure(plot_meanings(table), options["plot"], replace=options["replace"])
+
+
+def _check_files(plot: Path | None, output: Path | None, replace: bool) -> None:
+    if plot:
+        from ise_graph.report import check_figure_path
+
+        check_figure_path(plot, replace)
+    if output:
+        from ise_graph.exports.tables import check_table
+
+        check_table(output, replace)
