@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.analysis.meanings import mentions_where, require_labeled
+from ise_graph.analysis.meanings import mentions_where
 from ise_graph.identities.filters import Where
 from ise_graph.identities.groups import Choice, Grouping
 from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, meaning_number
 from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import Mentions, find_mentions
 
@@ -39,9 +40,19 @@ def concordance(
     ``meaning`` (numbers or names), ``identity`` and ``where`` keep some mentions, and ``sample`` draws
     that many of those at random. The other arguments are as in ``ise.meanings``.
     """
-    require_labeled(labeled, "concordance")
+    require_kind("concordance", labeled, LabeledCorpus)
     lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
-    return concordance_table(labeled, lexicon, word, meanings=meanings, meaning=meaning, identity=identity, where=where, sample=sample, seed=seed)
+    return concordance_table(
+        labeled,
+        lexicon,
+        word,
+        meanings=meanings,
+        meaning=meaning,
+        identity=identity,
+        where=where,
+        sample=sample,
+        seed=seed,
+    )
 
 
 def concordance_table(

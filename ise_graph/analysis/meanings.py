@@ -10,7 +10,8 @@ from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
 from ise_graph.identities.filters import Where, filtered
 from ise_graph.identities.groups import Grouping, Step
 from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, WordMeanings
-from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.runtime.errors import NotFoundError
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import Mentions, find_mentions
 
@@ -41,7 +42,7 @@ def meanings(
     ``threshold`` is from 0 to 1 and by default 0.5; higher gives finer meanings. ``encoder`` is a model
     on the hub, a folder or "corpus". ``attrs["notes"]`` holds caveats.
     """
-    require_labeled(labeled, "meanings")
+    require_kind("meanings", labeled, LabeledCorpus)
     lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
     return meaning_table(labeled, lexicon, word, by=by, step=step, cluster=cluster, where=where)
 
@@ -93,14 +94,6 @@ def mentions_where(
     chosen, notes = filtered(labeled, where)
     kept, documents = {id(document) for document in chosen.corpus.documents}, labeled.corpus.documents
     return np.array([id(documents[row]) in kept for row in mentions.rows.tolist()]), notes
-
-
-def require_labeled(labeled: object, function: str) -> None:
-    if not isinstance(labeled, LabeledCorpus):
-        raise InputError(
-            f"{function} needs what ise.recognize returns, not {type(labeled).__name__}. "
-            f"For a stored corpus, call graph.{function}."
-        )
 
 
 def _identities(labeled: LabeledCorpus, found: WordMeanings, number: int) -> list[str]:

@@ -37,7 +37,7 @@ def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) ->
         return
     print_table(table.drop(columns=["share", "per_million"]), title=f"{word} in {name}")
     if (hidden := len(graph.query("senses", word=word)) - len(table)) > 0:
-        say(f"{hidden:,} rarer senses are not shown; see --limit, and `ise meanings` to group them.", "dim")
+        say(f"{hidden:,} rarer senses are not shown; see --limit. `ise meanings` says what they mean.", "dim")
     if table["count"].min() < _FEW_MENTIONS:
         say(f"Lists that rest on fewer than {_FEW_MENTIONS} mentions are largely chance.", "dim")
 
@@ -47,6 +47,9 @@ def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) ->
 @click.argument("word")
 @click.argument("identity", required=False)
 @click.option("--identity", "named_identity", help="The same as IDENTITY.")
+@click.option("--meaning", metavar="N|NAME", help="Start from this meaning of the word, not from a sense.")
+@click.option("--threshold", default=0.5, help="With --meaning: as in `ise meanings`.")
+@click.option("--encoder", metavar="MODEL|FOLDER|corpus", help="With --meaning: as in `ise meanings`.")
 @click.option("--within", metavar="IDENTITY", help="Search this identity only.")
 @click.option("--across", is_flag=True, help="Search the other identities only.")
 @click.option("--topn", type=int, default=10, show_default=True, help="Senses to show.")
@@ -70,7 +73,7 @@ def similar(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """List the senses nearest to a word's sense.
+    """List the senses nearest to a word's sense, or to one of its meanings.
 
     Without IDENTITY, the word's commonest sense is used.
     """
@@ -78,12 +81,19 @@ def similar(
 
     graph = connect().graph(name)
     identity = named_identity if identity is None else identity
+    options = {key: value for key, value in options.items() if value is not None}
+    if "meaning" in options:
+        if stability is not None:
+            raise InputError("--stability retrains senses, and does not apply to --meaning.")
+        table = graph.most_similar(word, identity, **options)
+        print_table(table, as_json, title="Nearest to {word} {meaning} ({name})".format_map(table.attrs))
+        return
+    options = {key: value for key, value in options.items() if key not in ("threshold", "encoder")}
     if identity is None:
         identities = graph.query("senses", word=word)["identity"].tolist()
         identity = identities[0]
         if len(identities) > 1:
             log.warning(f"{word!r} has {len(identities)} senses; this is the commonest, in {identity!r}.")
-    options = {key: value for key, value in options.items() if value is not None}
     if stability is None:
         table = graph.most_similar(word, identity, **options)
     else:

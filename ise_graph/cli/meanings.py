@@ -1,12 +1,20 @@
 """``ise meanings``."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ise_graph.cli.connection import connect, connection_options, detach_option
-from ise_graph.cli.meaning_options import forms_of, given_recipe, recipe_options, where_option
+from ise_graph.cli.meaning_options import (
+    forms_of,
+    given_recipe,
+    read_words,
+    recipe_options,
+    step_of,
+    where_option,
+)
 from ise_graph.cli.meaning_output import print_meanings
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
 from ise_graph.runtime.errors import InputError
@@ -38,7 +46,7 @@ _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge
 @click.option("--forget", is_flag=True, help="Delete the stored meanings of these words, or of --all.")
 @click.option("--replace", is_flag=True, help="Overwrite files. When storing, find stored words anew.")
 @detach_option
-@ray_options
+@click.option("--ray", metavar="ADDRESS", help="Let the workers of this Ray cluster encode.")
 @json_option
 @connection_options
 def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -60,7 +68,9 @@ def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -
     if (many or not listed or options["forget"] or options["dry_run"]) and (
         unused := [key for key in _FOR_ONE if options[key]]
     ):
-        raise InputError(f"--{unused[0]} is for showing one word. Put a phrase in quotes, and join forms by commas.")
+        raise InputError(
+            f"--{unused[0]} is for showing one word. Put a phrase in quotes, and join forms by commas."
+        )
     if not (many or listed) and any(options[key] for key in ("store", "forget", "dry_run")):
         raise InputError("Name the words, or give --all.")
     if options["rename"] and options["merge"]:
@@ -68,7 +78,7 @@ def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -
     _check_files(options["plot"], options["output"], options["replace"])
 
     graph, chosen = connect().graph(name), None if options["every"] else listed
-    with cluster_of(options):
+    with _cluster(options["ray"]):
         if options["forget"]:
             count = graph.forget_meanings(chosen, detach=options["detach"])
             print_record({"name": name, "forgotten": count}, as_json)
@@ -82,7 +92,17 @@ def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -
             print_json(table)
         else:
             title = f"{len(table):,} meanings of {table['word'].nunique():,} words; --json lists them all"
-            print_table(table[["word", "meaning", "name", "count"]].nlargest(40, "count").sort_index(), title=title)
+            print_table(
+                table[["word", "meaning", "name", "count"]].nlargest(40, "count").sort_index(), title=title
+            )
+
+
+def _cluster(address: str | None) -> AbstractContextManager[object]:
+    if address is None:
+        return nullcontext()
+    from ise_graph.cluster import on_cluster
+
+    return on_cluster(address)
 
 
 def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -92,6 +112,8 @@ def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> 
 
 
 def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> None:
+    from ise_graph.analysis.shares import meaning_shares
+
     recipe, editing = given_recipe(options), options["store"] or options["rename"] or options["merge"]
     if editing and len(forms_of(word)) > 1:
         raise InputError("Meanings are stored by word. To treat forms as one word, load with --lemmas.")
@@ -101,18 +123,21 @@ def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> 
         graph.merge_meanings(word, options["merge"].split(","), detach=options["detach"], **recipe)
     if options["rename"]:
         graph.rename_meaning(word, *options["rename"], **recipe)
-    groups = {key: options[key] for key in ("by", "cluster", "where")}
+    groups = {"by": options["by"], "cluster": options["cluster"], "where": list(options["where"]) or None}
     table = graph.meanings(forms_of(word), step=step_of(options["step"]), **groups, **recipe)
     print_meanings(table, as_json)
     if options["output"]:
-        from ise_graph.analysis.shares import meaning_shares
         from ise_graph.exports.tables import write_table
 
-        write_table(meaning_shares(table).assign(encoder=table.attrs["encoder"]), options["output"], options["replace"])
+        write_table(
+            meaning_shares(table).assign(encoder=table.attrs["encoder"]),
+            options["output"],
+            options["replace"],
+        )
     if options["plot"]:
         from ise_graph.report import plot_meanings, save_figure
 
-        save_figure(plot_meanings(table), options["plot"], replace=options["replace"])
+        save_figure(plot_meanings(meaning_shares(table)), options["plot"], replace=options["replace"])
 
 
 def _check_files(plot: Path | None, output: Path | None, replace: bool) -> None:

@@ -5,9 +5,8 @@ import shlex
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from scipy.sparse import csr_array
 
-from ise_graph.model.embedding import Embedding
+from ise_graph.graph.meanings import meanings as meanings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import require_count
 from ise_graph.store.stored import StoredCorpus
@@ -61,17 +60,6 @@ def analyze(
     return table
 
 
-def meanings(stored: StoredCorpus, word: str, *, threshold: float = 0.5) -> pd.DataFrame:
-    from ise_graph.analysis.meanings import group_meanings
-
-    def read(_: object) -> tuple[Embedding, str, csr_array]:
-        embedding = stored.embedding()
-        spelled = embedding.settings.tokenizer.normalize(str(word))
-        return embedding, spelled, _contexts(stored, embedding, spelled)
-
-    return group_meanings(*stored.consistently(read), threshold=threshold)
-
-
 def before_switch(stored: StoredCorpus) -> None:
     """Clear what belongs to the old run. Called under the lock, just before the pointer moves."""
     if stored.record()["analysis"] is not None:
@@ -88,19 +76,6 @@ def _clear_analysis(stored: StoredCorpus, writer: Writer) -> None:
         writer.update(analysis=json.dumps(json.loads(summary) | {"complete": False}))
         writer.repeat("analytics/clear", limit=5000)
         writer.update(analysis=None)
-
-
-def _contexts(stored: StoredCorpus, embedding: Embedding, word: str) -> csr_array:
-    """The stored edges of a word's senses, with the rows and columns that the embedding knows."""
-    names = embedding.vocabulary
-    identities = names.table(names.sense_rows(word))["identity"].tolist()
-    edges = stored.read("analytics/contexts", word=word).explode(["contexts", "weights"])
-    edges = edges[edges["identity"].isin(identities) & edges["contexts"].isin(names.word_index)]
-    rows = [identities.index(identity) for identity in edges["identity"]]
-    columns = [names.word_index[context] for context in edges["contexts"]]
-    return csr_array(
-        (edges["weights"].to_numpy(float), (rows, columns)), shape=(len(identities), len(names.words))
-    )
 
 
 def _edge_columns(graph: "nx.DiGraph") -> dict[str, list[Any]]:

@@ -7,11 +7,18 @@ from typing import Any
 
 import pandas as pd
 
+from ise_graph.graph import meaning_vectors
 from ise_graph.graph.library import IDENTITIES, WORDS, NamedQuery, library
 from ise_graph.graph.meanings import none_stored, reader_of
 from ise_graph.induction.lexicon import meaning_number
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, unknown_identity, unknown_sense, unknown_word
-from ise_graph.runtime.errors import IseError, NotFoundError, listing, require_count, suggestion
+from ise_graph.network.vocabulary import (
+    NEIGHBOR_MIN_COUNT,
+    senseless_word,
+    unknown_identity,
+    unknown_sense,
+    unknown_word,
+)
+from ise_graph.runtime.errors import InputError, IseError, NotFoundError, listing, require_count, suggestion
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 
@@ -59,7 +66,17 @@ def most_similar(
     within: str | None = None,
     across: bool = False,
     min_count: int = NEIGHBOR_MIN_COUNT,
+    meaning: int | str | None = None,
+    **recipe: Any,
 ) -> pd.DataFrame:
+    if meaning is not None:
+        if identity is not None or across:
+            raise InputError(
+                "A meaning belongs to no one identity, so leave out the identity and --across. "
+                "--within IDENTITY searches one."
+            )
+        options = {"topn": topn, "within": within, "min_count": min_count}
+        return meaning_vectors.most_similar(stored, word, meaning, recipe=recipe, **options)
     if identity is None:
         identity = run_query(stored, "senses", {"word": word})["identity"].iloc[0]
     sense = {"word": word, "identity": identity, "topn": topn, "min_count": min_count}
@@ -99,7 +116,7 @@ def _why_empty(stored: StoredCorpus, query: NamedQuery, values: Mapping[str, Any
         found = stored.connection.table("lookup/senses", corpus=stored.name, word=word)
         if found.empty:
             words = stored.connection.read("lookup/words", corpus=stored.name)[0]["words"]
-            return _edited(stored, word) if word in words else unknown_word(word, words)
+            return senseless_word(word) if word in words else unknown_word(word, words)
         if identity is not None and identity not in set(found["identity"]):
             return unknown_sense(word, identity, found["identity"].tolist())
         if query.name == "senses":
@@ -126,6 +143,6 @@ def _why_no_meanings(stored: StoredCorpus, values: Mapping[str, Any]) -> IseErro
 
 def _edited(stored: StoredCorpus, word: str) -> NotFoundError:
     return NotFoundError(
-        f"{word!r} has no sense left: its nodes, or those of its identities, were deleted by an edit. "
+        f"{word!r} has senses, but its node or those of their identities were deleted. "
         f"`ise status {shlex.quote(stored.name)} --check` names what is missing."
     )

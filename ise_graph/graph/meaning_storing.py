@@ -56,7 +56,9 @@ def store_meanings(
             kept = {word for word in kept if (known[word].recipe, known[word].as_found) == same}
         elif kept:
             notify = progress.log.info if typed is None else progress.log.warning
-            notify(f"{len(kept):,} of these words are already stored, and stay so. --replace finds them anew.")
+            notify(
+                f"{len(kept):,} of these words are already stored, and stay so. --replace finds them anew."
+            )
         todo = [word for word in counts if word not in kept]
         _refuse_attached(stored, [word for word in todo if word in known], detach)
         mentions = sum(counts[word] for word in todo)
@@ -64,7 +66,9 @@ def store_meanings(
         summary |= {"missing": missing, "encoder": None, "estimated_seconds": 0, "meanings": 0}
         if todo:
             encoder = finder.recipe.encoder
-            seconds = math.ceil(estimate_seconds(labeled.corpus, todo, encoder) + mentions / _STORED_PER_SECOND)
+            seconds = math.ceil(
+                estimate_seconds(labeled.corpus, todo, encoder) + mentions / _STORED_PER_SECOND
+            )
             summary |= {"encoder": str(encoder), "estimated_seconds": seconds}
             progress.log.info(
                 f"{len(todo):,} words with {mentions:,} mentions will take about {_duration(seconds)} with "

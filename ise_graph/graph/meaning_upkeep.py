@@ -15,7 +15,13 @@ from ise_graph.runtime.errors import ExistsError, InputError
 from ise_graph.store.changes.finding import Node, as_names
 from ise_graph.store.documents import to_labeled
 from ise_graph.store.meanings import writing
-from ise_graph.store.meanings.pending import Pending, clear_pending, read_pending, renew_examples, write_pending
+from ise_graph.store.meanings.pending import (
+    Pending,
+    clear_pending,
+    read_pending,
+    renew_examples,
+    write_pending,
+)
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import Corpus
@@ -25,7 +31,9 @@ Models = Mapping[str, tuple[Recipe, Inventory]]
 
 
 @contextmanager
-def keeping_step(stored: StoredCorpus, writer: Writer, old: Sequence[Node], new: Sequence[Node]) -> Iterator[None]:
+def keeping_step(
+    stored: StoredCorpus, writer: Writer, old: Sequence[Node], new: Sequence[Node]
+) -> Iterator[None]:
     """Around a change that takes the documents ``old`` out and puts ``new`` in."""
     settle(stored, writer)
     reader = reader_of(stored)
@@ -60,7 +68,9 @@ def settle(stored: StoredCorpus, writer: Writer) -> None:
     with progress.task("Counting meanings", total=len(pending.words)) as task:
         writer.write_rows("meanings/withdraw", {"ids": [node["id"] for node in fresh]}, size=200)
         writing.write_uses(writer, assigned)
-        writer.write_rows("meanings/recount", {"words": pending.words}, size=writing.WORDS_PER_BATCH, task=task)
+        writer.write_rows(
+            "meanings/recount", {"words": pending.words}, size=writing.WORDS_PER_BATCH, task=task
+        )
         gone = [id for id in pending.documents if id not in unchanged]
         renew_examples(writer, pending.words, gone, corpus.tokenizer.language)
     clear_pending(writer)
@@ -75,7 +85,9 @@ def carry_over(stored: StoredCorpus, replacement: Writer) -> None:
         write_pending(replacement, Pending(documents, words))
         with progress.task("Keeping the meanings", total=len(words)) as task:
             size = writing.WORDS_PER_BATCH
-            replacement.write_rows("meanings/carry", {"words": words}, size=size, task=task, source=stored.name)
+            replacement.write_rows(
+                "meanings/carry", {"words": words}, size=size, task=task, source=stored.name
+            )
 
 
 def assign_stored(corpus: Corpus, models: Models) -> list[tuple[Mentions, NDArray[np.int32]]]:

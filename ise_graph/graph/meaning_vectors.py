@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ise_graph.graph.meaning_upkeep import settle
 from ise_graph.graph.meanings import none_stored, reader_of, with_lexicon
-from ise_graph.induction.lexicon import Lexicon, WordMeanings, meaning_number
+from ise_graph.induction.lexicon import THRESHOLD, Lexicon, WordMeanings, meaning_number
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
@@ -49,7 +49,9 @@ def fill_idle_slot(stored: StoredCorpus, embedding: Embedding | None) -> None:
                 own = (vectors.get((node["word"], node["number"])) for node in some)
                 columns = {"ids": [node["node"] for node in some]}
                 columns["vectors"] = [None if vector is None else vector.tolist() for vector in own]
-                writer.write_rows("meanings/vectors", columns, task=task, slot=SLOTS[record["slot"] == SLOTS[0]])
+                writer.write_rows(
+                    "meanings/vectors", columns, task=task, slot=SLOTS[record["slot"] == SLOTS[0]]
+                )
 
 
 def meaning_embedding(stored: StoredCorpus) -> MeaningEmbedding:
@@ -91,11 +93,14 @@ def most_similar(
         embedding = stored.embedding()
         embedding.vocabulary.word_row(spelled)
         found = lexicon.of(word)
-        return nearest(train_meanings(embedding, labeled, found.mentions.positions, found.numbers), dict(found.names))
+        return nearest(
+            train_meanings(embedding, labeled, found.mentions.positions, found.numbers), dict(found.names)
+        )
 
     stored.record().require_run()
     spelled = stored.record().settings.tokenizer.normalize(word)
-    table = None if recipe else stored.consistently(from_stored)
+    usual = recipe.get("encoder") is None and recipe.get("threshold", THRESHOLD) == THRESHOLD
+    table = stored.consistently(from_stored) if usual else None
     return with_lexicon(stored, from_found, **recipe) if table is None else table
 
 

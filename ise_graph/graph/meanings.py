@@ -60,7 +60,9 @@ def meanings(
     **options: Any,
 ) -> pd.DataFrame:
     forms = typed_forms(word)
-    return with_lexicon(stored, lambda *known: meaning_table(*known, forms, **options), encoder, threshold, seed)
+    return with_lexicon(
+        stored, lambda *known: meaning_table(*known, forms, **options), encoder, threshold, seed
+    )
 
 
 def concordance(
@@ -74,7 +76,11 @@ def concordance(
 ) -> pd.DataFrame:
     forms = typed_forms(word)
     return with_lexicon(
-        stored, lambda *known: concordance_table(*known, forms, seed=seed, **options), encoder, threshold, seed
+        stored,
+        lambda *known: concordance_table(*known, forms, seed=seed, **options),
+        encoder,
+        threshold,
+        seed,
     )
 
 

@@ -26,7 +26,9 @@ def tag(
     elif isinstance(given, str | Corpus):
         documents = [Document("", given)] if isinstance(given, str) else given.documents
     else:
-        raise InputError(f"tag takes a text, a list of texts or what ise.read returns, not {type(text).__name__}.")
+        raise InputError(
+            f"tag takes a text, a list of texts or what ise.read returns, not {type(text).__name__}."
+        )
 
     def read(record: CorpusRecord) -> pd.DataFrame:
         reader, tokenizer = MeaningReader(stored.connection, record), record.settings.tokenizer

@@ -22,7 +22,7 @@ T = TypeVar("T")
 EncoderName = str | os.PathLike[str] | Encoder
 
 THRESHOLD, SEED = 0.5, 1
-_TYPICAL = 5
+_TYPICAL = 10
 _CONTEXTS = 8
 
 
@@ -143,7 +143,9 @@ class Lexicon:
     def find_all(self, words: Sequence[str] | Sequence[Mentions]) -> Iterator[WordMeanings]:
         """Many words' meanings, found anew and in order. A sentence that they share is encoded once."""
         recipe = self.recipe
-        for found in find_many(self.corpus, words, recipe.encoder, threshold=recipe.threshold, seed=recipe.seed):
+        for found in find_many(
+            self.corpus, words, recipe.encoder, threshold=recipe.threshold, seed=recipe.seed
+        ):
             yield WordMeanings.of(found, recipe)
 
     def _accepts(self, recipe: Recipe) -> bool:

@@ -1,0 +1,86 @@
+"""``ise concordance``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.meaning_options import forms_of, recipe_options, where_option
+from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN_ROWS = 50
+_SHOWN_METADATA = 3
+_LONGEST_VALUE = 24
+
+
+@click.command()
+@click.argument("name")
+@click.argument("word")
+@click.option("--meaning", metavar="N|NAME", multiple=True, help="Keep this meaning. May be repeated.")
+@click.option("--identity", multiple=True, help="Keep this identity. May be repeated.")
+@where_option
+@click.option("--sample", type=int, metavar="N", help="Draw N of the mentions at random.")
+@click.option(
+    "--meanings/--no-meanings", default=True, help="Give each mention its meaning. Without, no encoder runs."
+)
+@recipe_options
+@click.option(
+    "--output", "-o", type=click.Path(path_type=Path), help="Write a .csv, .parquet or .jsonl file."
+)
+@click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
+@json_option
+@connection_options
+def concordance(
+    name: str, word: str, output: Path | None, replace: bool, as_json: bool, **options: Any
+) -> None:
+    """List the sentences that have a word, each with its place, its metadata and the word's meaning.
+
+    WORD is a word, a "phrase in quotes", or forms joined by commas.
+    """
+    from ise_graph.exports.tables import check_table, write_table
+
+    if output and as_json:
+        raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
+    if output:
+        check_table(output, replace)
+    options |= {key: list(options[key]) or None for key in ("meaning", "identity", "where")}
+    table = connect().graph(name).concordance(forms_of(word), **options)
+    for note in table.attrs["notes"]:
+        log.warning(note)
+    if output:
+        write_table(table, output, replace)
+        log.info(f"Wrote {len(table):,} mentions to {output}.")
+    elif as_json:
+        print_json(table)
+    elif table.empty:
+        say("No mention meets these conditions.")
+    else:
+        _show(table.head(options["sample"] or _SHOWN_ROWS), table.attrs["mentions"], bool(options["sample"]))
+
+
+def _show(table: "pd.DataFrame", total: int, sampled: bool) -> None:
+    from ise_graph.text.sentences import one_line
+
+    def marked(row: dict[str, Any]) -> str:
+        start, end = row["start"] - row["sentence_start"], row["end"] - row["sentence_start"]
+        return one_line(f"{row['sentence'][:start]}[{row['word']}]{row['sentence'][end:]}")
+
+    metadata = list(table.columns[list(table.columns).index("label") + 1 :])
+    short = [key for key in metadata if table[key].map(lambda value: len(str(value))).max() <= _LONGEST_VALUE]
+    own = [key for key in ("document", "start", "identity", "meaning") if key in table]
+    shown = table[own + short[:_SHOWN_METADATA]].assign(sentence=list(map(marked, table.to_dict("records"))))
+    part = "all" if len(table) == total else f"{len(table):,} {'at random' if sampled else 'first'} of"
+    print_table(shown, title=f"{table.attrs['word']}: {part} {total:,} mentions")
+    say()
+    if "meaning" in table:
+        for number, name in sorted(set(zip(table["meaning"], table["name"], strict=True))):
+            say(f"{number}: {name}")
+        say(f"The meanings were found with the encoder {table.attrs['encoder']}.", "dim")
+    if len(table) < total and not sampled:
+        say("--sample N draws from them all; --output FILE and --json give them all.", "dim")

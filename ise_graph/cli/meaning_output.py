@@ -1,0 +1,74 @@
+"""A word's meanings, and who uses which, for people to read."""
+
+from typing import TYPE_CHECKING, Any
+
+from ise_graph.cli.output import print_json, print_table, say
+from ise_graph.runtime.progress import log
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_GROUPS = 30  # identities or values that are shown; periods all are
+_COLUMNS = 6  # meanings that fit beside each other
+_BAR = 20
+_SHADES = "█░▓▒#="
+
+
+def print_meanings(table: "pd.DataFrame", as_json: bool = False, *, examples: int = 2) -> None:
+    """What ``graph.meanings`` returns."""
+    about = table.attrs
+    if as_json:
+        print_json(table)
+    else:
+        count = f"{len(table)} meaning{'s' * (len(table) > 1)}"
+        say(f"{about['word']}: {count} in {table['count'].sum():,} mentions", "bold")
+        for row in table.to_dict("records"):
+            say(
+                f"\n{row['meaning']}. {row['name']}   ({row['count']:,} mentions, {row['share']:.0%})", "bold"
+            )
+            if row["contexts"]:
+                say(f"   near: {', '.join(row['contexts'])}")
+            for example in row["examples"][:examples]:
+                say(f"   “{example}”")
+        say()
+        _print_shares(table)
+        source = "Stored meanings, found" if about["stored"] else "Found"
+        finer = "" if about["stored"] else " A higher --threshold gives finer meanings."
+        say(f"{source} from the sentences alone, with the encoder {about['encoder']}.{finer}", "dim")
+    for note in about["notes"]:
+        log.warning(note)
+
+
+def _print_shares(table: "pd.DataFrame") -> None:
+    import pandas as pd
+
+    shown = table.nlargest(_COLUMNS, "count").sort_index()
+    groups = list(zip(*shown["shares"], strict=True))
+    hidden = 0 if table.attrs["ordered"] else max(0, len(groups) - _GROUPS)
+    if not table.attrs["ordered"]:
+        groups = sorted(groups, key=lambda shares: -shares[0]["total"])[:_GROUPS]
+    rows = [(own[0]["group"], own[0]["total"], own[0]["documents"]) for own in groups]
+    frame = pd.DataFrame(rows, columns=["group", "mentions", "documents"])
+    if len(table) > 1:
+        for place, number in enumerate(shown["meaning"]):
+            frame[f"{number} {_SHADES[place]}"] = [_share(own[place]) for own in groups]
+        frame[""] = [_bar([share["share"] for share in own]) for own in groups]
+    frame.columns = pd.Index([f"by {table.attrs['by'] or 'identity'}", *frame.columns[1:]])
+    print_table(frame, title="Who uses which" if len(table) > 1 else "Who uses it")
+    say()
+    if hidden or len(shown) < len(table):
+        say("The smaller groups or meanings are not shown; --output FILE and --json have them all.", "dim")
+    if len(table) > 1:
+        say("Shares are of the group's mentions, with 95% intervals that resample its documents.", "dim")
+
+
+def _share(share: dict[str, Any]) -> str:
+    return f"{share['share']:4.0%} ({100 * share['low']:.0f}-{100 * share['high']:.0f})"
+
+
+def _bar(shares: list[float]) -> str:
+    bar, reached = "", 0.0
+    for shade, share in zip(_SHADES, shares, strict=False):
+        reached += share
+        bar += shade * (round(_BAR * reached) - len(bar))
+    return bar
