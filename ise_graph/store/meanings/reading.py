@@ -33,7 +33,7 @@ class StoredWord(NamedTuple):
 
 
 class Uses(NamedTuple):
-    """The mentions that have one meaning. ``values`` has a row for each list of USED_IN that was asked for."""
+    """The mentions that have one meaning. ``values`` has a row for each wanted list of USED_IN."""
 
     word: str
     number: int
