@@ -34,11 +34,14 @@ _EXPORTS = {
     "analyze": "analysis.communities",
     "build_network": "network",
     "compare": "comparison",
+    "concordance": "analysis.concordance",
     "connect": "graph",
     "contexts": "analysis.senses",
     "evaluate": "evaluation.evaluating",
     "export": "exports",
     "load": "pipeline",
+    "meaning_shares": "analysis.shares",
+    "meanings": "analysis.meanings",
     "moved": "training",
     "on_cluster": "cluster",
     "plot_comparison": "report",
@@ -63,9 +66,12 @@ __all__ = sorted(_EXPORTS)
 
 if TYPE_CHECKING:
     from ise_graph.analysis.communities import analyze as analyze
+    from ise_graph.analysis.concordance import concordance as concordance
     from ise_graph.analysis.graphs import to_networkx as to_networkx
+    from ise_graph.analysis.meanings import meanings as meanings
     from ise_graph.analysis.senses import contexts as contexts
     from ise_graph.analysis.senses import senses as senses
+    from ise_graph.analysis.shares import meaning_shares as meaning_shares
     from ise_graph.analysis.stability import stability as stability
     from ise_graph.cluster import on_cluster as on_cluster
     from ise_graph.comparison import compare as compare

@@ -1,4 +1,4 @@
-"""`ise meanings` and `ise analyze`."""
+"""``ise analyze``."""
 
 from typing import Any
 
@@ -10,25 +10,6 @@ from ise_graph.cli.output import json_option, print_json, print_table, say
 _SHOWN_COMMUNITIES = 20
 _SHOWN_IDENTITIES = 3
 _SHOWN_SENSES = 8
-
-
-@click.command()
-@click.argument("name")
-@click.argument("word")
-@click.option("--threshold", default=0.5, show_default=True, help="From 0 to 1. Higher gives finer meanings.")
-@json_option
-@connection_options
-def meanings(name: str, word: str, threshold: float, as_json: bool) -> None:
-    """Group a word's senses into distinct meanings."""
-    table = connect().graph(name).meanings(word, threshold=threshold)
-    if as_json:
-        print_json(table)
-        return
-    title = f"{word}: senses {table['identities'].map(len).sum():,}, meanings {table['meaning'].count():,}"
-    table["meaning"] = table["meaning"].astype(object).fillna("too rare to tell")
-    print_table(table.assign(identities=table["identities"].map(_first_few)), title=title)
-    say()
-    say("A reading aid, not a test: it may split or join meanings. A higher --threshold splits more.", "dim")
 
 
 @click.command()

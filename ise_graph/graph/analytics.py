@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ise_graph.graph.meanings import meanings as meanings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import require_count
 from ise_graph.store.stored import StoredCorpus

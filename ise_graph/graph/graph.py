@@ -1,7 +1,7 @@
 """One corpus in Neo4j. Each method reads, calls a plain function, and stores what is asked."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -9,14 +9,16 @@ import pandas as pd
 
 from ise_graph.analysis.stability import stability
 from ise_graph.comparison import compare, trace
-from ise_graph.graph import analytics, changing, exploring
+from ise_graph.graph import analytics, changing, exploring, meaning_storing, meanings, tagging
 from ise_graph.graph.embedding import embed, publish, rollback
-from ise_graph.identities.groups import Choice
+from ise_graph.graph.meanings import concordance
+from ise_graph.identities.filters import Where
+from ise_graph.identities.groups import Choice, Step
+from ise_graph.induction.lexicon import EncoderName
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.runtime.errors import require_count
-from ise_graph.store.changes.checking import check
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 from ise_graph.text.settings import Settings
@@ -137,11 +139,11 @@ class Graph:
         return changing.remove(self._stored, ids, refit=refit, detach=detach)
 
     def check(self) -> pd.DataFrame:
-        """Compare the graph with its stored documents and its published run, and change nothing.
+        """Compare the graph with its stored documents, run and meanings, and change nothing.
 
         A row for each kind of difference: problem, count and examples. It is empty when all holds.
         """
-        return self._stored.consistently(lambda record: check(self._stored.finder(), record))
+        return meanings.check(self._stored)
 
     def query(self, query: str, /, **parameters: Any) -> pd.DataFrame:
         """Run a query of the library by its name, or any Cypher. ``$corpus`` is this corpus."""
@@ -164,18 +166,142 @@ class Graph:
         within: str | None = None,
         across: bool = False,
         min_count: int = NEIGHBOR_MIN_COUNT,
+        meaning: int | str | None = None,
+        threshold: float = 0.5,
+        encoder: EncoderName | None = None,
     ) -> pd.DataFrame:
-        """As ``Embedding.most_similar``, from Cypher."""
+        """As ``Embedding.most_similar``, from Cypher.
+
+        With ``meaning``, a number or a name, the search starts from that meaning of the word, as
+        ``meanings`` shows it with the same ``threshold`` and ``encoder``.
+        """
         return exploring.most_similar(
-            self._stored, word, identity, topn=topn, within=within, across=across, min_count=min_count
+            self._stored,
+            word,
+            identity,
+            topn=topn,
+            within=within,
+            across=across,
+            min_count=min_count,
+            meaning=meaning,
+            threshold=threshold,
+            encoder=encoder,
         )
 
-    def meanings(self, word: str, *, threshold: float = 0.5) -> pd.DataFrame:
-        """A word's senses, grouped into distinct meanings, commonest first.
+    def meanings(
+        self,
+        word: str | Iterable[str],
+        *,
+        by: str | None = None,
+        step: Step | None = None,
+        cluster: str | None = None,
+        where: Where | None = None,
+        threshold: float = 0.5,
+        encoder: EncoderName | None = None,
+        seed: int = 1,
+    ) -> pd.DataFrame:
+        """As ``ise.meanings``. Stored meanings answer, unless another threshold, encoder or seed is given."""
+        return meanings.meanings(
+            self._stored,
+            word,
+            by=by,
+            step=step,
+            cluster=cluster,
+            where=where,
+            threshold=threshold,
+            encoder=encoder,
+            seed=seed,
+        )
 
-        Senses share a meaning when their contexts' cosine reaches ``threshold``: raise it for finer ones.
+    def concordance(
+        self,
+        word: str | Iterable[str],
+        *,
+        meanings: bool = True,
+        meaning: int | str | Iterable[int | str] | None = None,
+        identity: Choice | None = None,
+        where: Where | None = None,
+        sample: int | None = None,
+        threshold: float = 0.5,
+        encoder: EncoderName | None = None,
+        seed: int = 1,
+    ) -> pd.DataFrame:
+        """As ``ise.concordance``, with the meanings that ``meanings`` shows."""
+        return concordance(
+            self._stored,
+            word,
+            meanings=meanings,
+            meaning=meaning,
+            identity=identity,
+            where=where,
+            sample=sample,
+            threshold=threshold,
+            encoder=encoder,
+            seed=seed,
+        )
+
+    def store_meanings(
+        self,
+        words: str | Iterable[str] | None = None,
+        *,
+        min_count: int = 1,
+        replace: bool = False,
+        detach: bool = False,
+        dry_run: bool = False,
+        threshold: float = 0.5,
+        encoder: EncoderName | None = None,
+        seed: int = 1,
+    ) -> dict[str, Any]:
+        """Find the meanings of these words, by default of all, and store them. Returns what was done.
+
+        Words that are stored stay as they are unless ``replace`` is set, so a call that was cut short goes
+        on where it stopped. ``dry_run`` only estimates the time.
         """
-        return analytics.meanings(self._stored, word, threshold=threshold)
+        return meaning_storing.store_meanings(
+            self._stored,
+            words,
+            min_count=min_count,
+            replace=replace,
+            detach=detach,
+            dry_run=dry_run,
+            threshold=threshold,
+            encoder=encoder,
+            seed=seed,
+        )
+
+    def stored_meanings(self) -> pd.DataFrame:
+        """A row for each stored meaning of each word."""
+        return meanings.stored_meanings(self._stored)
+
+    def rename_meaning(self, word: str, meaning: int | str, name: str, **found_with: Any) -> None:
+        """Give a meaning your own name. A word that is not stored yet is stored first.
+
+        ``found_with`` is the threshold, encoder or seed with which ``meanings`` showed it.
+        """
+        meaning_storing.rename_meaning(self._stored, word, meaning, name, **found_with)
+
+    def merge_meanings(
+        self, word: str, meanings: Iterable[int | str], *, detach: bool = False, **found_with: Any
+    ) -> None:
+        """Join meanings into the first of them, and store that as ``rename_meaning`` does."""
+        meaning_storing.merge_meanings(self._stored, word, meanings, detach=detach, **found_with)
+
+    def forget_meanings(self, words: str | Iterable[str] | None = None, *, detach: bool = False) -> int:
+        """Delete the stored meanings of these words, by default of all. Returns the number of words."""
+        return meaning_storing.forget_meanings(self._stored, words, detach=detach)
+
+    def tag(
+        self,
+        text: str | Sequence[str] | Corpus | LabeledCorpus,
+        *,
+        probabilities: bool = False,
+        meanings: bool = True,
+    ) -> pd.DataFrame:
+        """A row for each token of a new text, a list of texts or a corpus, as ``Embedding.disambiguate``.
+
+        If meanings are stored, the columns meaning and name have those of the stored words.
+        """
+        return tagging.tag(self._stored, text, probabilities=probabilities, meanings=meanings)
 
     def compare(
         self,
