@@ -11,7 +11,7 @@ _ADVICE = re.compile(
     r"(?: (?P<value>none|category|sentiment|topic|tags|text|corpus|paper|file|\d+|[A-Z]+(?: [A-Z])?)\b)?"
 )
 _SWITCHES = re.compile(
-    "compact|detach|dry_run|force|header|if_changed|lemmas|meanings|placebo|pretokenized|refit|repair|replace"
+    "all|forget|store|compact|detach|dry_run|force|header|if_changed|lemmas|meanings|placebo|pretokenized|refit|repair|replace"
     "|warm_start"
 )
 _WITHOUT = ("label", "id", "tags")  # for which Python says False, and the command none
