@@ -48,4 +48,4 @@ jobs:
       - run: uv run pytest
         if: runner.os != 'Windows'  # the tests use POSIX signals and permissions
         env:
-          CI: "false"  # a default install skips the tests of the extras
+          CI: ""  # a default install skips the tests of the extras
