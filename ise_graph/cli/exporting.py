@@ -20,7 +20,7 @@ from ise_graph.runtime.progress import log
 )
 @click.option(
     "--vectors",
-    type=click.Choice(["senses", "contexts", "identities"]),
+    type=click.Choice(["senses", "contexts", "identities", "meanings"]),
     default="senses",
     show_default=True,
     help="Which vectors to write.",
@@ -34,6 +34,5 @@ def export(name: str, path: Path, **options: Any) -> None:
     from ise_graph.exports import formats
 
     chosen = formats.check_export(path, **options)
-    graph = connect().graph(name)
-    formats.export(graph.export() if chosen == "graphml" else graph.embedding(), path, **options)
+    formats.export(connect().graph(name), path, **options)
     log.info(f"Wrote {path} ({chosen}).")

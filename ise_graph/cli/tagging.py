@@ -33,6 +33,9 @@ _LEAST_PROBABILITY = 0.05
     type=click.Path(path_type=Path),
     help="Write a row a token to a .csv, .parquet or .jsonl file.",
 )
+@click.option(
+    "--meanings/--no-meanings", default=True, help="Give the words whose meanings are stored their meaning."
+)
 @click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
 @json_option
 @file_options
@@ -42,11 +45,15 @@ def tag(
     passage: tuple[str, ...],
     files: tuple[str, ...],
     output: Path | None,
+    meanings: bool,
     replace: bool,
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Recognize the sense of each word in new text, or in a whole file."""
+    """Recognize the sense and the meaning of each word in new text, or in a whole file.
+
+    A word has a meaning once `ise meanings NAME --all`, or `--store`, has stored its meanings.
+    """
     from ise_graph.exports.tables import check_table, write_table
 
     text = " ".join(passage)
@@ -64,17 +71,16 @@ def tag(
         )
 
     graph = connect().graph(name)
-    embedding = graph.embedding()
     if files:
-        like, tokenizer = graph.columns, embedding.settings.tokenizer
+        like, tokenizer = graph.columns, graph.settings.tokenizer
         corpus = read_corpus(files, tokenizer=tokenizer, like=like, need_labels=False, **reading)
-        table = embedding.disambiguate(corpus, probabilities=False)
+        table = graph.tag(corpus, meanings=meanings)
     else:
-        table = embedding.disambiguate(text, probabilities=output is None)
+        table = graph.tag(text, probabilities=output is None, meanings=meanings)
 
     if table.empty:
         log.warning("There is nothing to tag: the text has only stop words, or no words.")
-    elif unknown := int(table["identity"].isna().sum()):
+    elif "identity" in table and (unknown := int(table["identity"].isna().sum())):
         log.warning(f"{unknown:,} of {len(table):,} tokens are not in the vocabulary, and have no identity.")
     if output:
         write_table(table, output, replace)

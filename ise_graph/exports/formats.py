@@ -4,7 +4,10 @@ from pathlib import Path
 
 from ise_graph.exports import vectors as writers
 from ise_graph.exports.graphml import write_graphml
+from ise_graph.graph.graph import Graph, stored_of
+from ise_graph.graph.meaning_vectors import meaning_embedding
 from ise_graph.model.embedding import Embedding
+from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.network import Network
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_files, new_path
@@ -29,7 +32,7 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def export(
-    source: Embedding | Network,
+    source: Graph | Embedding | MeaningEmbedding | Network,
     path: StrPath,
     *,
     format: str | None = None,
@@ -38,20 +41,30 @@ def export(
     min_weight: float = 0,
     replace: bool = False,
 ) -> None:
-    """Write an embedding's vectors, or a network as GraphML, for another tool.
+    """Write vectors, or a network as GraphML, for another tool. A Graph gives either, with its meanings.
 
     ``format`` is "word2vec", "word2vec-binary", "parquet", "csv", "graphml", or one of the folders
-    "projector" and "model"; by default the extension decides. ``vectors`` is "senses", "contexts" or
-    "identities". What is rarer than ``min_count`` is left out, as are co-occurrences below ``min_weight``.
+    "projector" and "model"; by default the extension decides. ``vectors`` is "senses", "contexts",
+    "identities" or "meanings". What is rarer than ``min_count`` is left out, as are co-occurrences below
+    ``min_weight``.
     """
     format = check_export(path, format, vectors, min_count, min_weight, replace)
+    meanings = None
+    if isinstance(source, Graph) and format == "graphml":
+        graph = source
+        source, meanings = stored_of(graph).consistently(lambda _: (graph.export(), graph.stored_meanings()))
+    elif isinstance(source, Graph):
+        source = meaning_embedding(stored_of(source)) if vectors == "meanings" else source.embedding()
     if isinstance(source, Network) and format == "graphml":
         with new_path(path, replace) as file:
-            write_graphml(source, file, min_count, min_weight)
-    elif not isinstance(source, Embedding) or format == "graphml":
+            write_graphml(source, file, min_count, min_weight, meanings)
+    elif (
+        not isinstance(source, Embedding if format == "model" else Embedding | MeaningEmbedding)
+        or format == "graphml"
+    ):
         needed = "a Network (graph.export())" if format == "graphml" else "an Embedding (graph.embedding())"
         raise InputError(f"The {format} format is written from {needed}, not from {type(source).__name__}.")
-    elif format == "model":
+    elif format == "model" and isinstance(source, Embedding):
         source.save(path)
     elif format == "projector":
         with new_files(path, replace, writers.PROJECTOR_FILES) as folder:

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from ise_graph.network import Network
@@ -20,6 +21,8 @@ _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <key id="label" for="node" attr.name="label" attr.type="string"/>
 <key id="word" for="node" attr.name="word" attr.type="string"/>
 <key id="identity" for="node" attr.name="identity" attr.type="string"/>
+<key id="meaning" for="node" attr.name="meaning" attr.type="long"/>
+<key id="name" for="node" attr.name="name" attr.type="string"/>
 <key id="count" for="node" attr.name="count" attr.type="long"/>
 <key id="type" for="edge" attr.name="type" attr.type="string"/>
 <key id="weight" for="edge" attr.name="weight" attr.type="double"/>
@@ -27,8 +30,10 @@ _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 """
 
 
-def write_graphml(network: Network, file: Path, min_count: int, min_weight: float) -> None:
-    """Senses and words seen ``min_count`` times, and co-occurrences that weigh ``min_weight``, or more."""
+def write_graphml(
+    network: Network, file: Path, min_count: int, min_weight: float, meanings: pd.DataFrame | None = None
+) -> None:
+    """Senses, words and meanings seen ``min_count`` times, and co-occurrences of ``min_weight``, or more."""
     names = network.vocabulary
     senses, words = np.flatnonzero(names.sense_counts >= min_count), names.word_counts >= min_count
     if not len(senses):
@@ -51,25 +56,54 @@ def write_graphml(network: Network, file: Path, min_count: int, min_weight: floa
         with progress.task("Writing edges", total=len(senses)) as task:
             for row in senses.tolist():
                 edges = [
-                    _edge(row, f"w{word}", "CO_OCCURS", weight)
+                    _edge(f"s{row}", f"w{word}", "CO_OCCURS", weight)
                     for word, weight in _row(network.sense_context, row)
                     if weight >= min_weight and words[word]
                 ]
                 edges += [
-                    _edge(row, f"i{to}", "HAS_IDENTITY", weight)
+                    _edge(f"s{row}", f"i{to}", "HAS_IDENTITY", weight)
                     for to, weight in _row(network.sense_identity, row)
                 ]
                 # It stands for the same word, not a neighbor, so it weighs what the sense counts.
-                edges.append(_edge(row, f"w{names.sense_words[row]}", "SENSE_OF", names.sense_counts[row]))
+                edges.append(
+                    _edge(f"s{row}", f"w{names.sense_words[row]}", "SENSE_OF", names.sense_counts[row])
+                )
                 stream.writelines(edges)
                 written += len(edges)
                 task.advance()
+        if meanings is not None:
+            stream.writelines(_meanings(network, meanings[meanings["count"] >= min_count], min_count))
         stream.write("</graph>\n</graphml>\n")
     if written > _MANY_EDGES:
         progress.log.warning(
             f"The file has {written:,} edges, more than most graph viewers open. "
             "--min-count and --min-weight make it smaller."
         )
+
+
+def _meanings(network: Network, meanings: pd.DataFrame, min_count: int) -> Iterator[str]:
+    names = network.vocabulary
+    senses = {
+        (word, name): row
+        for row, (word, name, count) in enumerate(names.table().itertuples(index=False))
+        if count >= min_count
+    }
+    for row, own in enumerate(meanings.to_dict("records")):
+        word, number, name = own["word"], str(own["meaning"]), str(own["name"])
+        if word in names.word_index and names.word_counts[names.word_index[word]] >= min_count:
+            yield _node(
+                f"m{row}",
+                "Meaning",
+                own["count"],
+                label=f"{word}#{number} {name}",
+                word=word,
+                meaning=number,
+                name=name,
+            )
+            yield _edge(f"m{row}", f"w{names.word_index[word]}", "MEANING_OF", own["count"])
+            for identity, count in own["identities"].items():
+                if (word, identity) in senses:
+                    yield _edge(f"s{senses[word, identity]}", f"m{row}", "EXPRESSES", count)
 
 
 def _row(edges: csr_array, row: int) -> Iterator[tuple[int, float]]:
@@ -82,9 +116,9 @@ def _node(key: str, kind: str, count: int, **names: str) -> str:
     return f'<node id="{key}"><data key="kind">{kind}</data>{data}<data key="count">{count}</data></node>\n'
 
 
-def _edge(sense: int, target: str, kind: str, weight: float) -> str:
+def _edge(source: str, target: str, kind: str, weight: float) -> str:
     return (
-        f'<edge source="s{sense}" target="{target}">'
+        f'<edge source="{source}" target="{target}">'
         f'<data key="type">{kind}</data><data key="weight">{weight}</data></edge>\n'
     )
 

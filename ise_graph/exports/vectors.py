@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from ise_graph.exports.tables import write_csv
 from ise_graph.model.embedding import Embedding
+from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, listing
 
-KINDS = ("senses", "contexts", "identities")
+KINDS = ("senses", "contexts", "identities", "meanings")
 PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
 _PROJECTOR_CONFIG = 'embeddings {\n  tensor_path: "vectors.tsv"\n  metadata_path: "metadata.tsv"\n}\n'
 _UNSAFE_IN_KEY = re.compile(r"[\s%|\x00-\x1f\x7f-\x9f]")
@@ -33,15 +34,29 @@ class Vectors:
     matrix: NDArray[np.float32]
 
     @classmethod
-    def of(cls, embedding: Embedding, kind: str, min_count: int) -> Self:
+    def of(cls, embedding: Embedding | MeaningEmbedding, kind: str, min_count: int) -> Self:
         """Commonest first, which gensim's ``limit`` and ``restrict_vocab`` rely on."""
-        names = embedding.vocabulary
-        if kind == "senses":
-            labels, matrix = names.table(), embedding.vectors
+        if isinstance(embedding, MeaningEmbedding):
+            if kind not in ("senses", "meanings"):  # the first is the default
+                raise InputError(f"A MeaningEmbedding has no vectors of {kind}. Export its `embedding`.")
+            columns = [name for name in ("word", "meaning", "name", "count") if name in embedding.table]
+            kind, labels, matrix = (
+                "meanings",
+                embedding.table[columns].reset_index(drop=True),
+                embedding.vectors,
+            )
+        elif kind == "meanings":
+            raise InputError(
+                "An Embedding has no meanings. Export the Graph, or what ise.embed_meanings returns."
+            )
+        elif kind == "senses":
+            labels, matrix = embedding.vocabulary.table(), embedding.vectors
         elif kind == "contexts":
+            names = embedding.vocabulary
             labels = pd.DataFrame({"word": names.words, "count": names.word_counts})
             matrix = embedding.context_vectors
         elif kind == "identities":
+            names = embedding.vocabulary
             counts = np.bincount(names.sense_identities, names.sense_counts, len(names.identities))
             labels = pd.DataFrame({"identity": names.identities, "count": counts.astype(np.int64)})
             matrix = embedding.identity_vectors
@@ -53,9 +68,9 @@ class Vectors:
         return cls(kept.reset_index(drop=True), np.ascontiguousarray(matrix[kept.index], "<f4"))
 
     def keys(self) -> list[str]:
-        """Word and identity, joined by a bar and percent-encoded where they would end or split the key."""
-        names = self.labels.drop(columns="count").itertuples(index=False)
-        return ["|".join(_escape(name, _UNSAFE_IN_KEY) for name in row) for row in names]
+        """Word and identity or meaning, joined by a bar and percent-encoded where they would split the key."""
+        names = self.labels.drop(columns=["count", "name"], errors="ignore").itertuples(index=False)
+        return ["|".join(_escape(str(name), _UNSAFE_IN_KEY) for name in row) for row in names]
 
     def numbers(self, separator: str) -> Iterator[str]:
         """Each row as text. Nine digits give every float32 back exactly."""
@@ -100,6 +115,8 @@ def write_projector(vectors: Vectors, folder: Path) -> None:
     labels = vectors.labels.copy()
     if {"word", "identity"} <= set(labels):
         labels.insert(0, "sense", labels["word"] + "|" + labels["identity"])
+    elif "meaning" in labels:
+        labels.insert(0, "label", labels["word"] + "|" + labels.get("name", labels["meaning"]).astype(str))
     with metadata.open("w", encoding="utf-8", newline="\n") as stream:
         for row in [labels.columns, *labels.itertuples(index=False)]:
             print(*(_escape(str(cell), _UNSAFE_IN_TSV) for cell in row), sep="\t", file=stream)

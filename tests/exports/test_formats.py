@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -42,7 +41,8 @@ def by_sense(embedding):
 
 
 def read_word2vec(path):
-    loaded = KeyedVectors.load_word2vec_format(path, binary=path.suffix == ".bin")
+    vectors = pytest.importorskip("gensim.models").KeyedVectors
+    loaded = vectors.load_word2vec_format(path, binary=path.suffix == ".bin")
     return {tuple(map(unquote, key.split("|"))): loaded[key].tolist() for key in loaded.index_to_key}
 
 
