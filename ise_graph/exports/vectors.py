@@ -68,7 +68,7 @@ class Vectors:
         return cls(kept.reset_index(drop=True), np.ascontiguousarray(matrix[kept.index], "<f4"))
 
     def keys(self) -> list[str]:
-        """Word and identity or meaning, joined by a bar and percent-encoded where they would split the key."""
+        """Word and identity or meaning, joined by a bar and percent-encoded where they would split it."""
         names = self.labels.drop(columns=["count", "name"], errors="ignore").itertuples(index=False)
         return ["|".join(_escape(str(name), _UNSAFE_IN_KEY) for name in row) for row in names]
 

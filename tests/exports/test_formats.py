@@ -143,7 +143,7 @@ def test_a_model_folder_loads_again(tmp_path):
 def test_nothing_is_overwritten_unless_asked(tmp_path, format):
     source = NETWORK if format == "graphml" else EMBEDDING
     export(source, tmp_path / "new" / "out", format=format)
-    with pytest.raises(ExistsError, match="--replace"):
+    with pytest.raises(ExistsError, match="replace=True"):
         export(source, tmp_path / "new" / "out", format=format)
     export(source, tmp_path / "new" / "out", format=format, replace=True)
     assert [entry.name for entry in (tmp_path / "new").iterdir()] == ["out"]
@@ -160,11 +160,11 @@ def test_a_failure_midway_leaves_the_old_file_whole(tmp_path):
 @pytest.mark.parametrize(
     ("file", "options", "message"),
     [
-        ("v.dat", {}, "--format"),
+        ("v.dat", {}, "`format`"),
         ("v.txt.gz", {"format": "word2vec"}, "not compressed"),
         ("v", {"format": "glove"}, "no format 'glove'"),
         ("v.txt", {"vectors": "words"}, "no vectors called"),
-        ("v.txt", {"min_count": 10_000}, "Lower --min-count"),
+        ("v.txt", {"min_count": 10_000}, "Lower `min_count`"),
         ("v.txt", {"min_weight": 2}, "does not apply"),
         ("v.graphml", {}, "from a Network"),
         ("", {"format": "csv", "replace": True}, "not a file"),
