@@ -1,25 +1,21 @@
 """The whole job: read, give every token an identity, store the two networks, and embed them."""
 
-import os
-import shlex
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
-from ise_graph.graph.graph import stored_of
+from ise_graph.graph.jobs import corpus_name, implied_identity, refuse_taken, refuse_training
 from ise_graph.identities import recognize
 from ise_graph.loaders import read
-from ise_graph.runtime.errors import ExistsError, InputError
-from ise_graph.runtime.progress import log
-from ise_graph.store.records import check_name
+from ise_graph.store.stored import StoredCorpus
 from ise_graph.text.corpus import Corpus
-from ise_graph.training.options import Options
 
 
 def run(
     source: Any,
     *,
+    db: Database | None = None,
     vector_size: int | None = None,
     samples: int | None = None,
     negative: int | None = None,
@@ -30,19 +26,14 @@ def run(
 ) -> Graph:
     """Do the whole job: load ``source`` into Neo4j, train, and publish the vectors.
 
-    The arguments are those of ``ise.train`` and ``ise.load``. After a cut, the same call goes on.
+    The arguments are those of ``ise.train`` and ``ise.load``. With ``replace``, the old corpus answers until
+    the new one has its vectors. After a cut, the same call goes on.
     """
-    training: dict[str, Any] = {
-        "vector_size": vector_size,
-        "samples": samples,
-        "negative": negative,
-        "learning_rate": learning_rate,
-        "seed": seed,
-    }
-    Options.of(loading.get("preset", "default"), **training)  # refused now, and not after the load
-    graph = load(source, seed=seed, resume=True, **loading)
-    graph.embed(**training, workers=workers)
-    return graph
+    training: dict[str, Any] = {"vector_size": vector_size, "samples": samples, "negative": negative}
+    training |= {"learning_rate": learning_rate, "seed": seed, "workers": workers}
+    db = connect_on_first_use() if db is None else db
+    refuse_training(db, training)
+    return load(source, db=db, seed=seed, resume=True, then=lambda graph: graph.embed(**training), **loading)
 
 
 def load(
@@ -58,9 +49,11 @@ def load(
     window: int | None = None,
     min_count: int | None = None,
     min_edge_weight: int = 1,
+    compact: bool = False,
     replace: bool = False,
     detach: bool = False,
     resume: bool = False,
+    then: Callable[[Graph], object] = lambda graph: None,
     **reading: Any,
 ) -> Graph:
     """Load ``source`` into Neo4j as a graph, without training.
@@ -68,59 +61,22 @@ def load(
     ``source`` is a Corpus, or goes to ``ise.read`` with the arguments that are not named here. Those that
     are go to ``ise.recognize`` and ``db.load``. ``name`` defaults to the first file's, and ``db`` to
     ``ise.connect()``. With ``resume``, a corpus that a cut job loaded from this input is taken as it is.
+    ``then`` is called with the graph once it is whole, and a replacement takes the name only after that.
     """
     name = corpus_name(source, name)
-    identity = implied_identity(identity, threshold=threshold, topics=topics, iterations=iterations)
+    fitting: dict[str, Any] = {"threshold": threshold, "topics": topics, "iterations": iterations}
+    identity = implied_identity(identity, **fitting)
     corpus = source if isinstance(source, Corpus) and not reading else read(source, **reading)
-    db = connect_on_first_use() if db is None else db
-    taken = not replace and _is_taken(db, name, resume)  # before finding topics, which is slow
 
-    identity = identity or ("category" if corpus.tags is None else "tags")
+    db = connect_on_first_use() if db is None else db
+    refuse_taken(db, name, replace=replace, resume=resume)
     labeled = recognize(
-        corpus, identity, threshold=threshold, topics=topics, iterations=iterations, seed=seed
+        corpus, identity or ("category" if corpus.tags is None else "tags"), **fitting, seed=seed
     )
 
     network: dict[str, Any] = {"window": window, "min_count": min_count, "min_edge_weight": min_edge_weight}
-    if not taken:
-        return db.load(name, labeled, **network, replace=replace, detach=detach)
-    if not stored_of(graph := db.graph(name)).loaded_from(labeled, **network):
-        raise _exists(name)
-    log.info(f"{name!r} already holds this input; going on to train it.")
-    return graph
-
-
-def corpus_name(source: Any, name: str | None) -> str:
-    """The name as given, or else that of the first file."""
-    first = source[0] if isinstance(source, list | tuple) and source else source
-    if name is None and isinstance(first, str | os.PathLike) and os.fspath(first) != "-":
-        name = Path(first).resolve().name.partition(".")[0] or None
-    if name is None:
-        raise InputError("Name the corpus with --name.")
-    check_name(name)
-    return name
-
-
-def implied_identity(identity: str | None, **options: float | None) -> str | None:
-    """The kind of identity that is named, or that an option of only one kind stands for."""
-    for option, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
-        if options[option] is not None and (identity := identity or kind) != kind:
-            raise InputError(
-                f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
-            )
-    return identity
-
-
-def _is_taken(db: Database, name: str, resume: bool) -> bool:
-    """Whether a cut job left a corpus of this name to go on with. Any other whole one is refused."""
-    stored = store_of(db).find(name)
-    taken = stored is not None and stored["state"] in ("ready", "changing")
-    if stored is not None and taken and not (resume and stored["copied_run"] is None):
-        raise _exists(name)
-    return taken
-
-
-def _exists(name: str) -> ExistsError:
-    return ExistsError(
-        f"The corpus {name!r} exists. Choose another name, use --replace to load it anew, "
-        f"or `ise embed {shlex.quote(name)}` to train it again."
+    how: dict[str, Any] = {"compact": compact, "replace": replace, "detach": detach, "resume": resume}
+    store_of(db).load(
+        name, labeled, **network, **how, finish=lambda writer: then(Graph(StoredCorpus.held_by(writer)))
     )
+    return db.graph(name)

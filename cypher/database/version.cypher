@@ -1,5 +1,4 @@
-// The server's version.
-// Columns: version
+// The server's version, and from 2025.06 on the versions of Cypher that it speaks.
+// Columns: name ('Neo4j Kernel' or 'Cypher'), versions
 CALL dbms.components() YIELD name, versions
-WHERE name = 'Neo4j Kernel'
-RETURN versions[0] AS version
+RETURN name, versions

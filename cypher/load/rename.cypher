@@ -1,5 +1,5 @@
-// Move nodes of a replacement from its staging name to the corpus's own.
-// Parameters: corpus, staging, ids
+// Move nodes of a corpus to another name, as a replacement takes its place.
+// Parameters: corpus, name, ids
 UNWIND $ids AS id
-MATCH (n) WHERE id(n) = id AND n.corpus = $staging
-SET n.corpus = $corpus
+MATCH (n) WHERE id(n) = id AND n.corpus = $corpus
+SET n.corpus = $name

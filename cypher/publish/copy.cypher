@@ -1,5 +1,5 @@
 // Refresh `embedding` from the published slot.
 // Parameters: slot, ids
 UNWIND $ids AS id
-MATCH (n:IseSense|IseWord|IseIdentity) WHERE id(n) = id
+MATCH (n:IseSense|IseWord|IseIdentity|IseMeaning) WHERE id(n) = id
 SET n.embedding = n[$slot]

@@ -16,7 +16,7 @@ from ise_graph.runtime.progress import log
 from ise_graph.text.presets import PRESETS
 
 _RECOGNIZING = ("identity", "threshold", "topics", "iterations")
-_LOADING = (*_RECOGNIZING, "window", "min_count", "min_edge_weight", "replace", "detach")
+_LOADING = (*_RECOGNIZING, "window", "min_count", "min_edge_weight", "compact", "replace", "detach")
 _TRAINING = ("vector_size", "samples", "negative", "learning_rate", "seed", "workers")
 _count = click.IntRange(min=1)
 
@@ -38,6 +38,9 @@ _load_options = combined(
     click.option("--window", type=_count, help="Contexts on each side of a token."),
     click.option("--min-count", type=_count, help="Leave out rarer words."),
     click.option("--min-edge-weight", type=_count, default=1, help="Leave out lighter edges, for speed."),
+    click.option(
+        "--compact", is_flag=True, help="Store only the heavy edges: far faster, and the same vectors."
+    ),
 )
 _training_options = combined(
     click.option("--vector-size", type=_count, help="Dimensions."),
@@ -66,8 +69,10 @@ def run(as_json: bool, **options: Any) -> None:
     What is not given comes from the preset. FILE may be a folder, or - for standard input.
     """
     from ise_graph import pipeline
+    from ise_graph.graph.embedding import check_training
 
     started = time.monotonic()
+    check_training(**{key: options[key] for key in _TRAINING})  # before the files are read
     _use_cluster(options.pop("ray"))
     graph = pipeline.run(**_with_corpus(**options))
     run = graph.runs().iloc[-1]
@@ -102,6 +107,22 @@ def load(as_json: bool, ray: str | None, **options: Any) -> None:
         return
     _describe_corpus(summary)
     say(f"Next: `ise embed {shlex.quote(summary['name'])}`.", "dim")
+
+
+@click.command()
+@click.argument("name")
+@json_option
+@connection_options
+def compact(name: str, as_json: bool) -> None:
+    """Make a stored corpus compact, as if it had been loaded with --compact.
+
+    Its vectors, its meanings and your edits stay.
+    """
+    summary = connect().graph(name).compact()
+    if as_json:
+        print_json(summary)
+    else:
+        say(f"{name} is compact: only its heavy context edges are relationships.")
 
 
 @click.command()
@@ -143,7 +164,7 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
 
 def _with_corpus(files: Sequence[str], name: str | None, **options: Any) -> dict[str, Any]:
     """The pipeline's arguments, with the files read."""
-    from ise_graph.pipeline import corpus_name, implied_identity
+    from ise_graph.graph.jobs import corpus_name, implied_identity
 
     name = corpus_name(files, name)
     passed = {key: options.pop(key) for key in (*_LOADING, *_TRAINING) if key in options}

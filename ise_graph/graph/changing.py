@@ -1,13 +1,14 @@
 """Adding and removing the documents of a stored corpus."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any
 
 import pandas as pd
 
 from ise_graph.graph.incoming import require_heap, sort_out
-from ise_graph.graph.meaning_upkeep import keeping_step
+from ise_graph.graph.meaning_upkeep import carry_over, keeping_step
 from ise_graph.identities import recognize
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
@@ -81,6 +82,7 @@ def _refit(stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], detac
         "runs, once the new graph is whole. Until then, Ctrl-C keeps them."
     )
     network = {name: getattr(settings, name) for name in ("window", "min_count", "min_edge_weight")}
+    network |= {"compact": bool(record["compact"]), "finish": partial(carry_over, stored)}
     stored.store.load(stored.name, fitted, **network, replace=True, detach=detach)
     return True
 

@@ -10,12 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from ise_graph.graph.analytics import before_switch
+from ise_graph.graph.meaning_vectors import fill_idle_slot
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
+from ise_graph.runtime.errors import require_count
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
 from ise_graph.server import LocalServer
 from ise_graph.store import publishing
+from ise_graph.store.records import STAGING
+from ise_graph.store.schema import require_rights
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.training import moved, train
 from ise_graph.training.crew import Crew
@@ -27,8 +31,11 @@ _INHERITED = ("vector_size", "negative", "learning_rate")
 def embed(
     stored: StoredCorpus, *, warm_start: bool = False, if_changed: bool = False, **options: Any
 ) -> dict[str, Any]:
+    check_training(**options)
     with stored.writing():
         started, before = time.monotonic(), stored.status()
+        if not stored.connection.is_local:
+            require_rights(stored.connection, stored.record())
         with _exported(stored, options.get("workers")) as network:
             if if_changed and network.fingerprint == before["fingerprint"]:
                 return {**before, "trained": False}
@@ -49,14 +56,26 @@ def embed(
         }
 
 
+def check_training(*, preset: str | None = None, workers: int | None = None, **options: Any) -> None:
+    """Refuse options now that would be refused after a load, an export or the training."""
+    publishing.check_vector_size(Options.of(preset or "default", **options).vector_size)
+    if workers is not None:
+        require_count("workers", workers)
+
+
 def publish(stored: StoredCorpus, embedding: Embedding) -> int:
     with stored.writer() as writer:
-        return publishing.publish(writer, embedding, partial(before_switch, stored))
+        return publishing.publish(writer, embedding, partial(_before_switch, stored, embedding))
 
 
 def rollback(stored: StoredCorpus) -> int:
     with stored.writer() as writer:
-        return publishing.rollback(writer, partial(before_switch, stored))
+        return publishing.rollback(writer, partial(_before_switch, stored, None))
+
+
+def _before_switch(stored: StoredCorpus, embedding: Embedding | None) -> None:
+    fill_idle_slot(stored, embedding)
+    before_switch(stored)
 
 
 def _with_published_options(stored: StoredCorpus, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,5 +111,5 @@ def _exported(stored: StoredCorpus, workers: int | None) -> Iterator[Network | C
 
 def _checkpoint(stored: StoredCorpus) -> Path:
     """One folder a corpus. The trainer ignores what another network or other settings left there."""
-    key = hashlib.sha256(stored.name.encode()).hexdigest()[:16]
+    key = hashlib.sha256(stored.name.removeprefix(STAGING).encode()).hexdigest()[:16]
     return LocalServer().home / "checkpoints" / key

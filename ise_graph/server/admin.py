@@ -2,16 +2,18 @@
 
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from ise_graph.runtime.errors import BusyError, ResourceError, ServerError
 from ise_graph.runtime.machine import DISK_FULL
+from ise_graph.runtime.progress import task
 from ise_graph.server import process
 from ise_graph.server.folder import Folder
 from ise_graph.server.java import java_command, java_environment
 from ise_graph.server.local import LocalServer
+from ise_graph.server.locks import held
 
 
 class ToolError(ServerError):
@@ -46,20 +48,59 @@ def replacing(server: LocalServer, expendable: Callable[[], bool]) -> Iterator[L
 
     ``expendable`` says whether the present database may go. BusyError if it may not, or is in use.
     """
-    folder = server.folder
     with server.reserved():
-        commits = folder.commits()
-        if not expendable():
-            raise BusyError("The local database holds data that would be lost.")
-        with paused(server):
-            # Other tools know nothing of our lock, and one may have written since the look above.
-            if folder.commits() != commits:
-                raise BusyError("Another program has just written to the local database. Try again.")
-            staged = LocalServer(folder.staging.parent)
-            staged.folder.prepare(folder.release(), process.free_port(staged.folder))
+        commits = _look(server, expendable)
+        with beside(server) as staged:
             yield staged
             staged.stop()
-            folder.accept_staged()
+            _swap(server, commits)
+
+
+@contextmanager
+def beside(server: LocalServer) -> Iterator[LocalServer]:
+    """An empty, stopped server in this one's staging folder. It is gone afterwards, unless it took over.
+
+    The first server goes on answering. BusyError if it is in use at the start.
+    """
+    folder = server.folder
+    with ExitStack() as stack:
+        with server.reserved():
+            # Whoever finds this lock free knows that the staging folder was left by a killed command.
+            stack.enter_context(held(folder.path / "staging.lock", "another replacement"))
+            process.clear_staging(folder)
+            stack.callback(process.clear_staging, folder)
+            staged = LocalServer(folder.staging.parent)
+            staged.folder.prepare(folder.release(), process.free_port(staged.folder))
+        yield staged
+
+
+def take_over(server: LocalServer, expendable: Callable[[], bool]) -> None:
+    """Take the database of the stopped server ``beside`` this one. BusyError as in ``replacing``."""
+    with server.reserved():
+        _swap(server, _look(server, expendable))
+
+
+def _look(server: LocalServer, expendable: Callable[[], bool]) -> object:
+    """Returns what tells whether the database was written to since."""
+    commits = server.folder.commits()
+    if not expendable():
+        raise BusyError("The local database holds data that would be lost.")
+    return commits
+
+
+def _swap(server: LocalServer, commits: object) -> None:
+    folder = server.folder
+    if running := process.find(folder):
+        with task("Stopping Neo4j"):  # not by ``server.stop``, which would clear the staging folder
+            process.end(running)
+    # Other tools know nothing of our lock, and one may have written since the look.
+    unchanged = folder.commits() == commits
+    if unchanged:
+        folder.accept_staged()
+    if running:
+        server.start()
+    if not unchanged:
+        raise BusyError("Another program has just written to the local database. Try again.")
 
 
 def run_tool(

@@ -1,21 +1,28 @@
 """The way into one database: its connection, its corpora's locks, and loading and dropping."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Self
 
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import BusyError, InputError
 from ise_graph.server import LocalServer
 from ise_graph.store import bulk, loading, sizing
+from ise_graph.store.compact import HEAVY
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import Content
 from ise_graph.store.dropping import delete_corpus, refuse_attached
-from ise_graph.store.lock import locked
-from ise_graph.store.records import STAGING, CorpusRecord, check_name, find_corpus, get_corpus
+from ise_graph.store.lock import is_held, locked
+from ise_graph.store.records import RETIRED, STAGING, CorpusRecord, check_name, find_corpus, get_corpus
 from ise_graph.store.schema import ensure_schema
+from ise_graph.store.swapping import finish_swap, swap_pending, take_name
 from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.settings import Settings
+
+_POLL_SECONDS = 0.1
 
 
 class Store:
@@ -25,6 +32,13 @@ class Store:
         self._opener, self.local = opener, local
         self._opened = None if local else opener()
         self._writers: dict[tuple[str, int], Writer] = {}
+
+    @classmethod
+    def holding(cls, writer: Writer) -> Self:
+        """The database as seen by a writer that has its lock already, perhaps on a staged corpus."""
+        store = cls(lambda: writer.connection, None)
+        store._writers[writer.corpus, threading.get_ident()] = writer
+        return store
 
     def close(self) -> None:
         if self._opened:
@@ -66,30 +80,44 @@ class Store:
         window: int | None = None,
         min_count: int | None = None,
         min_edge_weight: int = 1,
+        compact: bool = False,
         replace: bool = False,
         detach: bool = False,
+        resume: bool = False,
+        finish: Callable[[Writer], object] = lambda writer: None,
     ) -> None:
+        """Store a corpus, as ``Database.load`` describes.
+
+        ``finish`` is called under the lock once the corpus is whole, and a replacement takes the name only
+        after that. With ``resume``, what a cut job loaded from this input is kept, and only finished.
+        """
         check_name(name)
         if not isinstance(labeled, LabeledCorpus):
             raise InputError(f"load needs what ise.recognize returns, not {type(labeled).__name__}.")
-        job = sizing.estimate(labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight)
-        sizing.require_room(job, self.local.home if self.local else None)
-        content = Content(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
-        if self.local and self.is_new() and bulk.load_first(self.local, self.open, name, content, job):
-            return
-        if not bulk.load(self.local, self.connection, name, content, job, replace=replace, detach=detach):
+        if not isinstance(compact, bool):
+            raise InputError(f"compact must be True or False, not {compact!r}.")
+        estimate = sizing.estimate(
+            labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight, compact=compact
+        )
+        sizing.require_room(estimate, self.local.home if self.local else None)
+        settings = Settings.of(labeled, window, min_count, min_edge_weight)
+        content = Content(labeled, settings, HEAVY if compact else None)
+        job = loading.Load(content, estimate, replace, detach, resume, finish)
+        if not (self.local and bulk.load(self.local, self.open, name, job, is_new=self.is_new())):
             with self.writer(name) as writer:
-                loading.load(writer, content, job.relationships, replace=replace, detach=detach)
+                loading.load(writer, job)
 
     def drop(self, name: str, *, detach: bool = False) -> None:
-        own_name = name.removeprefix(STAGING) if isinstance(name, str) else name
+        own_name = name.removeprefix(STAGING).removeprefix(STAGING) if isinstance(name, str) else name
         check_name(own_name)
-        if not loading.swap_pending(self.connection, own_name):
+        if not swap_pending(self.connection, own_name):
             get_corpus(self.connection, name)  # before the lock, so that a wrong name writes nothing
         if name == own_name and bulk.drop(self.local, self.connection, name, detach=detach):
             return
         with self.writer(own_name) as writer:
-            loading.finish_swap(writer)
+            finish_swap(writer)
+            if name == RETIRED + own_name:
+                return
             get_corpus(self.connection, name)
             if not detach:
                 refuse_attached(self.connection, name)
@@ -103,9 +131,25 @@ class Store:
         return None if self.is_new() else find_corpus(self.connection, name)
 
     def require(self, name: str) -> None:
-        """Refuse a corpus that cannot be read, after finishing a replacement that was cut short."""
+        """Refuse a corpus that cannot be read."""
         check_name(name)
-        if loading.swap_pending(self.connection, name):
-            with self.writer(name) as writer:
-                loading.finish_swap(writer)
-        get_corpus(self.connection, name).require_readable()
+        self.record(name)
+
+    def record(self, name: str) -> CorpusRecord:
+        """A corpus that can be read. If a replacement is taking its name, that is waited for."""
+        record = find_corpus(self.connection, name)
+        if record is None or not record.readable:
+            if swap_pending(self.connection, name):
+                self._await_swap(name)
+            record = get_corpus(self.connection, name)
+            record.require_readable()
+        return record
+
+    def _await_swap(self, name: str) -> None:
+        """Wait for its writer, or take its place if it was cut short."""
+        with progress.task(f"Waiting for the replacement of {name!r} to take its name"):
+            while swap_pending(self.connection, name):
+                if (name, threading.get_ident()) in self._writers or not is_held(self.connection, name):
+                    with suppress(BusyError), self.writer(name) as writer:
+                        take_name(writer)
+                time.sleep(_POLL_SECONDS)

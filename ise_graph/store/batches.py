@@ -14,13 +14,18 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 LANES = 4  # keeps two cores busy while some transactions are being packed, sent or flushed to disk
+_FITS_BEFORE_DOUBLING = 16
 
 
 class Halving:
-    """Runs work on ranges of rows, and uses smaller ranges from the time one proves too large."""
+    """Runs work on ranges of rows, and uses smaller ranges from the time one proves too large.
+
+    The shortage may have been another program's, so the ranges double again after some have fitted.
+    """
 
     def __init__(self) -> None:
         self._largest: int | None = None
+        self._fitted = 0
 
     def run(self, work: Callable[[slice], R], rows: slice) -> list[R]:
         results, start = [], rows.start
@@ -28,11 +33,16 @@ class Halving:
             stop = min(rows.stop, start + (self._largest or rows.stop))
             try:
                 results.append(work(slice(start, stop)))
-                start = stop
             except TooLargeError:
                 if stop - start == 1:
                     raise
-                self._largest = (stop - start) // 2
+                self._largest, self._fitted = (stop - start) // 2, 0
+                continue
+            if stop - start == self._largest:
+                self._fitted += 1
+                if self._fitted >= _FITS_BEFORE_DOUBLING:
+                    self._largest, self._fitted = 2 * (stop - start), 0
+            start = stop
         return results
 
 

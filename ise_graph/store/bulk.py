@@ -5,84 +5,61 @@ They apply only when the database holds nothing else, and no other program is us
 
 import os
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 from ise_graph.runtime.errors import BusyError
 from ise_graph.runtime.progress import log
 from ise_graph.server import LocalServer
-from ise_graph.server.admin import replacing
+from ise_graph.server.admin import beside, replacing, take_over
 from ise_graph.server.folder import DATABASE
 from ise_graph.store.bulk_import import import_bare
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import Content
-from ise_graph.store.loading import fill_nodes, new_corpus, swap_pending
+from ise_graph.store.loading import Load, fill_nodes, new_corpus
 from ise_graph.store.lock import locked
 from ise_graph.store.nodes import Ids
-from ise_graph.store.records import SLOTS, STAGING, all_corpora, find_corpus
+from ise_graph.store.records import RETIRED, SLOTS, STAGING, all_corpora, find_corpus
 from ise_graph.store.schema import ensure_schema
 from ise_graph.store.sizing import Estimate
 from ise_graph.store.statements import statement, statement_names
+from ise_graph.store.swapping import swap_pending
+from ise_graph.store.writer import Writer
 
 _FEWEST_TO_DROP = 300_000  # relationships: Bolt deletes fewer in less time than a restart takes
 _CSV_BYTES = 20  # for each relationship
+_PATIENCE_SECONDS = 30  # for readers to leave, once a replacement is ready
+
+_Imported = tuple[dict[str, Any], dict[str, Ids]]  # what the Corpus node is due, and the node ids
 
 
 def load(
-    server: LocalServer | None,
-    connection: Connection,
-    name: str,
-    content: Content,
-    job: Estimate,
-    *,
-    replace: bool,
-    detach: bool,
+    server: LocalServer, connect: Callable[[], Connection], name: str, job: Load, *, is_new: bool
 ) -> bool:
     """Load through the admin importer. False, with nothing changed, if Bolt has to do it."""
-    if server is None or not _worthwhile(server, connection, job):
+    if not _suits_importer(server, job.estimate):
         return False
-    if not _holds_only(connection, name, detach=detach):
+    if is_new:  # imported before its first start
+        return _load_anew(server, connect, name, job, server.is_new)
+    connection = connect()
+    if connection.database not in (None, DATABASE) or not _holds_only(connection, name, detach=job.detach):
         return False
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(server.reserved())
-            old = find_corpus(connection, name)
-            whole = old is not None and old["state"] not in ("loading", "dropping")
-            if (whole and not replace) or swap_pending(connection, name):
-                return False
-            # Without a Corpus node, nodes of this name may be ones that the user means to keep.
-            expendable = partial(_holds_only, connection, name if old else None, detach=detach)
-            with replacing(server, expendable) as staged:
-                corpus, ids = _import(server, name, content, job)
-                if whole:  # it goes only once its replacement is whole, so that is finished on the side
-                    with closing(Connection(staged.start(), None, staged.home)) as aside:
-                        _finish(aside, content, corpus, ids)
-        except BusyError:
-            log.info("The local server is in use, so this load goes through Bolt, which is slower.")
-            return False
-        if not whole:
-            _finish(connection, content, corpus, ids)
-    return True
+    old = find_corpus(connection, name)
+    if swap_pending(connection, name) or (old and old.readable and not job.replace):
+        return False
 
+    def expendable() -> bool:
+        # Without a Corpus node, nodes of this name may be ones that the user means to keep.
+        now = find_corpus(connection, name)
+        same = (now and now["uid"], now and now.readable) == (old and old["uid"], old and old.readable)
+        return same and _holds_only(connection, name if old else None, detach=job.detach)
 
-def load_first(
-    server: LocalServer, connect: Callable[[], Connection], name: str, content: Content, job: Estimate
-) -> bool:
-    """Import before the server's first start. False, with nothing changed, if it is too late or too small."""
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(server.reserved())
-            if not _suits_importer(server, job):
-                return False
-            with replacing(server, server.is_new):
-                corpus, ids = _import(server, name, content, job)
-        except BusyError:
-            return False
-        _finish(connect(), content, corpus, ids)
-    return True
+    if old and old.readable:
+        return _replace(server, connection, name, job, expendable)
+    return _load_anew(server, connect, name, job, expendable)
 
 
 def drop(server: LocalServer | None, connection: Connection, name: str, *, detach: bool) -> bool:
@@ -98,14 +75,6 @@ def drop(server: LocalServer | None, connection: Connection, name: str, *, detac
         return False
 
 
-def obstacle(server: LocalServer | None, connection: Connection, job: Estimate) -> str | None:
-    """The corpus that alone keeps this job from the importer, if there is one."""
-    if server is None or not _worthwhile(server, connection, job):
-        return None
-    names = [record["name"] for record in all_corpora(connection)]
-    return names[0] if len(names) == 1 and _holds_only(connection, names[0]) else None
-
-
 def is_blank(server: LocalServer) -> bool:
     """Whether replacing the database would lose nothing. Starts the server to look, if it has one."""
     if not server.folder.has_database():
@@ -119,7 +88,7 @@ def _holds_only(connection: Connection, name: str | None, *, detach: bool = Fals
 
     ``detach`` overlooks the user's relationships between the corpus's nodes.
     """
-    names = [] if name is None else [name, STAGING + name]
+    names = [] if name is None else [name, STAGING + name, RETIRED + name]
     corpora = all_corpora(connection)
     if any(record["name"] not in names for record in corpora):
         return False
@@ -132,10 +101,6 @@ def _holds_only(connection: Connection, name: str | None, *, detach: bool = Fals
     return detach or counts["total"] - counts["marked"] == counts["by_source"] == counts["by_target"]
 
 
-def _worthwhile(server: LocalServer, connection: Connection, job: Estimate) -> bool:
-    return connection.database in (None, DATABASE) and _suits_importer(server, job)
-
-
 def _suits_importer(server: LocalServer, job: Estimate) -> bool:
     return (
         job.import_seconds < job.load_seconds
@@ -143,19 +108,76 @@ def _suits_importer(server: LocalServer, job: Estimate) -> bool:
     )
 
 
-def _import(
-    server: LocalServer, name: str, content: Content, job: Estimate
-) -> tuple[dict[str, Any], dict[str, Ids]]:
-    """Returns the properties that the Corpus node is due, and the node ids."""
-    corpus = {"name": name, **new_corpus(content), "created": datetime.now(UTC)}
+def _load_anew(
+    server: LocalServer,
+    connect: Callable[[], Connection],
+    name: str,
+    job: Load,
+    expendable: Callable[[], bool],
+) -> bool:
+    with ExitStack() as writing:
+        with ExitStack() as reserving:
+            try:
+                reserving.enter_context(server.reserved())
+                with replacing(server, expendable):
+                    imported = _import(server, name, job)
+            except BusyError:
+                return _give_way()
+            writer = writing.enter_context(locked(connect(), name))
+            _fill(writer, job.content, imported)
+        job.finish(writer)
+    return True
+
+
+def _replace(
+    server: LocalServer, connection: Connection, name: str, job: Load, expendable: Callable[[], bool]
+) -> bool:
+    """Finish the replacement on a second server, while the first goes on answering."""
+    with ExitStack() as stack:
+        try:
+            staged = stack.enter_context(beside(server))
+        except BusyError:
+            return _give_way()
+        with locked(connection, name):
+            imported = _import(server, name, job)
+            with (
+                closing(Connection(staged.start(), None, staged.home)) as aside,
+                locked(aside, name) as writer,
+            ):
+                _fill(writer, job.content, imported)
+                job.finish(writer)
+        staged.stop()
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                stack.enter_context(server.reserved())
+                break
+            except BusyError:
+                if time.monotonic() > deadline:
+                    return _give_way()
+                time.sleep(0.1)
+        try:
+            take_over(server, expendable)
+        except BusyError:
+            return _give_way()
+    return True
+
+
+def _give_way() -> bool:
+    log.info("The local server is in use, so this load goes through Bolt, which is slower.")
+    return False
+
+
+def _import(server: LocalServer, name: str, job: Load) -> _Imported:
+    corpus = {"name": name, **new_corpus(job.content), "created": datetime.now(UTC)}
     first = {key: corpus[key] for key in ("name", "format", "uid", "state", "revision")}
-    ids, edges = import_bare(server, content, first, job.relationships)
+    ids, edges = import_bare(server, job.content, first, job.estimate.relationships)
     return {**corpus, "edges": edges}, ids
 
 
-def _finish(connection: Connection, content: Content, corpus: dict[str, Any], ids: dict[str, Ids]) -> None:
-    with locked(connection, corpus["name"]) as writer:
-        writer.update(**corpus)
-        fill_nodes(writer, content, ids)
-        ensure_schema(connection)  # last, as an index is built faster than it is kept up
-        writer.update(state="ready")
+def _fill(writer: Writer, content: Content, imported: _Imported) -> None:
+    corpus, ids = imported
+    writer.update(**corpus)
+    fill_nodes(writer, content, ids)
+    ensure_schema(writer.connection)  # last, as an index is built faster than it is kept up
+    writer.update(state="ready")

@@ -44,12 +44,13 @@ def import_bare(
     ids = _write_nodes(files, content, corpus)
     edges = _write_relationships(files, content, ids, relationships)
     labels = {**{kind: LABELS[kind] for kind in ids}, "corpus": ("IseCorpus", "Corpus")}
-    # Relative names, because the importer takes them as regular expressions.
+    # The importer takes a path as a regular expression, so these are relative. It finds the folder's
+    # name by the system's own separator, and on Windows refuses a path that has none.
     arguments = [
         *("import", "full", DATABASE, *_OPTIONS),
         f"--max-off-heap-memory={max(page_cache_size() // MB, 512)}m",
-        *(f"--nodes={':'.join(names)}=csv/{kind}" for kind, names in labels.items()),
-        *(f"--relationships={type}=csv/{type}" for type in TARGETS),
+        *(f"--nodes={':'.join(names)}={Path('csv', kind)}" for kind, names in labels.items()),
+        *(f"--relationships={type}={Path('csv', type)}" for type in TARGETS),
     ]
     with progress.task("Importing edges"):
         run_tool(server.folder, home, arguments)
@@ -84,7 +85,7 @@ def _write_relationships(files: Path, content: Content, ids: Mapping[str, Ids], 
                 file = stack.enter_context((files / block.type).open("wb"))
                 writers[block.type] = stack.enter_context(csv.CSVWriter(file, table.schema))
             writers[block.type].write_table(table)
-            edges += matrix.nnz if block.type == "CO_OCCURS" else 0
+            edges += block.counted
             task.advance(matrix.nnz)
     return edges
 

@@ -4,6 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ from neo4j.exceptions import ConfigurationError
 
 from ise_graph import __version__
 from ise_graph.runtime.errors import InputError, ServerError
-from ise_graph.server import Address
+from ise_graph.server import Address, LocalServer
 from ise_graph.store import failures
 from ise_graph.store.statements import statement
 from ise_graph.store.values import to_frame
@@ -26,6 +27,8 @@ T = TypeVar("T")
 _BOLT_URI = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?/?(\?.*)?")
 _OLDEST = (5, 26)
 _RETRY_SECONDS = 10.0
+# A cluster takes 20 to 23 s to miss its leader and 3 to 6 s for each election, and a server to start.
+_LONG_RETRY_SECONDS = 60.0
 
 # Without a handler, Python prints the driver's account of each lost connection beside ours.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -39,31 +42,53 @@ class _Quiet(list[Any]):
 
 
 class Transaction:
-    def __init__(self, transaction: neo4j.Transaction) -> None:
-        self._transaction = transaction
+    def __init__(self, transaction: neo4j.Transaction, dialect: str) -> None:
+        self._transaction, self._dialect = transaction, dialect
 
     def run(self, name: str, /, **parameters: Any) -> Rows:
         """Run a statement of cypher/."""
-        return [dict(row) for row in self._transaction.run(statement(name), _plain(parameters))]
+        return [
+            dict(row) for row in self._transaction.run(self._dialect + statement(name), _plain(parameters))
+        ]
 
 
 class Connection:
-    """Any thread may use it."""
+    """Any thread may use it. ``bookmarks`` are of writes that its reads must see."""
 
-    def __init__(self, address: Address, database: str | None = None, local_home: Path | None = None) -> None:
+    def __init__(
+        self,
+        address: Address,
+        database: str | None = None,
+        local_home: Path | None = None,
+        bookmarks: neo4j.Bookmarks | None = None,
+    ) -> None:
         self.address, self.database, self._local_home = address, database, local_home
         self._driver, self._closed = _driver(address), False
+        self._routed, self.is_local = address.uri.startswith("neo4j"), local_home is not None
         # Bookmarks let a cluster's reads see our writes. The local database may be swapped for another.
-        self._bookmarks = None if local_home else neo4j.GraphDatabase.bookmark_manager()
+        self._bookmarks = None if local_home else neo4j.GraphDatabase.bookmark_manager(bookmarks)
         try:
-            self.version = self._greet()
+            self.version, self._dialect = self._greet()
         except BaseException:
             self.close()
             raise
 
-    def opener(self) -> Callable[[], "Connection"]:
-        """Opens another connection like this one. It can be pickled, and the pickle holds the password."""
-        return partial(Connection, self.address, self.database, self._local_home)
+    def opener(self, uri: str | None = None) -> Callable[[], "Connection"]:
+        """Opens another connection that sees all that this one has seen, by default at the same address.
+
+        It can be pickled, and the pickle holds the password.
+        """
+        address = replace(self.address, uri=uri or self.address.uri)
+        bookmarks = neo4j.Bookmarks.from_raw_values(
+            self._bookmarks.get_bookmarks() if self._bookmarks else ()
+        )
+        return partial(Connection, address, self.database, self._local_home, bookmarks)
+
+    def followers(self) -> list[Callable[[], "Connection"]]:
+        """An opener for each other member of a cluster that our reads may be sent to."""
+        members = self.read("database/members", database=self.database) if self._routed else []
+        scheme = self.address.uri.partition("://")[0].replace("neo4j", "bolt")
+        return [self.opener(f"{scheme}://{member['address']}") for member in members]
 
     def close(self) -> None:
         self._closed = True
@@ -78,7 +103,7 @@ class Connection:
 
         def attempt() -> pd.DataFrame:
             with self._session(writes=False) as session:
-                return to_frame(session.run(statement(name), _plain(parameters)))
+                return to_frame(session.run(self._dialect + statement(name), _plain(parameters)))
 
         return self._retrying(attempt)
 
@@ -87,9 +112,20 @@ class Connection:
 
         def attempt() -> Rows:
             with self._session(writes) as session:
-                return [dict(row) for row in session.run(cypher, parameters)]
+                return [dict(row) for row in session.run(self._dialect + cypher, parameters)]
 
         return self._retrying(attempt)
+
+    def rehearse(self, *statements: str) -> None:
+        """Fail as these writes would, and keep none of them."""
+
+        def attempt() -> None:
+            with self._session(writes=True) as session, session.begin_transaction() as transaction:
+                for cypher in statements:
+                    transaction.run(self._dialect + cypher).consume()
+                transaction.rollback()
+
+        self._retrying(attempt)
 
     def transact(
         self,
@@ -103,7 +139,7 @@ class Connection:
 
         def attempt() -> T:
             with self._session(writes) as session, session.begin_transaction(metadata) as transaction:
-                return work(Transaction(transaction))
+                return work(Transaction(transaction, self._dialect))
 
         return self._retrying(attempt, after_disconnection)
 
@@ -130,13 +166,13 @@ class Connection:
         self, attempt: Callable[[], T], after_disconnection: Callable[[], None] = lambda: None
     ) -> T:
         # The driver's own retries would resend a transaction that is too large, unchanged, for 30 s.
-        deadline, pause = None, 0.02
+        first, pause = None, 0.02
         while True:
             try:
                 return attempt()
             except failures.DRIVER_ERRORS as error:
-                deadline = deadline or time.monotonic() + _RETRY_SECONDS
-                if not failures.is_passing(error) or time.monotonic() > deadline:
+                first = first or time.monotonic()
+                if not (failures.is_passing(error) and self._worth_waiting(time.monotonic() - first)):
                     raise self._explain(error) from None
                 disconnected = failures.is_disconnection(error)
             time.sleep(pause)
@@ -144,26 +180,35 @@ class Connection:
             if disconnected:
                 after_disconnection()
 
+    def _worth_waiting(self, seconds: float) -> bool:
+        if seconds < _RETRY_SECONDS:
+            return True
+        # Another thread may be swapping the local database for its replacement.
+        starting = self._local_home and LocalServer(self._local_home).status()["state"] == "starting"
+        return bool(self._routed or starting) and seconds < _LONG_RETRY_SECONDS
+
     def _explain(self, error: Exception) -> Exception:
         return failures.explain(error, self.address.uri, self._local_home)
 
-    def _greet(self) -> str:
-        """Fail at once, and not after retries, if the address, the login or the database is wrong."""
-        uri = self.address.uri
+    def _greet(self) -> tuple[str, str]:
+        """Fail at once, and not after retries, if the address, the login or the database is wrong.
+
+        Returns the server's version, and what goes before our own statements. They are written in Cypher 5,
+        which is frozen, so a server that speaks several versions is told to use that one.
+        """
         try:
             with self._session(writes=False) as session:
-                version: str = session.run(statement("database/version")).single(strict=True)["version"]
+                versions = dict(session.run(statement("database/version")).values())
         except (*failures.DRIVER_ERRORS, ValueError) as error:
             if isinstance(error, neo4j.exceptions.Neo4jError):
                 raise self._explain(error) from None
-            raise ServerError(
-                f"Cannot reach Neo4j at {uri}: {str(error).strip().splitlines()[-1].rstrip('.')}. "
-                "Check that it is running and that this is its Bolt address. "
-                "Without NEO4J_URI and --uri, the local server is used."
-            ) from None
+            raise failures.unreachable(error, self.address.uri) from None
+        version = versions["Neo4j Kernel"][0]
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
-            raise ServerError(f"The Neo4j at {uri} is version {version}. ise-graph needs 5.26 or later.")
-        return version
+            raise ServerError(
+                f"The Neo4j at {self.address.uri} is version {version}. ise-graph needs 5.26 or later."
+            )
+        return version, "CYPHER 5\n" if "5" in versions.get("Cypher", ()) else ""
 
 
 def _driver(address: Address) -> neo4j.Driver:

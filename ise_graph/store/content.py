@@ -15,6 +15,7 @@ from ise_graph.network.building import context_blocks, identity_edges, index_sen
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.documents import document_properties
+from ise_graph.store.records import CorpusRecord
 from ise_graph.store.writer import Columns
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.settings import Settings
@@ -29,19 +30,26 @@ _CHARACTERS_PER_TOKEN = 20  # what a token costs the server's heap, beside its t
 
 @dataclass(frozen=True)
 class EdgeBlock:
-    """Relationships of one type, from the senses at rows ``first`` onward to the nodes of TARGETS[type]."""
+    """Relationships of one type, from the senses at rows ``first`` onward to the nodes of TARGETS[type].
+
+    ``counted`` is the number of context edges that these senses have in the network, stored or not.
+    """
 
     type: str
     first: int
     weights: csr_array
+    counted: int = 0
 
 
 class Content:
-    """``counts`` has the number of nodes of each kind, whose rows are those of ``vocabulary``."""
+    """``counts`` has the number of nodes of each kind, whose rows are those of ``vocabulary``.
 
-    def __init__(self, labeled: LabeledCorpus, settings: Settings) -> None:
+    ``compact`` is the weight from which a context edge becomes a relationship, or None if all do.
+    """
+
+    def __init__(self, labeled: LabeledCorpus, settings: Settings, compact: int | None = None) -> None:
         check_keys(labeled)
-        self.labeled, self.settings = labeled, settings
+        self.labeled, self.settings, self.compact = labeled, settings, compact
         self.vocabulary, self._token_senses = index_senses(labeled, settings.min_count)
         self._rare = rare_words(labeled, self._token_senses < 0)
         self.counts = {
@@ -55,6 +63,25 @@ class Content:
     @cached_property
     def tokens(self) -> int:
         return int(self.vocabulary.sense_counts.sum())
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the load's input."""
+        corpus = self.labeled.corpus
+        names = [self.settings.to_dict(), list(corpus.words), list(self.labeled.identities)]
+        hashed = hashlib.sha256(json.dumps(names, sort_keys=True).encode())
+        for document in corpus.documents:
+            hashed.update(ascii((document.id, document.labels, dict(document.metadata))).encode())
+            hashed.update(document.text.encode(errors="replace"))
+        for array in (corpus.offsets, corpus.tokens, self.labeled.token_identities):
+            hashed.update(np.ascontiguousarray(array).data)
+        return hashed.hexdigest()[:32]
+
+    def is_stored_in(self, record: CorpusRecord | None) -> bool:
+        """Whether a whole corpus was loaded from exactly this, with no document added or removed since."""
+        if record is None or not record.readable:
+            return False
+        return (record["digest"], record["compact"]) == (self.digest, self.compact)
 
     def columns(self, kind: str) -> Columns:
         """The properties of all nodes of a kind other than documents."""
@@ -93,7 +120,8 @@ class Content:
         for block in context_blocks(
             names, self._token_senses, corpus.offsets, settings.window, settings.min_edge_weight
         ):
-            yield EdgeBlock("CO_OCCURS", first, block)
+            stored = block.multiply(block >= self.compact) if self.compact else block
+            yield EdgeBlock("CO_OCCURS", first, stored, block.nnz)
             first += block.shape[0]
 
     def _mentions(self) -> csr_array:
@@ -133,19 +161,6 @@ def check_keys(labeled: LabeledCorpus) -> None:
         if name in seen:
             raise InputError(f"Two documents have the id {name!r}. Give each its own id.")
         seen.add(name)
-
-
-def digest(labeled: LabeledCorpus, settings: Settings) -> str:
-    """A hash of a load's input."""
-    corpus = labeled.corpus
-    names = [settings.to_dict(), list(corpus.words), list(labeled.identities)]
-    hashed = hashlib.sha256(json.dumps(names, sort_keys=True).encode())
-    for document in corpus.documents:
-        hashed.update(ascii((document.id, document.labels, dict(document.metadata))).encode())
-        hashed.update(document.text.encode(errors="replace"))
-    for array in (corpus.offsets, corpus.tokens, labeled.token_identities):
-        hashed.update(np.ascontiguousarray(array).data)
-    return hashed.hexdigest()[:32]
 
 
 def _token_documents(labeled: LabeledCorpus) -> NDArray[np.int32]:

@@ -1,10 +1,11 @@
 """Reading a corpus back as a network, with whatever its user has edited."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import Halving, in_lanes, weighted_slices
+from ise_graph.store.compact import Recount
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import TARGETS
 from ise_graph.store.nodes import Ids, read_nodes
@@ -29,59 +31,76 @@ _COST_OF_A_SENSE = 10  # in edges
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EdgeReader:
-    """Reads the edges of any senses. ``ids`` has the node ids of the vocabulary's rows, by kind."""
+    """Reads the edges of any senses. ``ids`` has the node ids of the vocabulary's rows, by kind.
+
+    ``recount`` gives the edges that a compact corpus does not store.
+    """
 
     connection: Connection
     corpus: str
     settings: Settings
     vocabulary: Vocabulary
     ids: dict[str, Ids]
+    recount: Recount | None = None
 
     def sense_context(self, rows: NDArray[np.integer] | None = None) -> csr_array:
         """The context edges of the senses at ``rows`` (default: all), in that order."""
         rows = np.arange(len(self.vocabulary)) if rows is None else rows
+        edges = self.stored_contexts(rows)
+        if self.recount:
+            return _stacked(self._completed(self.recount, rows, edges), edges.shape[1])
+        edges.eliminate_zeros()
+        return edges
+
+    def stored_contexts(self, rows: NDArray[np.integer]) -> csr_array:
+        """The relationships alone, with an entry also for those of weight 0."""
         pairs = 2 * self.settings.window * self.vocabulary.sense_counts[rows]
+        pairs //= self.recount.heavy if self.recount else 1
         return self._edges("CO_OCCURS", rows, np.minimum(pairs, len(self.vocabulary.words)))
 
     def sense_identity(self) -> csr_array:
-        return self._edges(
-            "HAS_IDENTITY", np.arange(len(self.vocabulary)), np.ones(len(self.vocabulary), int)
-        )
+        senses = len(self.vocabulary)
+        edges = self._edges("HAS_IDENTITY", np.arange(senses), np.ones(senses, int))
+        edges.eliminate_zeros()
+        return edges
 
     def portable(self) -> Callable[[NDArray[np.integer]], csr_array]:
         """``sense_context`` for another process or machine: it can be pickled, and connects by itself."""
-        parts = (self.corpus, self.settings, self.vocabulary, self.ids)
+        parts = (self.corpus, self.settings, self.vocabulary, self.ids, self.recount)
         return partial(_read_elsewhere, self.connection.opener(), parts)
 
     @cached_property
     def _columns(self) -> dict[str, pd.Index]:
         return {kind: pd.Index(self.ids[kind]) for kind in ("words", "identities")}
 
+    def _completed(
+        self, recount: Recount, rows: NDArray[np.integer], stored: csr_array
+    ) -> Iterator[csr_array]:
+        with progress.task("Counting the light edges", total=len(rows)) as task:
+            for part, counted in recount.blocks(rows):
+                yield stored[part] + recount.unstored(counted, stored[part])
+                task.advance(counted.shape[0])
+
     def _edges(self, type: str, rows: NDArray[np.integer], degrees: NDArray[np.integer]) -> csr_array:
         batches, halving = weighted_slices(degrees + _COST_OF_A_SENSE, _PAIRS_PER_BATCH), Halving()
-        width = len(self.ids[TARGETS[type]])
-        # These grow in place. Blocks that were kept to be joined would stay with the process once freed.
-        columns, weights = array("i"), array("f")
-        lengths, strays = [np.zeros(1, np.int64)], 0
-        with progress.task(f"Reading {type} edges", total=len(rows)) as task:
-            for blocks in in_lanes(
-                lambda batch: halving.run(lambda part: self._block(type, rows[part]), batch), batches
-            ):
-                for block, left_out in blocks:
-                    lengths.append(np.diff(block.indptr))
-                    columns.frombytes(block.indices.astype(np.int32).tobytes())
-                    values = as_weights(block.data)
-                    if values.itemsize > weights.itemsize:
-                        weights = array("d", weights)
-                    weights.frombytes(values.astype(weights.typecode).tobytes())
+
+        def read(batch: slice) -> list[tuple[csr_array, int]]:
+            return halving.run(lambda part: self._block(type, rows[part]), batch)
+
+        def blocks() -> Iterator[csr_array]:
+            strays = 0
+            with progress.task(f"Reading {type} edges", total=len(rows)) as task:
+                for block, left_out in chain.from_iterable(in_lanes(read, batches)):
+                    yield block
                     strays += left_out
                     task.advance(block.shape[0])
-        if strays:
-            progress.log.warning(
-                f"Left out {strays:,} {type} relationships that do not end at one of the "
-                f"{TARGETS[type]} of {self.corpus!r}."
-            )
-        return as_csr(np.asarray(weights), np.asarray(columns), np.cumsum(np.concatenate(lengths)), width)
+            if strays:
+                progress.log.warning(
+                    f"Left out {strays:,} {type} relationships that do not end at one of the "
+                    f"{TARGETS[type]} of {self.corpus!r}."
+                )
+
+        return _stacked(blocks(), len(self.ids[TARGETS[type]]))
 
     def _block(self, type: str, rows: NDArray[np.integer]) -> tuple[csr_array, int]:
         """The edges of some senses, and how many lead elsewhere. Parallel edges add up."""
@@ -93,8 +112,7 @@ class EdgeReader:
         if len(bad := np.flatnonzero(ours & ~(np.isfinite(weights) & (weights >= 0)))):
             edge = bad[0]
             raise self._bad_weight(type, int(rows[places[edge]]), columns[edge], found["weights"][edge])
-        kept = ours & (weights > 0)
-        block = csr_array((weights[kept], (places[kept], columns[kept])), shape=(len(rows), len(known)))
+        block = csr_array((weights[ours], (places[ours], columns[ours])), shape=(len(rows), len(known)))
         return block, len(ours) - int(ours.sum())
 
     def _bad_weight(self, type: str, sense: int, column: int, weight: object) -> StateError:
@@ -141,7 +159,8 @@ def open_reader(connection: Connection, record: CorpusRecord) -> EdgeReader:
     )
     ids = {"senses": senses.index[order], "words": words.index, "identities": identities.index}
     ids = {kind: index.to_numpy() for kind, index in ids.items()}
-    return EdgeReader(connection, name, record.settings, vocabulary, ids)
+    recount = Recount.read(connection, record, vocabulary, record["compact"]) if record["compact"] else None
+    return EdgeReader(connection, name, record.settings, vocabulary, ids, recount)
 
 
 def export(connection: Connection, record: CorpusRecord, min_edge_weight: int) -> Network:
@@ -151,6 +170,19 @@ def export(connection: Connection, record: CorpusRecord, min_edge_weight: int) -
         _prune(contexts, min_edge_weight)
         settings = replace(settings, min_edge_weight=min_edge_weight)
     return Network(reader.vocabulary, contexts, reader.sense_identity(), settings)
+
+
+def _stacked(blocks: Iterable[csr_array], width: int) -> csr_array:
+    # These grow in place. Blocks that were kept to be joined would stay with the process once freed.
+    columns, weights, lengths = array("i"), array("f"), [np.zeros(1, np.int64)]
+    for block in blocks:
+        lengths.append(np.diff(block.indptr))
+        columns.frombytes(block.indices.astype(np.int32).tobytes())
+        values = as_weights(block.data)
+        if values.itemsize > weights.itemsize:
+            weights = array("d", weights)
+        weights.frombytes(values.astype(weights.typecode).tobytes())
+    return as_csr(np.asarray(weights), np.asarray(columns), np.cumsum(np.concatenate(lengths)), width)
 
 
 def _read_elsewhere(

@@ -2,6 +2,9 @@
 
 import re
 import shutil
+import socket
+import ssl
+from collections.abc import Iterator
 from pathlib import Path
 
 from neo4j.exceptions import (
@@ -14,6 +17,7 @@ from neo4j.exceptions import (
 )
 
 from ise_graph.runtime.errors import InputError, IseError, ResourceError, ServerError
+from ise_graph.runtime.machine import DISK_FULL
 from ise_graph.server import LocalServer
 
 # The driver lets some socket errors through, and raises UnicodeEncodeError on a lone surrogate.
@@ -50,7 +54,7 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     broken = is_disconnection(error) or isinstance(error, DatabaseError | TransientError)
     if _TOO_LARGE.search(code):
         return _too_large(code, local_home is not None)
-    if re.search("No space left|not enough space|quota exceeded", message) or (
+    if DISK_FULL.search(message) or (
         broken and local_home and local_home.exists() and shutil.disk_usage(local_home).free < _NEARLY_FULL
     ):
         restart = "run `ise server stop`" if local_home else "restart Neo4j if it has stopped"
@@ -58,6 +62,8 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
             f"The disk of {local_home or f'the Neo4j at {uri}'} is full. Free some space, {restart}, "
             "and run the same command again."
         )
+    if refusal := _refused_write(code, message, uri):
+        return refusal
     if is_disconnection(error) and local_home and _died_of_memory(local_home):
         # Not a TooLargeError, which would be tried again in halves on a server that is gone.
         return ResourceError(
@@ -71,8 +77,8 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
         )
     if "logical size limit" in message:
         return ResourceError(
-            f"The Neo4j at {uri} is full: {message} Aura Free holds 400,000 relationships, fewer than the "
-            "demo has. Use a larger instance, or unset NEO4J_URI to use the local server."
+            f"The Neo4j at {uri} is full: {message} Aura Free holds 400,000 relationships. Load with "
+            "--compact, use a larger instance, or unset NEO4J_URI to use the local server."
         )
     if code.endswith(("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")):
         advice = (
@@ -95,6 +101,66 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
             "and run the same command again."
         )
     return ServerError(f"Neo4j at {uri} refused the request: {message}")
+
+
+def unreachable(error: Exception, uri: str) -> ServerError:
+    """Our error for a first connection that failed before Neo4j answered."""
+    scheme, causes = uri.partition("://")[0], list(_causes(error))
+    plain = scheme.partition("+")[0]
+    if untrusted := [cause for cause in causes if isinstance(cause, ssl.SSLCertVerificationError)]:
+        return ServerError(
+            f"The certificate of Neo4j at {uri} cannot be verified: "
+            f"{untrusted[0].verify_message.rstrip('.')}. "
+            "Use the host name that it was issued for, and name its authority's file in SSL_CERT_FILE. "
+            f"If it is self-signed, {plain}+ssc:// encrypts without verifying."
+        )
+    if scheme != plain and any(type(cause).__name__ == "BoltSecurityError" for cause in causes):
+        return ServerError(
+            f"Neo4j at {uri} did not set up an encrypted connection. If it has no TLS, use {plain}://."
+        )
+    answered = scheme == plain and not any(
+        isinstance(cause, socket.gaierror | ConnectionRefusedError) for cause in causes
+    )
+    return ServerError(
+        f"Cannot reach Neo4j at {uri}: {str(error).strip().splitlines()[-1].rstrip('.')}. "
+        "Check that it is running and that this is its Bolt address. "
+        + (f"If it takes only encrypted connections, as Aura does, use {plain}+s://. " if answered else "")
+        + "Without NEO4J_URI and --uri, the local server is used."
+    )
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The driver wraps the reason several times, and gathers those of several addresses in a group."""
+    while error:
+        yield error
+        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+            yield from _causes(member)
+        error = error.__cause__ or error.__context__
+
+
+def _refused_write(code: str, message: str, uri: str) -> ServerError | None:
+    if code.endswith("NotALeader") and uri.startswith("bolt"):
+        return ServerError(
+            f"Neo4j at {uri} is a follower in a cluster, and takes no writes. "
+            f"Use {uri.replace('bolt', 'neo4j', 1)}, which finds the leader."
+        )
+    if code.endswith("NotALeader") or re.search("towards 'WRITE' server|No write service", message):
+        return ServerError(
+            f"No server at {uri} takes writes: the database is read-only, or its cluster has no leader. "
+            "SHOW DATABASES tells which. Run the same command again once it has a writer."
+        )
+    if "ReadOnly" in code:
+        return ServerError(
+            f"The database at {uri} is read-only. Choose another with --database, or have it made writable: "
+            "ALTER DATABASE ... SET ACCESS READ WRITE, or the settings server.databases.read_only and "
+            "server.databases.default_to_read_only."
+        )
+    if code.endswith("Security.Forbidden"):
+        return ServerError(
+            f"Neo4j at {uri} does not allow this user that: {message.rstrip('.')}. Reading takes the role "
+            "`reader`. Loading and embedding make labels and indexes, which takes the role `architect`."
+        )
+    return None
 
 
 def _died_of_memory(home: Path) -> bool:

@@ -1,59 +1,83 @@
-"""Loading a corpus, and putting a replacement in its place."""
+"""Loading a corpus through Bolt."""
 
 import json
+import shlex
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ExistsError
 from ise_graph.store.batches import in_lanes
-from ise_graph.store.connection import Connection, Transaction
-from ise_graph.store.content import TARGETS, Content, digest
+from ise_graph.store.compact import compact_properties
+from ise_graph.store.content import TARGETS, Content
 from ise_graph.store.dropping import delete_corpus, refuse_attached
 from ise_graph.store.edges import create_edges
-from ise_graph.store.nodes import LABELS, Ids, create_nodes, node_ids
-from ise_graph.store.records import STAGING, find_corpus, format_for
+from ise_graph.store.nodes import Ids, create_nodes, node_ids
+from ise_graph.store.records import STAGING, CorpusRecord, find_corpus, format_for
+from ise_graph.store.sizing import Estimate, offer_compact
+from ise_graph.store.swapping import finish_swap, swap
 from ise_graph.store.writer import Writer
 
 
-def load(writer: Writer, content: Content, relationships: int, *, replace: bool, detach: bool) -> None:
-    """Load, after clearing away what a cut command left. ``relationships`` is an estimate, for progress."""
-    connection, name, staging = writer.connection, writer.corpus, writer.on(STAGING + writer.corpus)
+@dataclass(frozen=True)
+class Load:
+    """What to store, and how. ``Store.load`` describes the options."""
+
+    content: Content
+    estimate: Estimate
+    replace: bool
+    detach: bool
+    resume: bool
+    finish: Callable[[Writer], object]
+
+
+def load(writer: Writer, job: Load) -> None:
+    """Load, after clearing away what a cut command left."""
+    connection, name = writer.connection, writer.corpus
     finish_swap(writer)
     old = find_corpus(connection, name)
-    whole = old is not None and old["state"] not in ("loading", "dropping")
-    # Nodes without a Corpus node are what is left when a user deletes that by hand.
-    if not replace and (whole or (old is None and len(node_ids(connection, name, "senses", "documents")))):
-        raise ExistsError(
-            f"The corpus {name!r} exists. Choose another name, or use --replace to load it anew."
-        )
-    if not detach:
-        refuse_attached(connection, name)
-    if find_corpus(connection, staging.corpus):
-        delete_corpus(staging)
-    if not whole:
-        delete_corpus(writer)
-
-    target = staging if whole else writer
-    target.write("corpus/create", properties=new_corpus(content))
-    ids = {kind: create_nodes(target, kind, count) for kind, count in content.counts.items()}
-    fill_nodes(target, content, ids)
-    edges = _create_relationships(target, content, ids, relationships)
-    if not whole:
-        writer.update(state="ready", edges=edges)
+    whole = old is not None and old.readable
+    if not job.replace and old is not None and whole:
+        if not (may_resume(old, job.resume) and job.content.is_stored_in(old)):
+            raise name_taken(name)
+        progress.log.info(f"{name!r} already holds this input; going on to train it.")
+        job.finish(writer)
         return
-    if not detach:
-        refuse_attached(connection, name)  # again, as the load may have taken hours
+    # Nodes without a Corpus node are what is left when a user deletes that by hand.
+    if not job.replace and old is None and len(node_ids(connection, name, "senses", "documents")):
+        raise name_taken(name)
+    if not job.detach:
+        refuse_attached(connection, name)
 
-    def commit(transaction: Transaction) -> None:
-        transaction.run(
-            "corpus/update", corpus=staging.corpus, properties={"state": "staged", "edges": edges}
-        )
-        transaction.run("corpus/update", corpus=name, properties={"state": "dropping"})
+    staging = writer.on(STAGING + name)
+    target, staged = staging if whole else writer, find_corpus(connection, staging.corpus)
+    if whole and job.resume and job.content.is_stored_in(staged):
+        progress.log.info(f"The replacement of {name!r} is already loaded; going on to train it.")
+    else:
+        if staged:
+            delete_corpus(staging)
+        if not whole:
+            delete_corpus(writer)
+        _create(target, job)
+    job.finish(target)
+    if whole:
+        if not job.detach:
+            refuse_attached(connection, name)  # again, as the load may have taken hours
+        swap(writer)
 
-    writer.transact(commit)
-    finish_swap(writer)
+
+def may_resume(record: CorpusRecord, resume: bool) -> bool:
+    """Whether a corpus may be the work of a job that was cut before its vectors were all published."""
+    return resume and record["copied_run"] is None
+
+
+def name_taken(name: str) -> ExistsError:
+    return ExistsError(
+        f"The corpus {name!r} exists. Choose another name, use --replace to load it anew, "
+        f"or `ise embed {shlex.quote(name)}` to train it again."
+    )
 
 
 def new_corpus(content: Content) -> dict[str, Any]:
@@ -66,9 +90,10 @@ def new_corpus(content: Content) -> dict[str, Any]:
         "kind": content.settings.kind,
         "settings": json.dumps(content.settings.to_dict()),
         "columns": json.dumps(dict(content.labeled.corpus.columns)),
-        "digest": digest(content.labeled, content.settings),
+        "digest": content.digest,
         "tokens": content.tokens,
         **{kind: content.counts[kind] for kind in ("documents", "words", "senses", "identities")},
+        **(compact_properties(content.settings, content.compact) if content.compact else {}),
     }
 
 
@@ -88,31 +113,16 @@ def fill_nodes(writer: Writer, content: Content, ids: Mapping[str, Ids]) -> None
         list(in_lanes(write_documents, content.documents()))
 
 
-def swap_pending(connection: Connection, name: str) -> bool:
-    staged = find_corpus(connection, STAGING + name)
-    return staged is not None and staged["state"] == "staged"
-
-
-def finish_swap(writer: Writer) -> None:
-    """If a whole replacement is waiting, delete the old corpus and give the new one its name."""
-    connection, name, staging = writer.connection, writer.corpus, STAGING + writer.corpus
-    if not swap_pending(connection, name):
-        return
-    # The old Corpus node goes last. Once it is gone, every node of this name is the replacement's.
-    if find_corpus(connection, name):
-        delete_corpus(writer)
-    ids = node_ids(connection, staging, *LABELS)
-    with progress.task("Renaming the replacement", total=len(ids)) as task:
-        writer.write_rows("load/rename", {"ids": ids}, parallel=True, task=task, staging=staging)
-    writer.on(staging).update(name=name, state="ready")
-
-
-def _create_relationships(writer: Writer, content: Content, ids: Mapping[str, Ids], expected: int) -> int:
-    """Returns the number of context edges."""
-    edges = 0
-    with progress.task("Writing edges", total=expected) as task:
+def _create(writer: Writer, job: Load) -> None:
+    content, edges = job.content, 0
+    if not content.compact:
+        offer_compact(job.estimate)
+    writer.write("corpus/create", properties=new_corpus(content))
+    ids = {kind: create_nodes(writer, kind, count) for kind, count in content.counts.items()}
+    fill_nodes(writer, content, ids)
+    with progress.task("Writing edges", total=job.estimate.relationships) as task:
         for block in content.edges():
             sources, targets = ids["senses"][block.first :], ids[TARGETS[block.type]]
             create_edges(writer, block.type, block.weights, sources, targets, task.advance)
-            edges += block.weights.nnz if block.type == "CO_OCCURS" else 0
-    return edges
+            edges += block.counted
+    writer.update(state="ready", edges=edges)

@@ -52,6 +52,12 @@ def locked(connection: Connection, name: str) -> Iterator[Writer]:
         _live_tokens.discard(token)
 
 
+def is_held(connection: Connection, name: str) -> bool:
+    """Whether a writer that may be alive has the corpus. This takes no more than the right to read."""
+    locks = [row["lock"] for row in connection.read("lock/holder", corpus=name)]
+    return any(lock["machine"] != _machine() or _alive(lock) for lock in locks)
+
+
 def _take(connection: Connection, lease: dict[str, Any]) -> Any:
     """Returns the token of the writer that held the lock before, if any."""
     holder = {"token": lease["token"], "host": socket.gethostname(), "machine": _machine()}

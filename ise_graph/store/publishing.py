@@ -15,7 +15,7 @@ from ise_graph.store import schema
 from ise_graph.store.connection import Transaction
 from ise_graph.store.dropping import delete_snapshots
 from ise_graph.store.nodes import Ids, node_ids, read_nodes
-from ise_graph.store.records import SLOTS, CorpusRecord, get_corpus
+from ise_graph.store.records import CorpusRecord, get_corpus
 from ise_graph.store.runs import new_run, read_runs
 from ise_graph.store.snapshots import read_snapshot, write_snapshot
 from ise_graph.store.writer import Writer
@@ -94,7 +94,7 @@ def finish_switch(writer: Writer) -> None:
     record = get_corpus(writer.connection, writer.corpus)
     if record["run"] in (None, record["copied_run"]):
         return
-    ids = node_ids(writer.connection, writer.corpus, "senses", "words", "identities")
+    ids = node_ids(writer.connection, writer.corpus, "senses", "words", "identities", "meanings")
     with progress.task("Copying vectors to `embedding`", total=len(ids)) as task:
         writer.write_rows(
             "publish/copy", {"ids": ids}, size=2_500, parallel=True, task=task, slot=record["slot"]
@@ -103,11 +103,18 @@ def finish_switch(writer: Writer) -> None:
     writer.update(copied_run=record["run"])
 
 
+def check_vector_size(size: int) -> None:
+    if size > _MOST_DIMENSIONS:
+        raise InputError(
+            f"Neo4j indexes up to {_MOST_DIMENSIONS} dimensions, not {size}. Choose a smaller --vector-size."
+        )
+
+
 def _fill_idle_slot(
     writer: Writer, record: CorpusRecord, embedding: Embedding, matches: dict[str, _Match]
 ) -> str:
     """Returns the slot. Its index may still be building."""
-    slot, uid = SLOTS[record["slot"] == SLOTS[0]], record["uid"]
+    slot, uid = record.idle_slot, record["uid"]
     writer.update(previous_slot=None)
     # Writing under a live index is several times slower than building a new one.
     schema.drop_vector_indexes(writer.connection, uid, (slot,))
@@ -166,8 +173,7 @@ def _check_vectors(embedding: Embedding) -> None:
     shapes = [(rows, size) for rows in (len(names), len(names.words), len(names.identities))]
     if [matrix.shape for matrix in matrices] != shapes:
         raise InputError(f"The embedding's matrices do not fit its vocabulary, which needs shapes {shapes}.")
-    if size > _MOST_DIMENSIONS:
-        raise InputError(f"Neo4j indexes up to {_MOST_DIMENSIONS} dimensions, and these vectors have {size}.")
+    check_vector_size(size)
     if not all(np.isfinite(matrix).all() for matrix in matrices):
         raise TrainingError(
             "The vectors hold NaN or infinity, so nothing was published. Train with a lower learning rate."

@@ -16,7 +16,8 @@ from ise_graph.text.settings import Settings
 PLAIN_FORMAT, FORMAT = 1, 2
 SLOTS = ("vector_a", "vector_b")
 SIZES = ("documents", "tokens", "words", "senses", "identities", "edges")
-STAGING = "~"  # before a name, while its replacement is loaded
+STAGING = "~"  # before a name, while its replacement is loaded and trained
+RETIRED = "~~"  # before a name, while the corpus that was replaced is deleted
 
 _LONGEST_NAME = 100
 _PLAIN_SETTINGS = {
@@ -54,13 +55,22 @@ class CorpusRecord:
         """Differs after any load, change, publish or rollback."""
         return self["uid"], self["revision"]
 
+    @property
+    def idle_slot(self) -> str:
+        """The slot that the next publish fills."""
+        return SLOTS[self["slot"] == SLOTS[0]]
+
+    @property
+    def readable(self) -> bool:
+        return self["state"] in ("ready", "changing")
+
     def require_readable(self) -> None:
         name = self["name"]
         if self["state"] == "dropping":
             raise StateError(
                 f"{name!r} is being dropped or replaced. If that was cut short, run the same command again."
             )
-        if self["state"] not in ("ready", "changing"):
+        if not self.readable:
             raise StateError(
                 f"{name!r} is not whole: its load is under way or was cut short. "
                 f"Load it again, or run `ise drop {shlex.quote(name)}`."
@@ -125,7 +135,10 @@ def find_corpus(connection: Connection, name: str) -> CorpusRecord | None:
 def get_corpus(connection: Connection, name: str) -> CorpusRecord:
     if record := find_corpus(connection, name):
         return record
-    names = [record["name"] for record in all_corpora(connection) if record["state"] != "staged"]
+    names = [record["name"] for record in all_corpora(connection)]
+    if name in names and (record := find_corpus(connection, name)):  # a replacement took the name just now
+        return record
+    names = [each for each in names if not str(each).startswith(STAGING)]
     known = f"The corpora are {listing(names)}." if names else "Load one with `ise run`, or try `ise demo`."
     raise NotFoundError(f"There is no corpus {name!r}. {known}")
 

@@ -12,9 +12,11 @@ from ise_graph.identities.labels import by_category
 from ise_graph.network.building import index_senses
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime.errors import ResourceError
-from ise_graph.runtime.machine import MB, readable_size, total_memory
+from ise_graph.runtime.machine import MB, readable_size, readable_time, total_memory
+from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
 from ise_graph.server.memory import heap_size
+from ise_graph.store.compact import HEAVY
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 from ise_graph.text.presets import get_preset
 from ise_graph.text.settings import Settings
@@ -31,18 +33,21 @@ _DISK_PER_NODE = 400
 _DISK_PER_TOKEN = 30
 _DISK_PER_VECTOR_BYTE = 10  # two slots, a plain copy, two snapshots, the indexes and the transaction log
 _BOLT_RELATIONSHIPS_A_SECOND = 45_000
+_BOLT_NODES_A_SECOND = 25_000
 _IMPORTED_RELATIONSHIPS_A_SECOND = 250_000
 _IMPORT_FIXED_SECONDS = 14  # the importer's start, and the server's stop and start
+_WORTH_SAVING_SECONDS = 30
 
 _SMALLER = "Raise --min-count or --min-edge-weight, or use fewer documents, identities or dimensions"
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """``edges`` joins senses to contexts; ``relationships`` counts every kind. Sizes are in bytes.
+    """``edges`` joins senses to contexts; ``relationships`` counts every kind that is stored, and
+    ``compact_relationships`` those of a compact graph. Sizes are in bytes.
 
     ``memory`` is the client's peak in the whole job. The times are for two cores: ``load_seconds``
-    through Bolt, and ``import_seconds`` into a local store that holds nothing.
+    and ``compact_seconds`` through Bolt, and ``import_seconds`` into a local store that holds nothing.
     """
 
     tokens: int
@@ -54,6 +59,8 @@ class Estimate:
     disk: int
     load_seconds: float
     import_seconds: float
+    compact_relationships: int
+    compact_seconds: float
 
 
 def estimate(
@@ -63,17 +70,20 @@ def estimate(
     min_count: int | None = None,
     min_edge_weight: int = 1,
     vector_size: int | None = None,
+    compact: bool = False,
 ) -> Estimate:
     """A plain corpus is taken by its labels. The edges of a small corpus are counted exactly."""
     labeled = by_category(corpus) if isinstance(corpus, Corpus) else corpus
     settings = Settings.of(labeled, window, min_count)
     vocabulary, token_senses = index_senses(labeled, settings.min_count)
-    edges, mentions = _sample(
+    edges, heavy, mentions = _sample(
         vocabulary, token_senses, labeled.corpus.offsets, settings.window, min_edge_weight
     )
 
     senses, words, tokens = len(vocabulary), len(vocabulary.words), int(vocabulary.sense_counts.sum())
-    relationships = edges + mentions + 2 * senses
+    compact_relationships = heavy + mentions + 2 * senses
+    relationships = compact_relationships + (0 if compact else edges - heavy)
+    node_seconds = (senses + words) / _BOLT_NODES_A_SECOND
     text = sum(len(document.text) for document in labeled.corpus.documents)
     vectors = 4 * (senses + words) * (vector_size or get_preset(settings.preset).vector_size)
     return Estimate(
@@ -92,9 +102,22 @@ def estimate(
         + _DISK_PER_TOKEN * tokens
         + _DISK_PER_VECTOR_BYTE * vectors
         + text,
-        load_seconds=relationships / _BOLT_RELATIONSHIPS_A_SECOND,
+        load_seconds=node_seconds + relationships / _BOLT_RELATIONSHIPS_A_SECOND,
         import_seconds=_IMPORT_FIXED_SECONDS + relationships / _IMPORTED_RELATIONSHIPS_A_SECOND,
+        compact_relationships=compact_relationships,
+        compact_seconds=node_seconds + compact_relationships / _BOLT_RELATIONSHIPS_A_SECOND,
     )
+
+
+def offer_compact(job: Estimate) -> None:
+    """Before a load through Bolt that would take noticeably less as a compact graph."""
+    if job.load_seconds - job.compact_seconds > _WORTH_SAVING_SECONDS:
+        log.warning(
+            f"This load writes about {job.relationships:,} relationships, and takes about "
+            f"{readable_time(job.load_seconds)}. With --compact it would write about "
+            f"{job.compact_relationships:,} in {readable_time(job.compact_seconds)}, "
+            "and the vectors would be the same."
+        )
 
 
 def require_room(job: Estimate, folder: Path | None) -> None:
@@ -113,7 +136,8 @@ def require_room(job: Estimate, folder: Path | None) -> None:
     if folder is not None and job.disk > (free := _free_disk(folder)):
         raise ResourceError(
             f"This corpus, with {size}, needs about {readable_size(job.disk)} of disk, and {folder} has "
-            f"{readable_size(free)} free. {_SMALLER}; or set ISE_HOME to a larger disk. {anyway}"
+            f"{readable_size(free)} free. {_SMALLER}; or use --compact, or set ISE_HOME to a larger disk. "
+            f"{anyway}"
         )
 
 
@@ -128,8 +152,8 @@ def _sample(
     offsets: NDArray[np.int64],
     window: int,
     floor: int,
-) -> tuple[int, int]:
-    """Count the edges and the (sense, document) pairs of a sample of the senses, and scale them up."""
+) -> tuple[int, int, int]:
+    """The edges, the heavy ones and the (sense, document) pairs, scaled up from a sample of the senses."""
     kept = np.flatnonzero(token_senses >= 0)
     senses, starts = token_senses[kept], np.searchsorted(kept, offsets)
     window = max(1, min(window, int(np.diff(starts).max()) - 1))
@@ -147,4 +171,5 @@ def _sample(
         pairs.append(rows[inside] | vocabulary.sense_words[senses[places[inside] + step]])
     weights = np.unique(np.concatenate(pairs), return_counts=True)[1]
     mentions = np.unique(rows | documents, return_counts=True)[1]
-    return stride * int((weights >= floor).sum()), stride * len(mentions)
+    weights = weights[weights >= floor]
+    return stride * len(weights), stride * int((weights >= HEAVY).sum()), stride * len(mentions)

@@ -1,49 +1,36 @@
 """A run's whole embedding as bytes, which outlives any change to the nodes and is quick to read."""
 
 import io
-import json
 import zipfile
 
 import numpy as np
 
 from ise_graph.model.embedding import Embedding
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.model.serializing import DAMAGE, from_parts, to_parts
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.writer import Writer
-from ise_graph.text.settings import Settings
 
 _CHUNK_BYTES = 1 << 19
 _CHUNKS_PER_BATCH = 4
-_MATRICES = ("vectors", "context_vectors", "identity_vectors")
-_COLUMNS = ("word_counts", "sense_words", "sense_identities", "sense_counts")
 
 
 def write_snapshot(writer: Writer, run: int, embedding: Embedding) -> None:
-    names, file = embedding.vocabulary, io.BytesIO()
-    header = {
-        "settings": embedding.settings.to_dict(),
-        "training": dict(embedding.training),
-        "identities": list(names.identities),
-        "words": list(names.words),
-    }
-    np.savez(
-        file,
-        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
-        **{name: getattr(embedding, name) for name in _MATRICES},
-        **{name: getattr(names, name) for name in _COLUMNS},
-    )
+    (header, arrays), file = to_parts(embedding), io.BytesIO()
+    np.savez(file, header=np.frombuffer(header, np.uint8), **arrays)
     write_chunks(writer, run, file)
 
 
-def write_chunks(writer: Writer, run: int, file: io.BytesIO) -> None:
+def write_chunks(
+    writer: Writer, run: int, file: io.BytesIO, description: str = "Writing the snapshot"
+) -> None:
     """Store a file's bytes as the chunks of a run, and close it."""
     with file.getbuffer() as content:
         chunks = [bytes(content[part]) for part in slices(len(content), _CHUNK_BYTES)]
     file.close()
-    with progress.task("Writing the snapshot", total=len(chunks)) as task:
+    with progress.task(description, total=len(chunks)) as task:
         columns = {"parts": np.arange(len(chunks)), "data": chunks}
         writer.write_rows(
             "runs/write_chunks", columns, size=_CHUNKS_PER_BATCH, parallel=True, task=task, run=run
@@ -64,15 +51,9 @@ def read_chunks(connection: Connection, corpus: str, run: int) -> io.BytesIO:
 def read_snapshot(connection: Connection, corpus: str, run: int) -> Embedding:
     try:
         with np.load(read_chunks(connection, corpus, run), allow_pickle=False) as arrays:
-            header = json.loads(arrays["header"].tobytes())
-            columns = {name: arrays[name] for name in _COLUMNS}
-            return Embedding(
-                Vocabulary(words=header["words"], identities=header["identities"], **columns),
-                settings=Settings.from_dict(header["settings"]),
-                training=header["training"],
-                **{name: arrays[name] for name in _MATRICES},
-            )
-    except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
+            parts = from_parts(arrays["header"].tobytes(), arrays.__getitem__, f"Run {run} of {corpus!r}")
+            return Embedding(**parts)
+    except (zipfile.BadZipFile, *DAMAGE) as error:
         raise StateError(
             f"The snapshot of run {run} of {corpus!r} is damaged: its IseChunk nodes were changed or "
             "deleted. Run `ise embed` again."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 from scipy.sparse import csr_array
@@ -10,17 +10,19 @@ from scipy.sparse import csr_array
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import Vocabulary
-from ise_graph.runtime.errors import BusyError, InputError, NotFoundError, StateError
-from ise_graph.store import loading, publishing
+from ise_graph.runtime.errors import BusyError
+from ise_graph.store import publishing
 from ise_graph.store.access import Store
 from ise_graph.store.changes.applying import finish_change
 from ise_graph.store.changes.finding import Finder
-from ise_graph.store.content import digest
+from ise_graph.store.changes.plan import read_plan
+from ise_graph.store.compacting import make_compact
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.exporting import export, open_reader
-from ise_graph.store.records import SIZES, CorpusRecord, get_corpus
+from ise_graph.store.records import SIZES, CorpusRecord
 from ise_graph.store.runs import read_runs, runs_table
 from ise_graph.store.snapshots import read_snapshot
+from ise_graph.store.swapping import finish_swap
 from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.settings import Settings
@@ -34,10 +36,13 @@ class StoredCorpus:
     def __init__(self, store: Store, name: str) -> None:
         self.store, self.connection, self.name = store, store.connection, name
 
+    @classmethod
+    def held_by(cls, writer: Writer) -> Self:
+        """The corpus that a writer is working on, which may be a replacement under its staging name."""
+        return cls(Store.holding(writer), writer.corpus)
+
     def record(self) -> CorpusRecord:
-        record = get_corpus(self.connection, self.name)
-        record.require_readable()
-        return record
+        return self.store.record(self.name)
 
     def status(self) -> dict[str, Any]:
 
@@ -51,6 +56,7 @@ class StoredCorpus:
                     key: getattr(settings, key)
                     for key in ("preset", "window", "min_count", "min_edge_weight")
                 },
+                "compact": bool(record["compact"]),
                 "run": record["run"],
                 **{key: published.get(key) for key in ("vector_size", "fingerprint")},
             }
@@ -74,6 +80,11 @@ class StoredCorpus:
     def runs(self) -> pd.DataFrame:
         return self.consistently(lambda record: runs_table(self.connection, record))
 
+    def compact(self) -> dict[str, Any]:
+        with self.writing() as writer:
+            make_compact(writer)
+        return self.status()
+
     def finder(self) -> Finder:
         return Finder(self.connection, self.name)
 
@@ -84,11 +95,19 @@ class StoredCorpus:
     def writing(self, detach: bool = False) -> Iterator[Writer]:
         """The lock, once whatever an earlier writer left half done is finished."""
         with self.writer() as writer:
-            loading.finish_swap(writer)  # of a refit that was cut short
+            finish_swap(writer)
             self.record()
             publishing.finish_switch(writer)
             finish_change(writer, detach=detach)
             yield writer
+
+    def cut_change(self) -> dict[str, str]:
+        """``Plan.outcomes`` of the change that was cut short, if any, which ``writing`` will finish."""
+        return self.consistently(
+            lambda record: (
+                read_plan(self.connection, self.name).outcomes() if record["state"] == "changing" else {}
+            )
+        )
 
     def read(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
         """Run a statement of cypher/ with this ``$corpus``, within one run."""
@@ -101,7 +120,7 @@ class StoredCorpus:
             before = record
             try:
                 result = read(before)
-            except (InputError, NotFoundError, StateError):
+            except Exception:  # half of one version and half of another can fail in any way
                 if (record := self.record()).version == before.version:
                     raise
             else:
@@ -122,10 +141,3 @@ class StoredCorpus:
         with self.writing():
             reader = self.when_ready(lambda record: open_reader(self.connection, record))
             yield reader.vocabulary, reader.sense_identity(), reader.settings, reader.portable()
-
-    def loaded_from(
-        self, labeled: LabeledCorpus, window: int | None, min_count: int | None, min_edge_weight: int = 1
-    ) -> bool:
-        """Whether the corpus was loaded from exactly this, with no document added or removed since."""
-        settings = Settings.of(labeled, window, min_count, min_edge_weight)
-        return self.record()["digest"] == digest(labeled, settings)

@@ -75,14 +75,15 @@ class Writer:
 
     def repeat(self, name: str, /, *, limit: int, **parameters: Any) -> None:
         """Run a statement that handles up to ``$limit`` things and returns ``done``, until none is left."""
-        while True:
-            try:
-                if self.write(name, limit=limit, **parameters)[0]["done"] < limit:
-                    return
-            except TooLargeError:
-                if limit == 1:
-                    raise
-                limit //= 2
+        more = True
+
+        def handle(things: slice) -> None:
+            nonlocal more
+            size = things.stop - things.start
+            more = more and self.write(name, limit=size, **parameters)[0]["done"] >= size
+
+        while more:
+            self._halving[name].run(handle, slice(0, limit))
 
     def transact(self, work: Callable[[Transaction], T]) -> T:
         """Commit ``work`` exactly once. It may be called more often, so it must only run statements."""

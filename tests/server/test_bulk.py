@@ -84,11 +84,10 @@ def pid(server):
 )
 def test_anything_of_the_users_keeps_the_database_from_being_replaced(own, create, remove):
     db, server, _ = own
-    job = sizing.estimate(labeled())
-    assert bulk.obstacle(server, db._store.connection, job) == NAME
+    assert bulk._holds_only(db._store.connection, NAME)
     db.query(create, name=NAME)
     try:
-        assert bulk.obstacle(server, db._store.connection, job) is None
+        assert not bulk._holds_only(db._store.connection, NAME)
         assert not bulk.drop(server, db._store.connection, NAME, detach=False)
     finally:
         db.query(remove)

@@ -19,7 +19,7 @@ def test_a_wrong_password_is_named_and_no_password_is_shown(db, address, caplog)
     with pytest.raises(ServerError, match=r"refused the login.*NEO4J_PASSWORD") as caught:
         ise.connect(password=secret)
     with ise.connect() as right:
-        shown = repr(right) + repr(vars(right._connection))
+        shown = repr(right) + repr(vars(right._store.connection))
     assert address.password not in shown + caplog.text + "".join(traceback.format_exception(caught.value))
 
 

@@ -104,10 +104,12 @@ def test_any_rows_can_be_exported_by_a_pickled_reader(graph, address):
 
 
 def test_a_taken_name_is_refused_without_replace(db, graph, labeled):
-    with pytest.raises(ExistsError, match="--replace"):
+    with pytest.raises(ExistsError, match="replace=True"):
         db.load(graph.name, labeled, window=1)
-    assert graph._stored.loaded_from(labeled, None, None)
-    assert not graph._stored.loaded_from(labeled, 1, None)
+    for other in ({"window": 1}, {"compact": True}):
+        with pytest.raises(ExistsError):
+            ise.load(labeled.corpus, name=graph.name, db=db, resume=True, **other)
+    assert ise.load(labeled.corpus, name=graph.name, db=db, resume=True).status() == graph.status()
 
 
 @pytest.mark.parametrize("statement", ["load/nodes", "load/co_occurs", "corpus/update"])
@@ -131,7 +133,7 @@ def test_a_cut_replace_leaves_the_old_corpus_or_the_new(
         db.load(graph.name, labeled, window=1, replace=True)
     assert db.graph(graph.name).export() == ise.build_network(labeled, window=window)
     db.drop(graph.name)
-    assert leftovers(graph.name) == leftovers("~" + graph.name) == 0
+    assert leftovers(graph.name) == leftovers("~" + graph.name) == leftovers("~~" + graph.name) == 0
 
 
 def test_a_cut_drop_is_finished_by_dropping_again(db, graph, cut, leftovers, vectors_for):

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from ise_graph.runtime import progress
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.changes.finding import ABSENT, KEYS, WEIGHTS, Finder, Node, ids_of
-from ise_graph.store.changes.plan import Edges, Nodes, Plan, delete_plan, read_plan, write_plan
+from ise_graph.store.changes.plan import KEPT_AT_ZERO, Edges, Nodes, Plan, delete_plan, read_plan, write_plan
 from ise_graph.store.changes.planning import plan_change
 from ise_graph.store.changes.restoring import restore_vectors
 from ise_graph.store.content import TARGETS
@@ -109,12 +109,12 @@ def _write_edges(
 ) -> None:
     sources, targets = senses[edges.sources], ends[edges.targets]
     found = Finder(writer.connection, writer.corpus).edges(type, sources, targets)
-    missing = (sources != ABSENT) & (targets != ABSENT) & (edges.weights > 0)
+    missing = (sources != ABSENT) & (targets != ABSENT) & (edges.weights != 0)
     missing[found["pair"]] = False
     new = edges.where(missing)
     if len(new.weights):
         weights = csr_array(
-            (np.ceil(new.weights), (new.sources, new.targets)), shape=(len(senses), len(ends))
+            (np.ceil(new.weights).clip(0), (new.sources, new.targets)), shape=(len(senses), len(ends))
         )
         create_edges(writer, type, weights, senses, ends, task.advance)
 
@@ -126,7 +126,8 @@ def _write_edges(
         source=sources[found["pair"]],
         final=np.where(found["pair"].duplicated(), np.minimum(found["weight"], room), room),
     )
-    kept, gone = found[(found["final"] > 0) & (found["final"] != found["weight"])], found[found["final"] == 0]
+    stays = (found["final"] > 0) | (edges.weights[found["pair"]] == KEPT_AT_ZERO)
+    kept, gone = found[stays & (found["final"] != found["weight"])], found[~stays]
     columns = {
         "ids": kept["id"].to_numpy(),
         "sources": kept["source"].to_numpy(),

@@ -44,7 +44,7 @@ def check(finder: Finder, record: CorpusRecord) -> pd.DataFrame:
             ids[kind] = _check_nodes(finder, kind, columns, keys[kind], problems)
     sizes = dict.fromkeys(SIZES, 0) | {"documents": len(labeled)}
     if content:
-        edges = EdgeCheck(finder, keys, ids, problems).run(content)
+        edges = EdgeCheck(finder, keys, ids, problems, record["compact"] or 0).run(content)
         sizes |= {**content.counts, "tokens": content.tokens, "edges": edges}
     for name in SIZES:
         if record[name] != sizes[name]:

@@ -22,12 +22,16 @@ _COST_OF_A_SENSE = 10  # in edges
 
 @dataclass(frozen=True)
 class EdgeCheck:
-    """``keys`` and ``ids`` are of the expected nodes, by kind. The edges of a missing one are passed over."""
+    """``keys`` and ``ids`` are of the expected nodes, by kind. The edges of a missing one are passed over.
+
+    A context edge lighter than ``heavy`` needs no relationship.
+    """
 
     finder: Finder
     keys: Mapping[str, Sequence[Key]]
     ids: Mapping[str, Ids]
     problems: Problems
+    heavy: int
 
     def run(self, content: Content) -> int:
         """Returns the number of context edges that the documents give."""
@@ -72,7 +76,7 @@ class EdgeCheck:
             self.problems.add(f"{type} {problem}", len(pairs), map(describe, range(len(pairs))))
 
         times: NDArray[np.int64] = np.bincount(places[places >= 0], minlength=len(pairs))
-        report("is missing", pairs[times == 0])
+        report("is missing", pairs[(times == 0) & (weights >= (self.heavy if type == "CO_OCCURS" else 0))])
         report("is there more than once", pairs[times > 1])
         report("is not from the documents", stored[places < 0])
         known = np.flatnonzero(places >= 0)

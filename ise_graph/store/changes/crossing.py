@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ise_graph.store.changes.finding import Finder, Node, as_count, as_names
 from ise_graph.store.changes.plan import Nodes
-from ise_graph.text.settings import Settings
+from ise_graph.store.records import CorpusRecord
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,9 @@ class Crossing:
     rare_words: Nodes
 
 
-def find_crossing(finder: Finder, settings: Settings, old: Sequence[Node], new: Sequence[Node]) -> Crossing:
+def find_crossing(finder: Finder, record: CorpusRecord, old: Sequence[Node], new: Sequence[Node]) -> Crossing:
     """``old`` are the stored documents that go or are replaced, and ``new`` those that come."""
+    settings = record.settings
     floor, gain = settings.min_count, _tokens(new)
     gain.subtract(_tokens(old))
     kept = finder.named("words", gain, ["count"])
@@ -38,7 +39,7 @@ def find_crossing(finder: Finder, settings: Settings, old: Sequence[Node], new: 
 
     # An edge that was left out as light has no stored weight to add to, so everything is recounted.
     reached = None
-    if settings.min_edge_weight == 1:
+    if settings.min_edge_weight == 1 and not record["compact"]:
         reached = finder.documents_of(falling).union(*(as_names(rare[word]["documents"]) for word in rising))
     changed = {node["id"] for node in (*old, *new)}
     bystanders = [

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, diags_array, vstack
 
 from ise_graph.network.building import context_blocks, index_senses
+from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.store.changes.crossing import Crossing
-from ise_graph.store.changes.finding import Key, Node
+from ise_graph.store.changes.finding import Finder, Key, Node
 from ise_graph.store.changes.plan import Edges
 from ise_graph.store.documents import to_labeled
 from ise_graph.store.nodes import Ids
@@ -21,7 +22,8 @@ class Difference:
     """``keys`` has, by kind, the nodes that the change reaches, and all else is by their rows.
 
     For each sense, ``tokens`` and ``documents`` are how many of these it gains. The weights of ``contexts``
-    and ``mentions`` are gains too. A loss is negative.
+    and ``mentions`` are gains too. A loss is negative. ``counted`` has the weights that the documents at
+    hand gave the pairs of ``contexts`` before; in a compact corpus, those are all documents.
     """
 
     keys: dict[str, list[Key]]
@@ -31,10 +33,11 @@ class Difference:
     documents: Ids
     contexts: Edges
     mentions: Edges
+    counted: Ids
 
 
 def count_difference(
-    record: CorpusRecord, old: Sequence[Node], new: Sequence[Node], crossing: Crossing
+    finder: Finder, record: CorpusRecord, old: Sequence[Node], new: Sequence[Node], crossing: Crossing
 ) -> Difference:
     settings, nodes = record.settings, [*old, *crossing.bystanders, *new]
     labeled = to_labeled(record, ({**node, "ise_position": row} for row, node in enumerate(nodes)))
@@ -44,7 +47,9 @@ def count_difference(
     if not len(corpus.tokens):
         none = np.zeros(0, np.int64)
         keys = {"senses": [], "words": [], "identities": [], "documents": documents}
-        return Difference(keys, none, none, none, none, Edges(none, none, none), Edges(none, none, none))
+        return Difference(
+            keys, none, none, none, none, Edges(none, none, none), Edges(none, none, none), none
+        )
 
     names, token_senses = index_senses(labeled, 1)
     rows = np.repeat(np.arange(len(nodes)), corpus.lengths)
@@ -59,7 +64,11 @@ def count_difference(
 
     contexts_before, before = count(rows < len(nodes) - len(new), crossing.rare_before)
     contexts_after, after = count(rows >= len(old), crossing.rare_after)
-    contexts, mentions = _gains(contexts_before, contexts_after), _gains(before, after)
+    tokens, reached = after.sum(axis=1) - before.sum(axis=1), contexts_after != contexts_before
+    if record["compact"]:
+        reached += _of_deleted_nodes(finder, names, np.flatnonzero(tokens > 0), contexts_before)
+    contexts, counted = _gains(contexts_before, contexts_after, reached)
+    mentions, _ = _gains(before, after, after != before)
 
     senses = np.union1d(contexts.sources, mentions.sources)
     words = np.union1d(contexts.targets, names.sense_words[senses])
@@ -74,7 +83,7 @@ def count_difference(
         keys,
         sense_words=np.searchsorted(words, names.sense_words[senses]),
         sense_identities=np.searchsorted(identities, names.sense_identities[senses]),
-        tokens=(after.sum(axis=1) - before.sum(axis=1))[senses],
+        tokens=tokens[senses],
         documents=(np.diff(after.indptr) - np.diff(before.indptr))[senses],
         contexts=Edges(
             np.searchsorted(senses, contexts.sources),
@@ -82,9 +91,26 @@ def count_difference(
             contexts.weights,
         ),
         mentions=mentions._replace(sources=np.searchsorted(senses, mentions.sources)),
+        counted=counted,
     )
 
 
-def _gains(before: csr_array, after: csr_array) -> Edges:
-    gains = (after - before).tocoo()
-    return Edges(gains.row, gains.col, gains.data).where(gains.data != 0)
+def _gains(before: csr_array, after: csr_array, reached: csr_array) -> tuple[Edges, Ids]:
+    """The gains of the pairs that ``reached`` marks, and their weights before."""
+    rows, columns = reached.nonzero()
+    if not len(rows):  # for which scipy gives no array
+        return Edges(rows, columns, np.zeros(0, np.int64)), np.zeros(0, np.int64)
+    return Edges(rows, columns, after[rows, columns] - before[rows, columns]), before[rows, columns]
+
+
+def _of_deleted_nodes(finder: Finder, names: Vocabulary, senses: Ids, contexts: csr_array) -> csr_array:
+    """Marks the edges of those of these senses, and of their words, that the user has deleted.
+
+    Such a node may come back now, and its light edges must not come back with it.
+    """
+    words = np.unique(names.sense_words[senses])
+    rows, columns = np.zeros(len(names)), np.zeros(len(names.words))
+    keys = names.table(senses)[["word", "identity"]].to_numpy().tolist()
+    rows[senses] = [node is None for node in finder.nodes("senses", keys)]
+    columns[words] = [node is None for node in finder.nodes("words", [[names.words[w]] for w in words])]
+    return csr_array((diags_array(rows) @ contexts + contexts @ diags_array(columns)) > 0)

@@ -18,6 +18,9 @@ from ise_graph.store.connection import Connection
 from ise_graph.store.snapshots import read_chunks, write_chunks
 from ise_graph.store.writer import Writer
 
+# In place of a weight: in a compact corpus, a relationship of weight 0 keeps a deleted light edge deleted.
+KEPT_AT_ZERO = -1
+
 _RUN = 0  # a plan is stored as a snapshot is, under a number that no run has
 _CHUNKS_PER_BATCH = 8
 
@@ -47,17 +50,30 @@ class Edges(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """``nodes`` is by kind and ``edges`` by type. ``sizes`` are the Corpus node's afterwards."""
+    """``nodes`` is by kind and ``edges`` by type. ``sizes`` are the Corpus node's afterwards.
+
+    ``replaced`` has the ids of the documents that were there, and get new properties.
+    """
 
     nodes: dict[str, Nodes]
     edges: dict[str, Edges]
     sizes: dict[str, int]
     detach: bool
+    replaced: list[str]
+
+    def outcomes(self) -> dict[str, str]:
+        """By id, whether each document that changes is "added", "replaced" or "removed"."""
+        documents = self.nodes["documents"]
+        added = {documents.keys[row][0]: "added" for row, _ in documents.properties}
+        removed = {documents.keys[row][0]: "removed" for row in documents.doomed}
+        return added | dict.fromkeys(self.replaced, "replaced") | removed
 
 
 def write_plan(writer: Writer, plan: Plan) -> None:
     nodes = {kind: vars(each) for kind, each in plan.nodes.items()}
-    header = json.dumps({"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach})
+    header = json.dumps(
+        {"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach, "replaced": plan.replaced}
+    )
     columns: dict[str, Any] = {
         f"{type}_{name}": column
         for type, edges in plan.edges.items()
@@ -65,7 +81,7 @@ def write_plan(writer: Writer, plan: Plan) -> None:
     }
     file = io.BytesIO()
     np.savez_compressed(file, header=np.frombuffer(header.encode(), np.uint8), **columns)
-    write_chunks(writer, _RUN, file)
+    write_chunks(writer, _RUN, file, "Writing the plan")
 
 
 def delete_plan(writer: Writer) -> None:
@@ -78,7 +94,7 @@ def read_plan(connection: Connection, corpus: str) -> Plan:
             header = json.loads(arrays["header"].tobytes())
             nodes = {kind: Nodes(**each) for kind, each in header["nodes"].items()}
             edges = {type: Edges(*(arrays[f"{type}_{name}"] for name in Edges._fields)) for type in WEIGHTS}
-            return Plan(nodes, edges, header["sizes"], header["detach"])
+            return Plan(nodes, edges, header["sizes"], header["detach"], header.get("replaced", []))
     except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
         raise StateError(
             f"A change to {corpus!r} was cut short, and cannot be finished: its IseChunk nodes were changed "

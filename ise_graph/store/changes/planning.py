@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from ise_graph.store.changes.crossing import Crossing, find_crossing
 from ise_graph.store.changes.difference import Difference, count_difference
 from ise_graph.store.changes.finding import ABSENT, Finder, Key, Node, as_count, as_names, ids_of
-from ise_graph.store.changes.plan import Edges, Nodes, Plan
+from ise_graph.store.changes.plan import KEPT_AT_ZERO, Edges, Nodes, Plan
 from ise_graph.store.content import TARGETS
 from ise_graph.store.nodes import Ids
 from ise_graph.store.records import CorpusRecord
 
 Mask = NDArray[np.bool_]
+_Light = tuple[Ids | int, Ids | int]  # what pairs weigh without a relationship, before a change and after
 
 _OPTIONAL = ("label", "labels", "ise_metadata")  # our properties that a document may lack
 
@@ -49,8 +50,8 @@ def plan_change(
     finder: Finder, record: CorpusRecord, old: Sequence[Node], new: Sequence[Node], detach: bool
 ) -> Plan:
     """``old`` are the stored documents that go or are replaced, and ``new`` those that come."""
-    crossing = find_crossing(finder, record.settings, old, new)
-    difference = count_difference(record, old, new, crossing)
+    crossing = find_crossing(finder, record, old, new)
+    difference = count_difference(finder, record, old, new, crossing)
     found = finder.nodes("words", difference.keys["words"], ["senses"])
     words = _words(difference.keys["words"], found, crossing)
     senses = _senses(finder, difference, words)
@@ -77,13 +78,15 @@ def plan_change(
     }
     edges, created = {}, {}
     for type, each in differences.items():
-        edges[type], created[type] = _edges(finder, type, each, senses, fates[TARGETS[type]])
+        light = _light(record, difference) if type == "CO_OCCURS" else (0, 0)
+        edges[type], created[type] = _edges(finder, type, each, senses, fates[TARGETS[type]], light)
 
     growth = {kind: fate.growth.sum() for kind, fate in fates.items()}
     growth |= {"tokens": difference.tokens.sum(), "edges": created["CO_OCCURS"]}
     sizes = {key: max(as_count(record[key]) + int(gain), 0) for key, gain in growth.items()}
     nodes = {kind: fate.nodes() for kind, fate in fates.items()}
-    return Plan({**nodes, "rare_words": crossing.rare_words}, edges, sizes, detach)
+    replaced = sorted({node["id"] for node in old} & {node["id"] for node in new})
+    return Plan({**nodes, "rare_words": crossing.rare_words}, edges, sizes, detach, replaced)
 
 
 def _words(keys: list[Key], found: list[Node | None], crossing: Crossing) -> _Fate:
@@ -149,13 +152,25 @@ def _documents(finder: Finder, keys: list[Key], old: Sequence[Node], new: Sequen
     return _Fate(keys, ids_of(finder.nodes("documents", keys)), stays, properties)
 
 
-def _edges(finder: Finder, type: str, gains: Edges, senses: _Fate, targets: _Fate) -> tuple[Edges, int]:
-    """The final weights, and how many more edges there are afterwards."""
-    found = finder.edges(type, senses.ids[gains.sources], targets.ids[gains.targets])
-    weights = np.bincount(found["pair"], found["weight"], len(gains.weights))
-    existed = np.bincount(found["pair"], minlength=len(weights)) > 0
+def _light(record: CorpusRecord, difference: Difference) -> _Light:
+    heavy, before = record["compact"] or 0, difference.counted
+    after = before + difference.contexts.weights
+    return before * (before < heavy), after * (after < heavy)
+
+
+def _edges(
+    finder: Finder, type: str, gains: Edges, senses: _Fate, targets: _Fate, light: _Light
+) -> tuple[Edges, int]:
+    """The final weights of the relationships, and how many more edges there are afterwards."""
+    sources, ends = senses.ids[gains.sources], targets.ids[gains.targets]
+    found = finder.edges(type, sources, ends)
+    existed = np.bincount(found["pair"], minlength=len(gains.weights)) > 0
+    unstored = np.where(~existed & (sources != ABSENT) & (ends != ABSENT), light[0], 0)
+    before = np.bincount(found["pair"], found["weight"], len(existed)) + unstored
     stays = senses.stays[gains.sources] & targets.stays[gains.targets]
-    weights = np.where(stays, np.maximum(weights + gains.weights, 0), 0)
+    after = np.where(stays, np.maximum(before + gains.weights, 0), 0)
+    needed = after != np.where(stays, light[1], 0)
+    weights = np.where(needed, np.where(after == 0, KEPT_AT_ZERO, after), 0)
     # A weight that was edited to something other than a number is left as it is.
-    final = gains._replace(weights=weights).where((weights > 0) | (existed & (weights == 0)))
-    return final, int((~existed & (weights > 0)).sum() - (existed & (weights == 0)).sum())
+    final = gains._replace(weights=weights).where((needed | existed) & ~np.isnan(after))
+    return final, int((needed | (after > 0)).sum() - (existed | (unstored > 0)).sum())

@@ -1,0 +1,53 @@
+"""What a job settles before its slow steps: the corpus's name, its options, and whether it may go ahead."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ise_graph.graph.database import Database, store_of
+from ise_graph.graph.embedding import check_training
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
+from ise_graph.store.loading import may_resume, name_taken
+from ise_graph.store.records import check_name
+from ise_graph.store.schema import require_rights
+
+
+def corpus_name(source: Any, name: str | None) -> str:
+    """The name as given, or else that of the first file."""
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if name is None and isinstance(first, str | os.PathLike) and os.fspath(first) != "-":
+        name = Path(first).resolve().name.partition(".")[0] or None
+    if name is None:
+        raise InputError("Name the corpus with --name.")
+    check_name(name)
+    return name
+
+
+def implied_identity(identity: str | None, **options: float | None) -> str | None:
+    """The kind of identity that is named, or that an option of only one kind stands for."""
+    for option, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
+        if options[option] is not None and (identity := identity or kind) != kind:
+            raise InputError(
+                f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
+            )
+    return identity
+
+
+def refuse_taken(db: Database, name: str, *, replace: bool, resume: bool) -> None:
+    """The store would refuse the name too, but only after the identities were found, which can be slow."""
+    stored = store_of(db).find(name)
+    if stored and stored.readable and not (replace or may_resume(stored, resume)):
+        raise name_taken(name)
+    if stored and replace and stored["meanings"]:
+        log.warning(
+            f"The stored meanings of {name!r}, and the names that you gave them, go with the old corpus."
+        )
+
+
+def refuse_training(db: Database, options: Mapping[str, Any]) -> None:
+    """Bad options, or a user who may not publish, would otherwise be refused only after the load."""
+    check_training(**options)
+    if not (store := store_of(db)).local:
+        require_rights(store.connection)
