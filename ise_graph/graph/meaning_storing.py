@@ -18,6 +18,7 @@ from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ExistsError, InputError, listing, require_count
 from ise_graph.store.dropping import refuse_attached
 from ise_graph.store.meanings import writing
+from ise_graph.store.meanings.checking import findings
 from ise_graph.store.meanings.pending import clear_pending
 from ise_graph.store.meanings.reading import recipe_text
 from ise_graph.store.stored import StoredCorpus
@@ -54,6 +55,7 @@ def store_meanings(
             # Finding these again would give the same, which is how a run that was cut short goes on.
             same = (recipe_text(finder.recipe), True)
             kept = {word for word in kept if (known[word].recipe, known[word].as_found) == same}
+            kept -= {word for word, *_ in findings(reader_of(stored), labeled, sorted(kept))}
         elif kept:
             notify = progress.log.info if typed is None else progress.log.warning
             notify(

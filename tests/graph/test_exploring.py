@@ -21,6 +21,7 @@ def labeled():
 def graph(db, labeled):
     graph = db.load(f"test-{uuid.uuid4().hex}", labeled, min_count=1)
     graph.publish(ise.train(graph.export(), vector_size=16, samples=300_000))
+    graph.store_meanings(["light", "bulb"], encoder="corpus")
     yield graph
     db.drop(graph.name)
 
@@ -36,7 +37,7 @@ def cosine(a, b):
 
 @pytest.mark.parametrize("query", library().values(), ids=library())
 def test_each_query_gives_the_columns_that_its_header_lists(graph, query):
-    given = {"word": "light", "identity": "lamps", "other": "bags"}
+    given = {"word": "light", "identity": "lamps", "other": "bags", "meaning": 1}
     table = graph.query(query.name, **{key: given[key] for key in query.required})
     assert len(table) > 0
     assert ", ".join(table.columns) == re.search("// Columns: (.*)", query.text)[1]

@@ -15,7 +15,7 @@ THEMES = {
 def sentence(random, theme, word):
     words = random.choice(THEMES[theme], 14).tolist()
     words[7] = word
-    return " ".join(words).capitalize() + "."
+    return "The " + " ".join(words) + "."
 
 
 def write(count=90, seed=0, prefix="d"):

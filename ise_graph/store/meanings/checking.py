@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -9,12 +10,15 @@ import pandas as pd
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
+from ise_graph.store.batches import slices
 from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.changes.problems import Problems
 from ise_graph.store.meanings.reading import MeaningReader, StoredShelf, Uses
 from ise_graph.store.statements import statement
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import mentions_of_token
+
+Finding = tuple[str, str, str]  # a word, its problem, and an example of that
 
 _WORDS_AT_ONCE = 1_000
 
@@ -25,43 +29,47 @@ def check_meanings(reader: MeaningReader, labeled: LabeledCorpus) -> pd.DataFram
         advice = f"if the add or remove was cut short, run it again, or `ise embed {shlex.quote(name)}`"
         problems.one("changed documents do not have their meanings yet", advice)
         return problems.table()
-    words, shelf = list(reader.words()), StoredShelf(reader, labeled.corpus)
+    for _, problem, example in findings(reader, labeled, list(reader.words())):
+        problems.one(problem, example)
+    return problems.table()
+
+
+def findings(reader: MeaningReader, labeled: LabeledCorpus, words: list[str]) -> Iterator[Finding]:
+    """What is wrong with these stored words."""
+    shelf, min_count = StoredShelf(reader, labeled.corpus), reader.record.settings.min_count
     with progress.task("Checking meanings", total=len(words)) as task:
-        for first in range(0, len(words), _WORDS_AT_ONCE):
-            some = words[first : first + _WORDS_AT_ONCE]
-            nodes = _by_word(reader.nodes(some, ["count", "ise_recipe", "ise_inventory"]))
-            rows = _by_word(list(reader.rows("meanings/uses", some, ["ise_places", "starts", "ends"])))
-            for word in nodes.keys() & rows.keys():
+        for part in slices(len(words), _WORDS_AT_ONCE):
+            nodes = _by_word(reader.nodes(words[part], ["count", "ise_recipe", "ise_inventory"]))
+            rows = _by_word(list(reader.rows("meanings/uses", words[part], ["ise_places", "starts", "ends"])))
+            for word in sorted(nodes.keys() & rows.keys()):
                 try:
                     reader.model_in(nodes[word])
                     with reader.undamaged(word):
                         uses = [shelf.uses_in(row, 2) for row in rows[word]]
-                        _check_word(labeled, reader.record.settings.min_count, nodes[word], uses, problems)
+                        yield from _of_word(labeled, min_count, nodes[word], uses)
                 except StateError:
-                    problems.one("word's meanings are damaged", repr(word))
-            task.advance(len(some))
-    for _, [row] in Finder(reader.connection, name).each(statement("meanings/unjoined"), "words", words):
-        problems.add("meaning's MEANING_OF differs", len(row["words"]), map(repr, row["words"]))
-    return problems.table()
+                    yield word, "word's meanings are damaged", repr(word)
+            task.advance(part.stop - part.start)
+    finder = Finder(reader.connection, reader.record["name"])
+    for _, [row] in finder.each(statement("meanings/unjoined"), "words", words):
+        yield from ((word, "meaning's MEANING_OF differs", repr(word)) for word in row["words"])
 
 
 def _by_word(rows: list[Node]) -> dict[str, list[Node]]:
     return {word: list(own) for word, own in groupby(rows, lambda row: row["word"])}
 
 
-def _check_word(
-    labeled: LabeledCorpus, min_count: int, nodes: list[Node], uses: list[Uses], problems: Problems
-) -> None:
+def _of_word(labeled: LabeledCorpus, min_count: int, nodes: list[Node], uses: list[Uses]) -> Iterator[Finding]:
     word = nodes[0]["word"]
     mentions = mentions_of_token(labeled.corpus, word)
     stored = np.hstack([np.vstack([use.positions, use.values]) for use in uses])
     expected = np.vstack([mentions.positions, mentions.starts, mentions.ends])
     if not np.array_equal(stored[:, np.argsort(stored[0])], expected):
-        problems.one("word's USED_IN are not its mentions", repr(word))
+        yield word, "word's USED_IN are not its mentions", repr(word)
     for node, use in zip(nodes, uses, strict=True):
         title, count = f"{word!r} {use.number}", len(use.positions)
         if node["count"] != count:
-            problems.one("meaning's `count` differs", f"{title}: {node['count']!r}, not {count}")
+            yield word, "meaning's `count` differs", f"{title}: {node['count']!r}, not {count}"
         counts = Counter(labeled.identities[row] for row in labeled.token_identities[use.positions].tolist())
         if node["identities"] != (counts if len(mentions) >= min_count else {}):
-            problems.one("meaning's EXPRESSES differ", title)
+            yield word, "meaning's EXPRESSES differ", title
