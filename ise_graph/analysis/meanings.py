@@ -73,7 +73,7 @@ def meaning_table(
             count / len(found.numbers),
             _identities(labeled, found, number),
             found.contexts[number],
-            _examples(found, number),
+            [sentence for _, sentence in found.examples(number, _EXAMPLES)],
             shares.loc[shares["meaning"] == number, SHARE_COLUMNS].to_dict("records"),
         )
         for number in sorted(found.names)
@@ -101,9 +101,3 @@ def _identities(labeled: LabeledCorpus, found: WordMeanings, number: int) -> lis
     rows, counts = np.unique(own, return_counts=True)
     ranked = sorted(zip((-counts).tolist(), (labeled.identities[row] for row in rows), strict=True))
     return [name for _, name in ranked]
-
-
-def _examples(found: WordMeanings, number: int) -> list[str]:
-    """Typical sentences or, where those were filtered out or removed, the first that remain."""
-    chosen = [*found.typical[number], *np.flatnonzero(found.numbers == number)[:_EXAMPLES].tolist()]
-    return list(dict.fromkeys(found.mentions.select(chosen).sentences))[:_EXAMPLES]

@@ -17,6 +17,7 @@ from ise_graph.runtime.errors import InputError, NotFoundError, require_count
 from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions, find_mentions
+from ise_graph.text.sentences import flaws
 
 T = TypeVar("T")
 EncoderName = str | os.PathLike[str] | Encoder
@@ -62,6 +63,18 @@ class WordMeanings:
     @property
     def encoder(self) -> str:
         return str(self.recipe.encoder)
+
+    def examples(self, number: int, count: int) -> list[tuple[int, str]]:
+        """Typical mentions with their sentences, prose first. If too few are left, others stand in."""
+        typical = self.typical[number]
+        others = np.flatnonzero(self.numbers == number)[: count * (len(typical) < count)].tolist()
+        seen: dict[str, tuple[int, int]] = {}
+        for mention in typical + others:
+            [sentence] = self.mentions.select([mention]).sentences
+            seen.setdefault(sentence, (flaws(sentence), mention))
+            if sum(not faults for faults, _ in seen.values()) >= count:
+                break
+        return [(seen[sentence][1], sentence) for sentence in sorted(seen, key=lambda s: seen[s][0])[:count]]
 
     def select(self, kept: NDArray[np.bool_]) -> Self:
         """The same meanings, with some of the mentions."""

@@ -13,6 +13,9 @@ _PREFIX = re.compile(rf"(?:{_QUOTE})*[ \t]*")
 _BREAK = re.compile(rf"\n(?:{_QUOTE})*")
 _FIELD = re.compile(r"[A-Z][\w-]*: ")
 _ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s|[-=_*~]{2,}")
+_SHORTEST, _LONGEST = 40, 260  # bytes and characters: a short sentence of Chinese says more
+_NOT_PROSE = re.compile(r"[\\{}<>|=_*^~#@\[\]`]|\w[./]\w+[./]\w|\w\(|\s[,.](?=.)|[\d:]{5}")
+_ENDED = re.compile(r"[.!?。！？।؟][\"'”’»)」]*$")
 
 
 def sentence_around(text: str, start: int, end: int, language: str | None = None) -> tuple[int, int]:
@@ -38,6 +41,12 @@ def sentence_around(text: str, start: int, end: int, language: str | None = None
 def one_line(passage: str) -> str:
     """A passage without its line breaks, and without the quoting marks that start the lines of a reply."""
     return " ".join(_BREAK.sub(" ", passage).split())
+
+
+def flaws(sentence: str) -> int:
+    """How far it is from a plain sentence: signs of code, markup or formulas, and an awkward length."""
+    fragment, unended = len(sentence.encode(errors="replace")) < _SHORTEST, not _ENDED.search(sentence)
+    return len(_NOT_PROSE.findall(sentence)) + 2 * fragment + len(sentence) // _LONGEST + unended
 
 
 @lru_cache(8)  # a paragraph often has the word several times

@@ -59,7 +59,9 @@ def _by_word(rows: list[Node]) -> dict[str, list[Node]]:
     return {word: list(own) for word, own in groupby(rows, lambda row: row["word"])}
 
 
-def _of_word(labeled: LabeledCorpus, min_count: int, nodes: list[Node], uses: list[Uses]) -> Iterator[Finding]:
+def _of_word(
+    labeled: LabeledCorpus, min_count: int, nodes: list[Node], uses: list[Uses]
+) -> Iterator[Finding]:
     word = nodes[0]["word"]
     mentions = mentions_of_token(labeled.corpus, word)
     stored = np.hstack([np.vstack([use.positions, use.values]) for use in uses])

@@ -65,10 +65,11 @@ def delete_words(writer: Writer, words: Sequence[str]) -> None:
 def _nodes(found: WordMeanings, vectors: Vectors) -> list[dict[str, Any]]:
     word, corpus, nodes = found.mentions.word, found.mentions.corpus, []
     for number, name in found.names.items():
-        typical = found.mentions.select(found.typical[number] or np.flatnonzero(found.numbers == number)[:1])
+        best = dict(found.examples(number, 1))
+        typical = found.mentions.select(list(dict.fromkeys([*best, *found.typical[number]])))
         properties = {
             "name": name,
-            "example": next(iter(typical.select(slice(1)).sentences), None),
+            "example": next(iter(best.values()), None),
             "contexts": found.contexts[number],
             "encoder": found.encoder,
             "ise_found_name": None if found.edited else name,
