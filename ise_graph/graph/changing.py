@@ -1,5 +1,6 @@
 """Adding and removing the documents of a stored corpus."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from numbers import Integral
@@ -25,12 +26,17 @@ _FITTING = ("threshold", "topics", "iterations", "seed")
 def add(
     stored: StoredCorpus, corpus: Corpus | LabeledCorpus, *, refit: bool = False, detach: bool = False
 ) -> dict[str, Any]:
+    cut = stored.cut_change()  # which `writing` finishes, and which counts as this call's work
     with stored.writing(detach):
         old, new = sort_out(stored.finder(), stored.record().settings, corpus)
         if stored.store.local:
             require_heap(new)
         refitted = _change(stored, old, new, refit, detach)
-        done = {"added": len(new) - len(old), "replaced": len(old), "unchanged": len(corpus) - len(new)}
+        documents = (corpus if isinstance(corpus, Corpus) else corpus.corpus).documents
+        present = {document.id for document in documents} - {node["id"] for node in new}
+        resumed = Counter(outcome for id, outcome in cut.items() if id in present)
+        added, replaced = len(new) - len(old) + resumed["added"], len(old) + resumed["replaced"]
+        done = {"added": added, "replaced": replaced, "unchanged": len(corpus) - added - replaced}
         return {**stored.status(), **done, "refitted": refitted}
 
 
@@ -40,13 +46,14 @@ def remove(
     if isinstance(ids, bytes | pd.DataFrame) or not isinstance(ids, str | Integral | Iterable):
         raise InputError(f"remove needs the ids of documents, not {type(ids).__name__}.")
     wanted = list(dict.fromkeys(map(str, [ids] if isinstance(ids, str | Integral) else ids)))
+    cut = stored.cut_change()
     with stored.writing(detach):
         old = stored.finder().documents(wanted)
-        found = {node["id"] for node in old}
+        found = {node["id"] for node in old} | {id for id in wanted if cut.get(id) == "removed"}
         if missing := [id for id in wanted if id not in found]:
             log.warning(f"{stored.name!r} has no document with the id {listing(missing, 5)}.")
         refitted = _change(stored, old, [], refit, detach)
-        return {**stored.status(), "removed": len(old), "missing": missing, "refitted": refitted}
+        return {**stored.status(), "removed": len(found), "missing": missing, "refitted": refitted}
 
 
 def _change(

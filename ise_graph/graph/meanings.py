@@ -61,7 +61,11 @@ def meanings(
 ) -> pd.DataFrame:
     forms = typed_forms(word)
     return with_lexicon(
-        stored, lambda *known: meaning_table(*known, forms, **options), encoder, threshold, seed
+        stored,
+        lambda labeled, known: meaning_table(labeled, known, forms, **options),
+        encoder,
+        threshold,
+        seed,
     )
 
 
@@ -77,7 +81,7 @@ def concordance(
     forms = typed_forms(word)
     return with_lexicon(
         stored,
-        lambda *known: concordance_table(*known, forms, seed=seed, **options),
+        lambda labeled, known: concordance_table(labeled, known, forms, seed=seed, **options),
         encoder,
         threshold,
         seed,

@@ -36,7 +36,7 @@ class Pending(NamedTuple):
 
 def write_pending(writer: Writer, pending: Pending) -> None:
     writer.repeat("changes/delete_plan", limit=8, run=_RUN)
-    write_chunks(writer, _RUN, io.BytesIO(json.dumps(pending).encode()))
+    write_chunks(writer, _RUN, io.BytesIO(json.dumps(pending).encode()), "Noting the change")
     writer.update(meanings=True, meanings_pending=True, format=FORMAT)
 
 
