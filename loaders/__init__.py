@@ -1,6 +1,11 @@
-"""Files, frames and lists to a corpus."""
+"""Files, frames and lists to a corpus.
 
+The rest of ise-graph imports these names and no submodule, as only these are visible to mypy from there.
+"""
+
+from .formats.delimited import read_rows
 from .labels import align_labels
-from .reader import read
+from .reader import read, to_corpus
+from .reading import Reading
 
-__all__ = ["align_labels", "read"]
+__all__ = ["Reading", "align_labels", "read", "read_rows", "to_corpus"]

@@ -1,5 +1,6 @@
 """Which columns hold the text, the labels, the ids and the tags."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,11 +8,12 @@ from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
 from . import names
-from .shapes import distinct_labels, is_blank, mean_words, repeats, sample
+from .shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
 from .table import Table
 
 _PROSE_WORDS = 3.0
 _CLEAR_LEAD = 3.0
+_FEW_NUMBERS = 12
 
 
 def find(table: Table, wanted: Any) -> str | None:
@@ -85,7 +87,7 @@ def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
 
 
 def guess_id(table: Table, taken: Sequence[str]) -> str | None:
-    return next(iter(_named(_free(table, taken), names.ID)), None)
+    return table.roles.get("id") or next(iter(_named(_free(table, taken), names.ID)), None)
 
 
 def guess_tags(table: Table, text: Sequence[str]) -> str | None:
@@ -109,10 +111,11 @@ def guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
     if table.roles.get("tags"):
         return named[:1]
     free = [name for name in free if not _is_id(table, name)]
-    alike = [name for name in free if repeats(table.columns[name])]
+    possible = [name for name in free if not _is_count(table, name)]
+    alike = [name for name in possible if repeats(table.columns[name])]
     varied = [name for name in alike if distinct_labels(table.columns[name]) > 1]
     # A handful of rows may have as many labels, so there a lone short column is taken too.
-    lone = [name for name in free if len(table) < 20 and _is_short(table, name)]
+    lone = [name for name in possible if len(table) < 20 and _is_short(table, name)]
     rivals = named or varied or (alike if len(free) == 1 else []) or lone
     if len(rivals) > 1 and needed:
         raise InputError(
@@ -141,6 +144,16 @@ def _is_list(table: Table, name: str) -> bool:
 
 def _is_short(table: Table, name: str) -> bool:
     return distinct_labels(table.columns[name]) > 0 and mean_words(table.columns[name]) <= _PROSE_WORDS
+
+
+def _is_count(table: Table, name: str) -> bool:
+    """Numbers that are named as counts, or that trail off into many rare values."""
+    cells = [cell for cell in table.columns[name] if not is_blank(cell)]
+    if not all(map(is_number, cells)):
+        return False
+    counts = Counter(cells)
+    trailing = len(counts) > _FEW_NUMBERS and sum(count < 3 for count in counts.values()) > len(counts) / 10
+    return trailing or len(counts) > 100 or bool(names.COUNT.search(name))
 
 
 def _is_id(table: Table, name: str) -> bool:

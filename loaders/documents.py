@@ -1,11 +1,11 @@
 """A table's cells to the texts, ids, tags and metadata of documents."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ise_graph.runtime.errors import InputError
+from ise_graph.text.corpus import content_id
 
 from .labels import Labels
 from .limits import MAX_ID_BYTES
@@ -43,8 +43,7 @@ def ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Se
     for row, text in enumerate(texts):
         id = (as_label if whole else as_text)(given[row]).strip() if given else ""
         if not id:
-            content = "\0".join([text, *map(str.casefold, labels[row])])
-            id = hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+            id = content_id(text, labels[row])
             repeats[id] += 1
             id += f"-{repeats[id]}" if repeats[id] > 1 else ""
         found.append(id)

@@ -1,29 +1,28 @@
-"""Which format a file is in, and what a folder or an archive holds. Content decides before the name."""
+"""Files and folders to tables. A file's content decides its format, before its name."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
-from .conllu import looks_like_conllu, read_conllu
+from . import names
 from .decoding import Text, decode
-from .delimited import find_delimiter, read_delimited
-from .fasttext import looks_like_fasttext, read_fasttext
-from .json_records import looks_like_json, read_json
-from .lines import read_lines
-from .sources import Source, folder_members, of_path, opened, peek
+from .folders import choose_members, folder_columns, own_paths
+from .formats.conllu import looks_like_conllu, read_conllu
+from .formats.delimited import find_delimiter, read_delimited
+from .formats.fasttext import looks_like_fasttext, read_fasttext
+from .formats.json_records import looks_like_json, read_json
+from .formats.lines import read_lines
+from .sources import Source, folder_members, of_path, opened, peek, suffix
 from .table import Hints, Table
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text", "fasttext", "conllu")
-SUFFIXES = {
-    **{f".{format}": format for format in ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "conllu")},
-    **{".tab": "tsv", ".psv": "csv", ".ndjson": "jsonl", ".xls": "xlsx", ".xlsm": "xlsx", ".ods": "xlsx"},
-}
 _HEAD = 2**16
 _BINARY = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _FOREIGN = {
@@ -38,46 +37,77 @@ _FOREIGN = {
 }
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-_NOTES = re.compile(r"(readme|licen[cs]e|copying|citation)\b", re.IGNORECASE)
 
 
 def read_path(path: Path, hints: Hints) -> Iterator[Table]:
+    above = Path(os.path.abspath(path)).parts[1:]  # noqa: PTH100 (a link keeps its own name)
     if path.is_dir():
-        return _read_members(str(path), folder_members(path), hints)
-    return read_source(of_path(path), hints)
+        return _read_members(str(path), folder_members(path), hints, above)
+    source, [own] = of_path(path), own_paths([above], hints, pad=False)
+    if hints.earlier.file_is_document and not (hints.format or source.named_format):
+        with opened(source) as content:
+            if not isinstance(content, list):
+                return iter([_read_documents(str(path.absolute().parent), [source], [own], hints)])
+    return _in_folder(read_source(source, hints), own)
 
 
 def read_source(source: Source, hints: Hints) -> Iterator[Table]:
     with opened(source) as content:
         if isinstance(content, list):
-            yield from _read_members(source.name, content, hints)
+            yield from _read_members(source.name, content, hints, ())
         else:
-            yield _read_file(source, content, hints)
+            yield _read_alike(source, content, hints) or _read_file(source, content, hints)
+
+
+def _read_alike(source: Source, file: IO[bytes], hints: Hints) -> Table | None:
+    """The file as the earlier ones were laid out, if it is of their kind and that gives their columns."""
+    earlier = hints.earlier
+    layout = {
+        "header": None if earlier.headed else False,
+        **earlier.given,
+        "encoding": None,
+        "label_file": None,
+    }
+    layout = {
+        key: value for key, value in layout.items() if value is not None and getattr(hints, key) is None
+    }
+    if layout and suffix(source.name) in ("", *earlier.suffixes):
+        with suppress(InputError):
+            table = _read_file(source, file, replace(hints, **layout))
+            first = {names.key(cell) for cells in table.columns.values() for cell in cells[:1]}
+            if table.headed or not first & names.KNOWN or "header" in earlier.given:
+                found, known = set(map(names.key, table.columns)), set(map(names.key, earlier.columns))
+                if found <= known or hints.names - {"file", "folder"} <= found >= known:
+                    return table
+    file.seek(0)
+    return None
 
 
 def _read_file(source: Source, file: IO[bytes], hints: Hints) -> Table:
     format = hints.format or _binary_format(source.name, file)
     # Their libraries take long to import.
     if format == "parquet":
-        from .parquet import read_parquet
+        from .formats.parquet import read_parquet
 
-        return read_parquet(source.name, file)
+        return read_parquet(source.name, file, hints)
     if format == "xlsx":
-        from .workbook import read_workbook
+        from .formats.workbook import read_workbook
 
         return read_workbook(source.name, file, hints)
-    text = decode(source.name, file, hints.encoding)
+    text = decode(source.name, file, hints)
     head = text.read(_HEAD)
     if _is_binary(head):
         raise InputError(f"{source.name} is not text, or not in {text.encoding}. Save it as CSV in UTF-8.")
     if text.doubt:
         log.warning(text.doubt)
-    named = SUFFIXES.get(source.suffix)
+    named = source.named_format
     format = format or (None if hints.delimiter else _text_format(text, head, named))
     if format in ("json", "jsonl"):
         return read_json(text, hints)
-    if format in ("conllu", "fasttext", "text"):
-        return {"conllu": read_conllu, "fasttext": read_fasttext, "text": read_lines}[format](text)
+    if format == "conllu":
+        return read_conllu(text, hints)
+    if format in ("fasttext", "text"):
+        return read_lines(text) if format == "text" else read_fasttext(text)
     if format == "tsv":
         hints = replace(hints, delimiter=hints.delimiter or "\t")
     expected = (format or named) in ("csv", "tsv") or hints.header is not None
@@ -87,7 +117,7 @@ def _read_file(source: Source, file: IO[bytes], hints: Hints) -> Table:
     # What is named as JSON or CoNLL-U and is no other format is broken, and its reader says where.
     if named in ("json", "jsonl"):
         return read_json(text, hints)
-    return read_conllu(text) if named == "conllu" else read_lines(text)
+    return read_conllu(text, hints) if named == "conllu" else read_lines(text)
 
 
 def _binary_format(name: str, file: IO[bytes]) -> str | None:
@@ -114,71 +144,37 @@ def _is_binary(head: str) -> bool:
     return len(_CONTROL.findall(head)) > max(len(head) / 20, 8)
 
 
-def _read_members(name: str, members: list[Source], hints: Hints) -> Iterator[Table]:
-    """Tables are read as tables. Otherwise each file is a document, and its folder is its label."""
-    data = [member for member in members if len(members) == 1 or not _is_note(member, members)]
-    if not data:
-        raise InputError(f"{name} holds no files.")
-    tables = [member for member in data if member.suffix in SUFFIXES or hints.format or len(data) == 1]
-    filed = [member for member in data if member.suffix not in SUFFIXES and len(member.parts) > 1]
-    chosen = tables if tables and (len(filed) <= len(tables) or hints.format) else None
-    chosen = sorted(chosen or _documents(data), key=lambda member: member.parts)
-    if len(chosen) < len(data):
-        kept = {member.parts for member in chosen}
-        skipped = ["/".join(member.parts) for member in data if member.parts not in kept]
-        log.warning(f"{name}: {len(skipped):,} file(s) beside the data are left out: {listing(skipped, 5)}.")
-    shared = _shared_depth(chosen)
-    if chosen[0] not in tables:
-        yield _read_documents(name, chosen, shared, hints)
-        return
-    for member in chosen:
-        for table in read_source(member, hints):
-            for column, folder in _folders(member.parts[shared:-1]).items():
-                table.columns.setdefault(column, [folder] * len(table))
-            yield table
+def _read_members(name: str, members: list[Source], hints: Hints, above: tuple[str, ...]) -> Iterator[Table]:
+    chosen, are_tables = choose_members(name, members, hints)
+    paths = own_paths([(*above, *member.parts) for member in chosen], hints, pad=True)
+    if are_tables:
+        for member, path in zip(chosen, paths, strict=True):
+            yield from _in_folder(read_source(member, hints), path)
+    else:
+        yield _read_documents(name, chosen, paths, hints)
 
 
-def _is_note(member: Source, members: list[Source]) -> bool:
-    """A README at the top. Further down, a file of that name may well be a document."""
-    return bool(_NOTES.match(member.parts[-1])) and len(member.parts) == min(len(m.parts) for m in members)
+def _in_folder(tables: Iterator[Table], path: tuple[str, ...]) -> Iterator[Table]:
+    for table in tables:
+        for column, folder in folder_columns(path).items():
+            table.columns.setdefault(column, [folder] * len(table))
+        table.folders = table.folders or {path[:-1]}
+        yield table
 
 
-def _documents(members: list[Source]) -> list[Source]:
-    texts = [member for member in members if member.suffix not in SUFFIXES]
-    shared = _shared_depth(texts)
-    filed = [member for member in texts if len(member.parts) > shared + 1]
-    return filed if len(filed) > len(texts) / 2 else texts
-
-
-def _shared_depth(members: list[Source]) -> int:
-    """How many folders all the members are in."""
-    levels = zip(*(member.parts[:-1] for member in members), strict=False)
-    return len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-
-
-def _folders(parts: tuple[str, ...]) -> dict[str, str]:
-    """Columns for the folders above a file. Spark and Arrow name theirs "column=value"."""
-    columns = {}
-    for depth, part in enumerate(parts, 1):
-        column, _, value = part.rpartition("=")
-        columns[column or ("folder" if depth == 1 else f"folder{depth}")] = value
-    return columns
-
-
-def _read_documents(name: str, members: list[Source], shared: int, hints: Hints) -> Table:
+def _read_documents(name: str, members: list[Source], paths: list[tuple[str, ...]], hints: Hints) -> Table:
     records, doubts, skipped = [], [], []
-    for member in members:
+    for member, path in zip(members, paths, strict=True):
         with opened(member) as content:
             if isinstance(content, list) or peek(content, 32).startswith((*_BINARY, *_FOREIGN)):
                 skipped.append(member.name)
                 continue
-            text = decode(member.name, content, hints.encoding)
+            text = decode(member.name, content, hints)
             if _is_binary(body := text.read()):
                 skipped.append(member.name)
                 continue
         doubts += [text.doubt] if text.doubt else []
-        path = member.parts[shared:]
-        records.append({"text": body, "id": str(PurePosixPath(*path)), **_folders(path[:-1])})
+        records.append({"text": body, "id": "/".join(path), **folder_columns(path)})
     if skipped:
         log.warning(
             f"{name}: {len(skipped):,} file(s) are not plain text, and are left out: {listing(skipped, 3)}."
@@ -186,6 +182,7 @@ def _read_documents(name: str, members: list[Source], shared: int, hints: Hints)
     if doubts:
         log.warning(doubts[0] + (f" {len(doubts) - 1:,} more file(s) are not UTF-8." if doubts[1:] else ""))
     table = Table.of_records(name, records, {"format": "folder"})
+    table.folders = {path[:-1] for path in paths}
     table.roles = {"text": "text"} | (
         {"label": "folder"} if table.columns.keys() == {"text", "id", "folder"} else {}
     )

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,27 +12,57 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 from . import names
-from .files import SUFFIXES, read_path, read_source
-from .items import is_frame, of_frame, of_mapping, of_python
-from .sources import locate, of_stream, standard_input
+from .files import read_path, read_source
+from .items import is_frame, is_sequence, of_frame, of_mapping, of_python
+from .sources import SUFFIXES, locate, of_stream, standard_input
 from .table import Hints, Table
 from .values import too_deep
 
 _DATA_SUFFIXES = (*SUFFIXES, ".txt", ".gz", ".bz2", ".xz", ".zip")
 
 
-def gather(source: Any, hints: Hints, texts_only: bool) -> list[Table]:
-    """A table for each file. With ``texts_only``, a list of lists is tokens and never rows."""
+def gather(source: Any, hints: Hints, texts_only: bool) -> tuple[list[Table], list[str] | None]:
+    """A table for each file, and the absolute paths, if the source is files.
+
+    With ``texts_only``, a list of lists is tokens and never rows.
+    """
     try:
-        return list(_tables(source, hints, texts_only))
+        if isinstance(source, str | os.PathLike):
+            source = [source]
+        elif is_frame(source):
+            return [of_frame(source)], None
+        elif isinstance(source, Mapping):
+            return [of_mapping("the mapping", source.items(), "columns")], None
+        elif hasattr(source, "read"):
+            if isinstance(source.read(0), str):
+                source = io.BytesIO(source.read().encode(errors="replace"))
+                hints = replace(hints, encoding="utf-8")
+            return list(read_source(of_stream("the stream", source), hints)), []
+        elif not is_sequence(source):
+            raise InputError(f"Give a path, a frame or an iterable to read, not {type(source).__name__}.")
+        elif not ((source := list(source)) and all(_is_path(item, texts_only) for item in source)):
+            return [of_python(source, hints, texts_only)], None
+        return list(_files(source, hints)), [absolute(path) for path in source if os.fspath(path) != "-"]
     except RecursionError:
         raise too_deep("The input") from None
 
 
-def merge(tables: list[Table]) -> Table:
-    """The tables one below the other. Columns of one name, in any case, are one column."""
+def read_lines(path: Any, encoding: str | None = None) -> Table:
+    """A file of labels, stop words or the like."""
+    return merge(gather(path, Hints(format="text", encoding=encoding), False)[0])
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 (Path raises for an unknown user)
+
+
+def merge(tables: list[Table], name_files: bool = False) -> Table:
+    """The tables one below the other. Columns of one name, in any case, are one column.
+
+    The column "file" is added to several tables, or with ``name_files``.
+    """
     first = tables[0]
-    if len(tables) == 1:
+    if len(tables) == 1 and not name_files:
         return first
     spelling: dict[str, str] = {}
     for table in tables:
@@ -46,11 +76,12 @@ def merge(tables: list[Table]) -> Table:
     }
     merged = replace(
         first,
-        name=f"{first.name} and {len(tables) - 1:,} more",
+        name=first.name + f" and {len(tables) - 1:,} more" * (len(tables) > 1),
         columns=columns,
         details={key: _shared([t.details[key] for t in tables if key in t.details]) for key in first.details},
         roles=first.roles if all(table.roles == first.roles for table in tables) else {},
         passive=set().union(*(table.passive for table in tables)),
+        folders=set().union(*(table.folders for table in tables)),
         typed=all(table.typed for table in tables),
     )
     if "file" not in columns:
@@ -68,30 +99,6 @@ def _stem(name: str) -> str:
     while path.suffix.lower() in _DATA_SUFFIXES:
         path = path.with_suffix("")
     return path.name
-
-
-def _tables(source: Any, hints: Hints, texts_only: bool) -> Iterator[Table]:
-    if isinstance(source, str | os.PathLike):
-        yield from _files([source], hints)
-    elif is_frame(source):
-        yield of_frame(source)
-    elif isinstance(source, Mapping):
-        yield of_mapping("the mapping", source.items(), "columns")
-    elif hasattr(source, "read"):
-        if isinstance(source.read(0), str):
-            source, hints = (
-                io.BytesIO(source.read().encode(errors="replace")),
-                replace(hints, encoding="utf-8"),
-            )
-        yield from read_source(of_stream("the stream", source), hints)
-    elif isinstance(source, Iterable) and not isinstance(source, bytes):
-        items = list(source)
-        if items and all(_is_path(item, texts_only) for item in items):
-            yield from _files(items, hints)
-        else:
-            yield of_python(items, hints, texts_only)
-    else:
-        raise InputError(f"Give a path, a frame or an iterable to read, not {type(source).__name__}.")
 
 
 def _is_path(item: Any, must_exist: bool) -> bool:

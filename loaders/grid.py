@@ -15,6 +15,7 @@ from .values import as_label, as_text
 
 Row = Sequence[Any]
 _TOP = 40
+_SURVEY = re.compile(r'\{"ImportId":|Open-Ended Response$')  # as Qualtrics and SurveyMonkey write
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt|totale|totaal|итого|合计|合計", re.IGNORECASE)
 
 
@@ -36,6 +37,13 @@ def names_columns(row: Row, hints: Hints) -> bool:
     return bool(keys & (names.KNOWN | hints.names))
 
 
+def has_row_names(header: Row, body: Sequence[Row]) -> bool:
+    """R writes no name above its row numbers. A row that ends in a delimiter is one cell longer too."""
+    numbered = all(len(row) == len(header) + 1 and is_number(row[0]) for row in body)
+    filled_up = numbered and any(extent(row) == len(row) for row in body)
+    return filled_up and not is_number(header[0]) and len({row[0] for row in body}) == len(body)
+
+
 def first_row(rows: Sequence[Row], hints: Hints) -> int:
     """Where the table starts, below any titles, comments and empty rows."""
     top = [at for at, row in enumerate(rows[:1000]) if filled(row)]
@@ -52,8 +60,11 @@ def first_row(rows: Sequence[Row], hints: Hints) -> int:
             return at
     # Names for groups of columns have a clear header below them.
     unnamed = hints.header is not False and not names_columns(rows[top[0]], hints)
-    if unnamed and len(top) > 5 and _header_votes([rows[at] for at in top[1:]], hints) >= 3:
-        return top[1]
+    if unnamed and len(top) > 5:
+        table = [rows[at] for at in top]
+        above_names = names_columns(table[1], hints) and _header_votes(table, hints) > 0
+        if _header_votes(table[1:], hints) >= (1 if above_names else 3):
+            return top[1]
     start = next((at for at in top[:_TOP] if filled(rows[at]) > 1 and not _is_comment(rows[at])), top[0])
     if start == top[0] or usual < 2:
         return top[0]
@@ -82,8 +93,12 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
     if headed and body and _is_total(body[-1], body[:-1]):
         log.warning(f"{name}: the last row holds totals, and is left out.")
         body.pop()
-    if headed and body and all(len(row) == len(header) + 1 and is_number(row[0]) for row in body):
-        header = ["", *header]  # R writes no name above its row numbers
+    if headed and not hints.earlier.legacy and (more := _more_header(header, body)):
+        wording = ", ".join(as_text(cell) for cell in body[0] if not is_blank(cell))
+        log.warning(f"{name}: {more} more header row(s) are left out, from {wording[:60]!r} on.")
+        body = body[more:]
+    if headed and has_row_names(header, body):
+        header = ["", *header]
     columns = (
         (header[at] if at < len(header) else "", [row[at] if at < len(row) else None for row in body])
         for at in range(width)
@@ -91,6 +106,33 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
     table = Table.of_columns(name, columns, details | {"header": headed})
     table.headed = headed
     return table
+
+
+def _more_header(header: list[str], body: Sequence[Row]) -> int:
+    """How many rows below the names go on with the header: the questions of a survey, or units."""
+    for at, row in enumerate(body[:2]):
+        if any(_SURVEY.match(as_text(cell)) for cell in row):
+            return at + 1
+    signs = 0
+    for at, (name, cell) in enumerate(zip(header, map(as_text, body[0]) if body[3:] else (), strict=False)):
+        values = [row[at] for row in body[1:1000] if at < len(row) and not is_blank(row[at])]
+        numeric = bool(values) and not any(map(word_count, values)) and all(map(_has_digit, values))
+        if not cell.strip():
+            signs += mean_words(values) >= 3
+        elif (numeric and _has_digit(cell) and not word_count(cell)) or (cell in values and repeats(values)):
+            return 0
+        else:
+            asks = cell.rstrip().endswith(("?", "？")) and repeats(values)
+            signs += (
+                1 + (numeric and word_count(cell) > 2)
+                if numeric or asks
+                else names.key(cell) == names.key(name)
+            )
+    return int(signs > 1)
+
+
+def _has_digit(cell: Any) -> bool:
+    return any(map(str.isdigit, as_text(cell)))
 
 
 def _is_comment(row: Row) -> bool:

@@ -30,10 +30,16 @@ def of_frame(frame: Any) -> Table:
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         columns = [*frame.items(), *((name, frame.index.get_level_values(name)) for name in named)]
     elif hasattr(frame, "to_pydict"):
-        columns = frame.to_pydict().items()
+        columns = zip(frame.column_names, map(arrow_values, frame.columns), strict=True)
     else:
         columns = frame.lazy().collect().to_dict(as_series=False).items()
     return of_mapping("the frame", columns, "frame")
+
+
+def arrow_values(column: Any) -> list[Any]:
+    """Arrow holds pandas' periods as ordinals, and its intervals as their two ends."""
+    from_pandas = getattr(column.type, "extension_name", "").startswith("pandas.")
+    return list(column.type.to_pandas_dtype().__from_arrow__(column)) if from_pandas else column.to_pylist()
 
 
 def of_mapping(name: str, columns: Iterable[tuple[Any, Any]], format: str) -> Table:

@@ -1,5 +1,6 @@
 """One spelling for each label."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,17 +9,19 @@ from typing import Any
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import Corpus
+from ise_graph.text.labels import label_key, report_merged, spellings
 
 from .limits import MAX_LABEL_LENGTH, MAX_LABELS
-from .values import as_label
+from .values import as_text
 
 Labels = tuple[str, ...]
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
+_ENDING = re.compile(r"(?:[.,]000|[.,;])$")
+_THOUSAND = re.compile(r"^(-?\d+)\.000$")
 
 
-def document_labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
+def document_labels(columns: Sequence[Sequence[Any]], legacy: bool) -> list[Labels]:
     """Each document's labels. Several columns are crossed, as in "democrat/2012"."""
-    spelled = [_column_labels(column) for column in columns]
+    spelled = [_column_labels(column if legacy else _from_one_hot(column), legacy) for column in columns]
     if len(spelled) == 1:
         labels = spelled[0]
     else:
@@ -30,23 +33,14 @@ def document_labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
     return labels
 
 
-def spellings(labels: Iterable[str]) -> dict[str, str]:
-    """For each label, the commonest of those that differ from it only in case."""
-    counts = Counter(labels)
-    best: dict[str, str] = {}
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        best.setdefault(_fold(label), label)
-    return {label: best[_fold(label)] for label in counts}
-
-
 def align_labels(corpus: Corpus, known: Iterable[str]) -> Corpus:
     """The corpus with its labels spelled as the ``known`` ones, where they differ only in case."""
-    spelled = {_fold(label): label for label in known}
+    spelled = {label_key(label): label for label in known}
     found = {label for document in corpus.documents for label in document.labels}
-    changed = {label: new for label in found if (new := spelled.get(_fold(label), label)) != label}
+    changed = {label: new for label in found if (new := spelled.get(label_key(label), label)) != label}
     if not changed:
         return corpus
-    _report(changed)
+    report_merged(changed)
     documents = [
         replace(d, labels=tuple(changed.get(own, own) for own in d.labels)) for d in corpus.documents
     ]
@@ -67,29 +61,27 @@ def require_usable(labels: set[str], option: str) -> None:
         )
 
 
-def _fold(label: str) -> str:
-    return label.translate(_NARROW).replace("İ", "i").replace("ı", "i").casefold()
+def _from_one_hot(column: Sequence[Any]) -> Sequence[Any]:
+    """Lists such as [0, 1, 0] as the places of their ones."""
+    cells = [cell for cell in column if cell is not None]
+    alike = all(isinstance(cell, list) and len(cell) == len(cells[0]) > 1 for cell in cells)
+    if not (cells and alike and all(item in (0, 1) for cell in cells for item in cell)):
+        return column
+    log.warning("The labels are lists of 0 and 1. Each is read as the places of its ones, counted from 0.")
+    return [[place for place, item in enumerate(cell or ()) if item] for cell in column]
 
 
-def _column_labels(column: Sequence[Any]) -> list[Labels]:
-    cells = [cell if isinstance(cell, list) else [cell] for cell in column]
-    labels = [[label for item in cell if (label := as_label(item))] for cell in cells]
-    spelled = spellings(label for own in labels for label in own)
-    written = {item for cell in cells for item in cell if isinstance(item, str)}
-    padded = {
-        item: spelled[as_label(item)]
-        for item in written
-        if item != item.strip() and as_label(item) in written
-    }
-    _report(padded | {label: best for label, best in spelled.items() if label != best})
-    if slips := sorted(label for label in spelled if label[-1] in ".,;" and label[:-1] in spelled):
+def _column_labels(column: Sequence[Any], legacy: bool) -> list[Labels]:
+    cells = [list(map(as_text, cell if isinstance(cell, list) else [cell])) for cell in column]
+    if legacy:
+        cells = [[_THOUSAND.sub(r"\1", label.strip()) for label in cell] for cell in cells]
+    spelled = spellings(label for cell in cells for label in cell)
+    ways = Counter(spelled.values())
+    report_merged({old: new for old, new in spelled.items() if new and old != new and ways[new] > 1})
+    if slips := sorted(
+        label for label in ways if label != (bare := _ENDING.sub("", label)) and bare and bare in ways
+    ):
         log.warning(
-            f"The labels {listing(slips, 5)} stay apart from those without the last mark. Are they slips?"
+            f"The labels {listing(slips, 5)} stay apart from those without the ending. Are they slips?"
         )
-    return [tuple(dict.fromkeys(spelled[label] for label in own)) for own in labels]
-
-
-def _report(changed: dict[str, str]) -> None:
-    if changed:
-        examples = ", ".join(f"{old[:40]!r} as {new[:40]!r}" for old, new in sorted(changed.items())[:5])
-        log.warning(f"Labels that differ only in case or outer spaces are merged: {examples}.")
+    return [tuple(dict.fromkeys(filter(None, map(spelled.__getitem__, cell)))) for cell in cells]

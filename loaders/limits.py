@@ -10,3 +10,6 @@ MAX_ARCHIVE_DEPTH = 4
 # Text packs about 3 to 10 times. An archive is refused only when it passes both of these.
 MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 256 * 2**20
+# A row and a cell take far more memory than their few bytes, and count as this many.
+ROW_BYTES = 200
+CELL_BYTES = 8

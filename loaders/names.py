@@ -32,4 +32,9 @@ LABEL = (
 )
 ID = (_group("id doc_id document_id"), _group("uuid guid sent_id"))
 TAGS = (_group("tags upos pos pos_tags ner_tags"),)
+COUNT = re.compile(
+    r"(?<![a-z])(?:count|num|n|total|likes|replies|retweets|favou?rites|shares|views|(?:up|down)?votes|followers"
+    r"|comments|length|words)(?![a-z])|(?-i:Count)",
+    re.IGNORECASE,
+)
 KNOWN = frozenset().union(*TEXT, *LABEL, *ID)

@@ -1,6 +1,7 @@
 """``ise.read``: a source to documents, and those to tokens."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -14,14 +15,16 @@ from ise_graph.runtime.progress import log, task
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.presets import get_preset
 from ise_graph.text.tokens import Tokenizer
-from ise_graph.text.tokens.choosing import choose_tokenizer
+from ise_graph.text.tokens.choosing import choose_tokenizer, report_markup
 from ise_graph.text.tokens.languages import LANGUAGES
 
-from .gathering import gather, merge
-from .reading import Reading, Wanted, read_documents
+from .gathering import read_lines
+from .origin import Origin
+from .reading import ROLES, Reading, Wanted, read_documents
 from .table import Hints
 
 Words = str | os.PathLike[str] | Iterable[str]
+Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 
 
 def read(
@@ -44,7 +47,13 @@ def read(
     extra_stop_words: Words = (),
     phrases: bool | Words = False,
     pretokenized: bool = False,
+    markup: str = "auto",
+    drop: Patterns = (),
+    lemmas: bool = False,
     tokenizer: Tokenizer | None = None,
+    need_labels: bool = True,
+    like: Mapping[str, Any] | None = None,
+    origin: Mapping[str, Any] | None = None,
 ) -> Corpus:
     """Read a file, a folder, several paths, a frame, or an iterable of texts, token lists or records.
 
@@ -53,14 +62,29 @@ def read(
     False for none. What is not given is found where that is clear, and is an error where it is not.
 
     ``stop_words`` is "auto" (the language's), "none", a file with a word a line, or the words.
-    ``phrases`` is True to learn them, or a file or list of your own. A given ``tokenizer``, such as
-    that of a stored corpus, is used as it is.
+    ``phrases`` is True to learn them, or a file or list of your own. ``markup`` is "auto", "skip" or
+    "keep", for links, HTML and escapes. ``drop`` leaves out text such as "(Applause.)" or "[*]", and
+    ``lemmas`` gives each word its base form. A given ``tokenizer`` is used as it is.
+
+    Without ``need_labels``, an unclear label column means no labels. ``like`` is another corpus's
+    ``columns``, whose choices hold wherever they fit this source; ``origin`` is the entry of that name.
     """
-    wanted = Wanted(text, label, id, tags, label_file)
-    reading = read_documents(source, wanted, Hints(format, encoding, delimiter, quote, header, sheet))
-    return to_corpus(
-        reading, preset, language, stop_words, extra_stop_words, phrases, pretokenized, tokenizer
+    if not isinstance(like := like or {}, Mapping):
+        raise InputError(f"like= takes the columns of a corpus or a graph, not {type(like).__name__}.")
+    chosen, earlier = {role: like[role] for role in ROLES if role in like}, origin or like.get("origin")
+    with task("Reading"):
+        reading = read_documents(
+            source,
+            Wanted(text, label, id, tags, label_file, chosen, need_labels),
+            Hints(format, encoding, delimiter, quote, header, sheet, earlier=Origin.of(earlier)),
+        )
+    rules: dict[str, Any] = {"markup": markup, "drop": drop, "lemmas": lemmas}
+    corpus = to_corpus(
+        reading, preset, language, stop_words, extra_stop_words, phrases, pretokenized, tokenizer, **rules
     )
+    if like and tokenizer:
+        report_markup([document.text for document in corpus.documents], tokenizer)
+    return corpus
 
 
 def to_corpus(
@@ -72,6 +96,7 @@ def to_corpus(
     phrases: bool | Words = False,
     pretokenized: bool = False,
     tokenizer: Tokenizer | None = None,
+    **rules: Any,
 ) -> Corpus:
     defaults = get_preset(preset)
     if tokenizer is None:
@@ -85,13 +110,15 @@ def to_corpus(
             keep_negations=defaults.keep_negations,
             phrases=phrases if isinstance(phrases, bool) else _entries(phrases, "--phrases"),
             pretokenized=pretokenized or reading.pretokenized,
+            **rules,
         )
     elif not isinstance(tokenizer, Tokenizer):
         raise InputError(
             "tokenizer= takes an ise.Tokenizer. To split texts your own way, pass lists of tokens."
         )
     with task("Tokenizing"):
-        corpus = replace(Corpus.from_documents(reading.documents, tokenizer, preset), columns=reading.columns)
+        corpus = Corpus.from_documents(reading.documents, tokenizer, preset)
+        corpus = replace(corpus, columns=reading.columns, details=reading.details)
         if reading.tags is not None:
             corpus = _with_tags(corpus, reading.tags)
     log.info(_summary(corpus, reading.details))
@@ -105,7 +132,7 @@ def _entries(words: Words, option: str) -> list[str]:
         raise InputError(
             f"There is no file {os.fspath(words)!r} for {option}. Give one with an entry a line."
         )
-    lines = merge(gather(words, Hints(format="text"), False)).columns["text"]
+    lines = read_lines(words).columns["text"]
     return [line for line in lines if not line.startswith("# ")]
 
 
@@ -117,9 +144,10 @@ def _stop_words(words: Words) -> list[str]:
 
 
 def _with_tags(corpus: Corpus, tags: list[list[str]]) -> Corpus:
-    if corpus.tokenizer.phrases:
+    if corpus.tokenizer.phrases or corpus.tokenizer.drop or corpus.tokenizer.markup:
         raise InputError(
-            "A phrase would join tokens that each have a tag. Leave out --phrases, or use --tags none."
+            "A phrase or a pattern would span tokens that each have a tag. "
+            "Leave out --phrases, --drop and --markup, or use --tags none."
         )
     size = cache(lambda token: len(corpus.tokenizer(token)))
     kept = [
@@ -136,7 +164,7 @@ def _summary(corpus: Corpus, details: Mapping[str, Any]) -> str:
     chosen = [
         f"{role} {' + '.join(map(repr, found if isinstance(found, list) else [found]))}"
         for role, found in corpus.columns.items()
-        if found
+        if found and role in ROLES
     ]
     labels = len({document.label for document in corpus.documents} - {None})
     empty = int((corpus.lengths == 0).sum())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ise_graph.runtime.errors import InputError, listing
@@ -11,14 +11,18 @@ from ise_graph.text.corpus import Document
 
 from . import columns, documents, names
 from .files import FORMATS
-from .gathering import gather, merge
+from .gathering import absolute, gather, merge, read_lines
 from .items import is_sequence
 from .labels import document_labels, require_usable
+from .origin import Origin
 from .shapes import is_blank
+from .sources import suffix
 from .table import Hints, Table
+from .typed import restore_types
 from .values import plain
 
 _VALUES = "(given {})"
+ROLES = ("text", "label", "id", "tags")
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,17 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
         raise InputError(f"There is no format {hints.format!r}. Choose one of {listing(FORMATS)}.")
     hints = replace(hints, names=_asked_names(wanted))
     apart = is_sequence(wanted.tags) or (is_sequence(wanted.label) and wanted.text is None)
-    parts = gather(source, hints, texts_only=apart)
-    table = merge([part for part in parts if len(part)] or parts[:1])
+    parts, paths = gather(source, hints, texts_only=apart)
+    earlier = hints.earlier
+    for part in () if earlier.legacy else parts:
+        restore_types(part)
+    name_files = paths is not None and ("file" in hints.names or "file" in earlier.columns)
+    table = merge([part for part in parts if len(part)] or parts[:1], name_files)
+    origin = _origin(paths, parts, table, wanted, hints)
+    if wanted.label is None and wanted.label_file is None and paths and paths == earlier.paths:
+        wanted = replace(wanted, label_file=earlier.given.get("label_file"))
+    if earlier.columns == list(table.columns):  # what was not used then is not guessed now
+        wanted = replace(wanted, like={"label": False, "id": False, "tags": False, **wanted.like})
     if wanted.label_file is not None:
         wanted = _with_label_file(table, wanted, hints)
     if not len(table):
@@ -64,7 +77,7 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
         return Reading([], None, False, {}, {"source": table.name, **table.details})
 
     chosen = _choose(table, wanted)
-    text, label, id, tags = (chosen[role] for role in ("text", "label", "id", "tags"))
+    text, label, id, tags = (chosen[role] for role in ROLES)
     _check_parts(parts, text, label)
     cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
     if tags and (len(text) > 1 or len(tags) > 1):
@@ -73,7 +86,7 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     texts = documents.texts(cells["text"], tokens)
     if (empty := sum(not text.strip() for text in texts)) and table.details["format"] != "list":
         log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
-    labels = document_labels(cells["label"]) if label else [()] * len(table)
+    labels = document_labels(cells["label"], earlier.legacy) if label else [()] * len(table)
     ids = documents.ids(table.name, cells["id"][0] if id else None, texts, labels)
     tag_lists = documents.tags(table.name, cells["text"][0], cells["tags"][0]) if tags else None
     require_usable({tag for own in tag_lists or () for tag in own}, "tags")
@@ -81,7 +94,32 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     used = [*text, *id, *tags, *(label if len(label) == 1 else ())]
     found = list(map(Document, ids, texts, labels, documents.metadata(table, used)))
     details = {"source": table.name, **table.details, "columns": list(table.columns)}
-    return Reading(found, tag_lists, tokens, _record(chosen, wanted), details)
+    return Reading(found, tag_lists, tokens, _record(chosen, wanted) | origin, details)
+
+
+def _origin(
+    paths: list[str] | None, parts: list[Table], table: Table, wanted: Wanted, hints: Hints
+) -> dict[str, Any]:
+    if paths is None:
+        return {}
+    given = {
+        key: getattr(hints, key) for key in ("format", "encoding", "delimiter", "quote", "header", "sheet")
+    }
+    given["label_file"] = wanted.label_file and absolute(wanted.label_file)
+    encodings = {part.details.get("encoding", "utf-8") for part in parts} - {"utf-8"}
+    origin = Origin(
+        paths,
+        given={key: value for key, value in given.items() if value is not None},
+        suffixes=sorted({suffix(part.name) for part in parts}),
+        columns=list(table.columns),
+        encoding=hints.encoding or (encodings.pop() if len(encodings) == 1 else None),
+        headed=any(part.headed for part in parts),
+        file_is_document=table.details["format"] == "folder",
+        depth=min(map(len, table.folders), default=0),
+        folders=sorted({path[0] for path in table.folders if path}),
+        legacy=hints.earlier.legacy,
+    )
+    return {"origin": asdict(origin)}
 
 
 def _asked_names(wanted: Wanted) -> frozenset[str]:
@@ -95,7 +133,7 @@ def _asked_names(wanted: Wanted) -> frozenset[str]:
 def _with_label_file(table: Table, wanted: Wanted, hints: Hints) -> Wanted:
     if wanted.label is not None:
         raise InputError("Give --label or --label-file, not both.")
-    file = merge(gather(wanted.label_file, Hints(format="text", encoding=hints.encoding), False))
+    file = read_lines(wanted.label_file, hints.encoding)
     labels = file.columns["text"]
     if len(labels) == len(table) + 1 and names.key(labels[0]) in frozenset().union(*names.LABEL):
         labels = labels[1:]
@@ -113,7 +151,7 @@ def _with_label_file(table: Table, wanted: Wanted, hints: Hints) -> Wanted:
 
 def _choose(table: Table, wanted: Wanted) -> dict[str, list[str]]:
     chosen: dict[str, list[str]] = {}
-    for role in ("text", "label", "id", "tags"):
+    for role in ROLES:
         asked, earlier = getattr(wanted, role), wanted.like.get(role)
         if asked is not None:
             chosen[role] = _given(table, role, asked)

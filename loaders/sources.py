@@ -20,8 +20,12 @@ from typing import IO, Any
 
 from ise_graph.runtime.errors import InputError, suggestion
 
-from .limits import FREE_EXPANSION_BYTES, MAX_ARCHIVE_DEPTH, MAX_EXPANSION
+from .limits import CELL_BYTES, FREE_EXPANSION_BYTES, MAX_ARCHIVE_DEPTH, MAX_EXPANSION, ROW_BYTES
 
+SUFFIXES = {
+    **{f".{format}": format for format in ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "conllu")},
+    **{".tab": "tsv", ".psv": "csv", ".ndjson": "jsonl", ".xls": "xlsx", ".xlsm": "xlsx", ".ods": "xlsx"},
+}
 _BLOCK = 2**20
 _IN_MEMORY = 16 * 2**20
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
@@ -39,8 +43,8 @@ class Budget:
         self.left -= size
         if self.left < 0:
             raise InputError(
-                f"{self.name} expands to more than {MAX_EXPANSION} times its size, which text does not. "
-                "If you trust it, unpack it yourself and read the result."
+                f"{self.name} expands to more than {MAX_EXPANSION} times its size, or to millions of tiny "
+                "rows, which text does not. If you trust it, unpack it yourself and read the result."
             )
 
 
@@ -55,9 +59,13 @@ class Source:
     depth: int = 0
 
     @property
-    def suffix(self) -> str:
-        path = PurePosixPath(self.name.lower())
-        return (path.with_suffix("") if path.suffix in _PACKED_SUFFIXES else path).suffix
+    def named_format(self) -> str | None:
+        return SUFFIXES.get(suffix(self.name))
+
+
+def suffix(name: str) -> str:
+    path = PurePosixPath(name.lower().replace("\\", "/"))
+    return (path.with_suffix("") if path.suffix in _PACKED_SUFFIXES else path).suffix
 
 
 def locate(path: str | os.PathLike[str]) -> list[Path]:
@@ -77,7 +85,7 @@ def locate(path: str | os.PathLike[str]) -> list[Path]:
 
 
 def of_path(path: Path) -> Source:
-    return Source(str(path), partial(path.open, "rb"))
+    return Source(str(path), partial(path.open, "rb"), (path.name,))
 
 
 def of_stream(name: str, stream: IO[bytes]) -> Source:
@@ -180,7 +188,8 @@ def _spooled(stream: IO[bytes], budget: Budget | None) -> IO[bytes]:
         if budget is None:
             shutil.copyfileobj(stream, copy, _BLOCK)
         while budget and (block := stream.read(_BLOCK)):
-            budget.spend(len(block))
+            rows, cells = max(map(block.count, b"\n\r")), max(map(block.count, b",;|\t"))
+            budget.spend(len(block) + ROW_BYTES * rows + CELL_BYTES * cells)
             copy.write(block)
         stack.pop_all()
     return copy

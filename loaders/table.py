@@ -7,6 +7,7 @@ from typing import Any, Self
 from ise_graph.runtime.errors import InputError
 
 from .limits import MAX_COLUMN_NAME_LENGTH, MAX_COLUMNS
+from .origin import Origin
 from .values import clean, require_shallow
 
 _MAX_NESTED_COLUMNS = 100
@@ -14,7 +15,10 @@ _MAX_NESTED_COLUMNS = 100
 
 @dataclass(frozen=True)
 class Hints:
-    """None is "find out". ``names`` are the columns asked for, which help to recognize a header."""
+    """None is "find out". ``names`` are the columns asked for, which help to recognize a header.
+
+    ``earlier`` is how the corpus that these documents join was read.
+    """
 
     format: str | None = None
     encoding: str | None = None
@@ -23,6 +27,7 @@ class Hints:
     header: bool | None = None
     sheet: str | int | None = None
     names: frozenset[str] = frozenset()
+    earlier: Origin = field(default_factory=Origin)
 
 
 @dataclass
@@ -32,6 +37,7 @@ class Table:
     ``details`` says how the source was read. ``roles`` names the text or tags column where the format
     settles it. ``passive`` columns are used only when asked for. In a table that is not ``typed``,
     numbers are still text. ``spare_lines`` counts the empty lines dropped from the end of plain text.
+    ``folders`` has the path, below the source, of each folder that held one of its files.
     """
 
     name: str
@@ -42,6 +48,7 @@ class Table:
     typed: bool = True
     headed: bool = True
     spare_lines: int = 0
+    folders: set[tuple[str, ...]] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

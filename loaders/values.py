@@ -4,17 +4,16 @@ import datetime
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
 from ise_graph.runtime.errors import InputError
+from ise_graph.text.labels import tidy_label
 
 from .limits import MAX_NESTING
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WHOLE = re.compile(r"(-?\d+)(?:\.0+|,00?)")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,17})?")
 
@@ -52,6 +51,10 @@ def plain(value: Any) -> Any:
             return value.decode()
         except UnicodeDecodeError:
             raise InputError(f"{value[:40]!r} is not UTF-8. Decode such bytes to text first.") from None
+    if (kind := getattr(getattr(value, "dtype", None), "kind", None)) in ("M", "m") and hasattr(
+        value, "view"
+    ):
+        value = value.astype(f"{kind}8[us]")  # numpy gives nanoseconds as plain numbers
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
@@ -66,11 +69,7 @@ def as_text(value: Any) -> str:
 
 
 def as_label(value: Any) -> str:
-    """One spelling for 1, 1.0 and " 1 ". "" is no label."""
-    if isinstance(value, str) and value.isascii() and value.isalnum():
-        return value
-    label = unicodedata.normalize("NFC", as_text(value)).replace("\ufeff", "").replace("\u200b", "").strip()
-    return whole[1] if (whole := _WHOLE.fullmatch(label)) else label
+    return tidy_label(as_text(value))
 
 
 def as_metadata(values: list[Any], typed: bool) -> list[Any]:

@@ -1,16 +1,11 @@
 """`ise inspect`: how files are read, and how large the job would be."""
 
-from collections import Counter
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
-from ise_graph.cli.reading import file_options, read_files, token_options
-
-if TYPE_CHECKING:
-    from ise_graph.text.corpus import Corpus
+from ise_graph.cli.reading import as_arguments, as_source, file_options, token_options
 
 _SHOWN = 12
 
@@ -23,75 +18,18 @@ _SHOWN = 12
 @click.option("--min-count", type=click.IntRange(min=1), help="For the estimate. Default: the preset's.")
 @click.option("--rows", type=click.IntRange(min=0), default=5, show_default=True, help="Documents to show.")
 @json_option
-def inspect(
-    paths: tuple[str, ...],
-    window: int | None,
-    min_count: int | None,
-    rows: int,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def inspect(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show how files are read, and how large the job would be.
 
     FILE may also be a folder, an archive, or - for standard input. No server is started.
     """
-    corpus, reading = read_files(paths, **options)
-    labels = Counter(label for document in corpus.documents for label in document.labels)
-    found = {
-        **reading.details,
-        "chosen": {role: names for role, names in corpus.columns.items() if names},
-        "documents": len(corpus),
-        "unlabeled": sum(not document.labels for document in corpus.documents),
-        "without_tokens": int((corpus.lengths == 0).sum()),
-        "labels": dict(sorted(labels.items(), key=lambda item: (-item[1], item[0]))),
-        "tags": list(corpus.tag_names),
-        "language": corpus.tokenizer.language,
-        "stop_words": len(corpus.tokenizer.stop_words),
-        "phrases": len(corpus.tokenizer.phrases),
-        "tokens": len(corpus.tokens),
-        "words": len(corpus.words),
-    }
-    expected, examples = _estimate(corpus, window, min_count), _examples(corpus, rows)
+    from ise_graph import inspection
+
+    found = inspection.inspect(as_source(paths), **as_arguments(options))
     if as_json:
-        print_json({**found, "estimate": expected, "rows": examples})
+        print_json(found)
     else:
-        _show(found, expected, examples)
-
-
-def _estimate(corpus: "Corpus", window: int | None, min_count: int | None) -> dict[str, Any] | None:
-    """For tags or labels as identities. What would stop or spoil the job is a notice here."""
-    from ise_graph.identities import recognize
-    from ise_graph.runtime.errors import InputError
-    from ise_graph.runtime.progress import log
-    from ise_graph.store.sizing import estimate
-
-    labeled = None
-    if corpus.tags is not None:
-        labeled = recognize(corpus, "tags")
-    elif any(document.labels for document in corpus.documents):
-        labeled = recognize(corpus, "category")
-    else:
-        log.warning("No labels were found. Name their column with --label, or use --identity topic.")
-    try:
-        job = estimate(corpus if labeled is None else labeled, window=window, min_count=min_count)
-    except InputError as error:
-        log.warning(str(error))
-        return None
-    nodes = job.words + job.senses + len(corpus) + (1 if labeled is None else len(labeled.identities))
-    return {"identity": None if labeled is None else labeled.kind, "nodes": nodes, **asdict(job)}
-
-
-def _examples(corpus: "Corpus", rows: int) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": document.id,
-            "labels": document.labels,
-            "text": document.text,
-            "tokens": [corpus.words[word] for word in corpus.tokens[corpus.positions([row])[:_SHOWN]]],
-            "metadata": document.metadata,
-        }
-        for row, document in enumerate(corpus.documents[:rows])
-    ]
+        _show(found, found.pop("estimate"), found.pop("rows"))
 
 
 def _show(found: dict[str, Any], expected: dict[str, Any] | None, examples: list[dict[str, Any]]) -> None:

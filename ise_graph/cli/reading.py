@@ -10,7 +10,6 @@ from ise_graph.cli.options import combined
 from ise_graph.text.presets import PRESETS
 
 if TYPE_CHECKING:
-    from ise_graph.loaders.reading import Reading
     from ise_graph.text.corpus import Corpus
 
 _FORMATS = "csv, tsv, json, jsonl, parquet, xlsx, text, fasttext or conllu"
@@ -41,37 +40,35 @@ token_options = combined(
     click.option("--extra-stop-words", metavar="FILE", help="More words to leave out."),
     click.option("--phrases", is_flag=True, help="Learn phrases, and join them as in new_york."),
     click.option("--pretokenized", is_flag=True, help="Split at white space only."),
+    click.option(
+        "--markup",
+        type=click.Choice(["auto", "skip", "keep"]),
+        help="Links, HTML and escapes. Default: auto, which skips them where they are common.",
+    ),
+    click.option(
+        "--drop",
+        metavar="TEXT",
+        multiple=True,
+        help="Leave out text such as '(Applause.)', '[*]' or '/regex/'.",
+    ),
+    click.option("--lemmas", is_flag=True, help="Give each word its base form, as tax for taxes."),
 )
-_COLUMN_KEYS = ("text", "label", "id", "tags", "label_file")
-_HINT_KEYS = ("format", "encoding", "delimiter", "quote", "header", "sheet")
 
 
 def read_corpus(paths: Sequence[str | Path], **options: Any) -> "Corpus":
-    """Read as the options say. Commands may add what ``read_files`` and ``loaders.to_corpus`` take."""
-    return read_files(paths, **options)[0]
+    from ise_graph.loaders import read
+
+    return read(as_source(paths), **as_arguments(options))
 
 
-def read_files(
-    paths: Sequence[str | Path],
-    *,
-    like: Mapping[str, Any] | None = None,
-    need_labels: bool = True,
-    **options: Any,
-) -> tuple["Corpus", "Reading"]:
-    """The corpus, and how it was read. ``like`` is an earlier corpus's ``columns``."""
-    from ise_graph.loaders.reader import to_corpus
-    from ise_graph.loaders.reading import Wanted, read_documents
-    from ise_graph.loaders.table import Hints
-    from ise_graph.runtime.progress import task
+def as_source(paths: Sequence[str | Path]) -> list[Any]:
+    """The files of a command as the source of ``ise.read``, or of a function that calls it."""
+    return [_Typed(path) for path in paths]
 
-    given = {key: _single(value) for key, value in options.items() if value is not None and value != ()}
-    wanted = Wanted(
-        **{key: given.pop(key, None) for key in _COLUMN_KEYS}, like=like or {}, needed=need_labels
-    )
-    hints = Hints(**{key: given.pop(key, None) for key in _HINT_KEYS})
-    with task("Reading"):
-        reading = read_documents([_Typed(path) for path in paths], wanted, hints)
-    return to_corpus(reading, **given), reading
+
+def as_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, as arguments of ``ise.read``."""
+    return {key: _single(value) for key, value in options.items() if value is not None and value != ()}
 
 
 class _Typed:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ise_graph.loaders.decoding import decode
+from ise_graph.loaders import read_rows
 from ise_graph.runtime.errors import InputError
 
 _MARK = re.compile(r"</?b>")
@@ -28,17 +28,15 @@ def read_ratings(path: Path) -> list[RatedPair]:
     )
     if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
         raise InputError(f"{path} is not a ratings file. {advice}")
-    with path.open("rb") as file:
-        lines = list(decode(str(path), file, None).lines())
     pairs, header_seen = [], False
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith("#"):
+    for number, fields in read_rows(path):
+        if not any(fields) or fields[0].startswith("#"):
             continue
-        if pair := _parse(line.strip()):
+        if pair := _parse(fields):
             pairs.append(pair)
         elif pairs or header_seen:
             raise InputError(
-                f"Line {number:,} of {path} is not a rated pair: {line.strip()[:60]!r}. {advice}"
+                f"Line {number:,} of {path} is not a rated pair: {' '.join(fields)[:60]!r}. {advice}"
             )
         else:
             header_seen = True
@@ -57,9 +55,7 @@ def holds_ratings(path: Path) -> bool:
     return sum(word.isalpha() for word in words) > 0.9 * len(words)
 
 
-def _parse(line: str) -> RatedPair | None:
-    separator = next((mark for mark in "\t;," if mark in line), None)
-    fields = [field.strip().strip('"') for field in line.split(separator)]
+def _parse(fields: list[str]) -> RatedPair | None:
     passages = ("", "")
     if len(fields) >= 8 and "<b>" in fields[5]:
         words, rating = (fields[1], fields[3]), fields[7]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ise_graph.graph.matching import made_ids, match, refuse_lost_labels
 from ise_graph.identities import recognize_more
 from ise_graph.loaders import align_labels
 from ise_graph.runtime.errors import InputError, ResourceError
@@ -27,26 +28,12 @@ def sort_out(
     finder: Finder, settings: Settings, given: Corpus | LabeledCorpus
 ) -> tuple[list[Node], list[Node]]:
     """The stored documents that are replaced, and the properties of all that are new or changed."""
-    last, labels = finder.documents_so_far()
-    corpus = align_labels(_tokenized(given, settings), labels)
-    # A digest covers what the file says, so identities that are yet to be found play no part in it.
-    identities = (
-        ([""], np.zeros_like(corpus.tokens)) if corpus.tags is None else (corpus.tag_names, corpus.tags)
-    )
-    unfitted = LabeledCorpus(corpus, settings.kind, *identities)
-    check_keys(unfitted)
-    _check_values(corpus)
-    stored = finder.named("documents", (document.id for document in corpus.documents), ["ise_digest"])
-    rows = [
-        row
-        for row, document in enumerate(corpus.documents)
-        if document.id not in stored
-        or stored[document.id]["ise_digest"] != document_properties(unfitted, row, 0)["ise_digest"]
-    ]
+    corpus, ids, rows, last = _matched(finder, settings, given)
     if not rows:
         return [], []
 
     changed = corpus.select(rows)
+    changed = replace(changed, documents=[replace(corpus.documents[row], id=ids[row]) for row in rows])
     words = [changed.words[row] for row in np.unique(changed.tokens).tolist()]
     labeled = recognize_more(
         changed, settings, finder.sense_counts(words) if settings.kind in _FITTED else {}
@@ -63,6 +50,34 @@ def sort_out(
         }
         new.append(_succeeding(old[document.id], node, settings) if document.id in old else node)
     return list(old.values()), new
+
+
+def stored_ids(finder: Finder, settings: Settings, given: Corpus | LabeledCorpus) -> list[str]:
+    """The id that each document has in the graph, or would get if it were added now."""
+    return _matched(finder, settings, given)[1]
+
+
+def _matched(
+    finder: Finder, settings: Settings, given: Corpus | LabeledCorpus
+) -> tuple[Corpus, list[str], list[int], int]:
+    """The documents as they would be stored, their ids, the rows that are news, and the last position."""
+    if not isinstance(given, Corpus | LabeledCorpus):
+        raise InputError(
+            f"add needs what ise.read returns, not {type(given).__name__}. For a source, use add_files."
+        )
+    as_read = given if isinstance(given, Corpus) else given.corpus
+    last, labels = finder.documents_so_far()
+    corpus = align_labels(_tokenized(given, settings), labels)
+    # A digest covers what the file says, so identities that are yet to be found play no part in it.
+    identities = (
+        ([""], np.zeros_like(corpus.tokens)) if corpus.tags is None else (corpus.tag_names, corpus.tags)
+    )
+    unfitted = LabeledCorpus(corpus, settings.kind, *identities)
+    check_keys(unfitted)
+    _check_values(corpus)
+    if any(made := made_ids(as_read)):
+        refuse_lost_labels(finder, as_read, labels)
+    return corpus, *match(finder, unfitted, made), last
 
 
 def require_heap(documents: Sequence[Node]) -> None:
@@ -101,8 +116,6 @@ def _succeeding(old: Node, new: Node, settings: Settings) -> Node:
 
 def _tokenized(given: Corpus | LabeledCorpus, settings: Settings) -> Corpus:
     """The corpus with the stored tokenizer's tokens, and with tags only if they are the identities."""
-    if not isinstance(given, Corpus | LabeledCorpus):
-        raise InputError(f"add needs what ise.read returns, not {type(given).__name__}.")
     corpus = given if isinstance(given, Corpus) else given.corpus
     if settings.kind != "tags":
         corpus = replace(corpus, tags=None, tag_names=())

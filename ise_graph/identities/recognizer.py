@@ -6,6 +6,7 @@ from ise_graph.identities.labels import UNLABELED, by_category, by_tags
 from ise_graph.identities.sentiment import by_sentiment, extend_sentiment
 from ise_graph.identities.topics import by_topic, extend_topics
 from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 from ise_graph.text.presets import get_preset
@@ -28,7 +29,8 @@ def recognize(
     ``threshold`` is the ratio above which a word is polar. ``topics``, ``iterations`` and ``seed``
     go to LDA. What is not given comes from the corpus's preset.
     """
-    if identity not in KINDS:
+    require_kind("recognize", corpus, Corpus)
+    if not isinstance(identity, str) or identity not in KINDS:
         raise InputError(f"There is no kind of identity {identity!r}. Choose one of {listing(KINDS)}.")
     preset = get_preset(corpus.preset)
     if identity == "tags":

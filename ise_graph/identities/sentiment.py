@@ -1,6 +1,7 @@
 """The paper's ratio rule: only polar words take their document's label."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,18 @@ from scipy.sparse import coo_array
 
 from ise_graph.identities.labels import UNLABELED, token_labels
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 
 NON_POLAR = "(non-polar)"
 
 
 def by_sentiment(corpus: Corpus, threshold: float) -> LabeledCorpus:
-    if not 0 <= threshold < np.inf:
+    if not (isinstance(threshold, Real) and 0 <= threshold < np.inf):
         raise InputError(f"The polarity threshold must be a finite number of 0 or more, not {threshold!r}.")
-    return extend_sentiment(corpus, {"threshold": float(threshold)}, {})
+    labeled = extend_sentiment(corpus, {"threshold": float(threshold)}, {})
+    _report_unsplit(labeled)
+    return labeled
 
 
 def extend_sentiment(
@@ -34,6 +38,22 @@ def extend_sentiment(
             polar[row] = NON_POLAR not in senses
     identities = np.where(labeled & ~polar[corpus.tokens], len(names), labels).astype(np.int32)
     return LabeledCorpus(corpus, "sentiment", [*names, NON_POLAR], identities, options)
+
+
+def _report_unsplit(labeled: LabeledCorpus) -> None:
+    """The rule leaves most words whole, "good" among them, which surprises those who came for that."""
+    tokens, size = labeled.corpus.tokens, len(labeled.identities)
+    given = np.array([name != UNLABELED for name in labeled.identities])[labeled.token_identities]
+    senses = np.bincount(
+        np.unique(tokens[given].astype(np.int64) * size + labeled.token_identities[given]) // size
+    )
+    split, words = int((senses > 1).sum()), int((senses > 0).sum())
+    if (labeled.token_identities == size - 1).any():
+        log.warning(
+            f"{split:,} of {words:,} words get more than one sense, since the sentiment rule splits a word "
+            f"only if it is over {labeled.options['threshold']:g} times as common under one label. "
+            "To split every word by label, use --identity category."
+        )
 
 
 def _polar_words(

@@ -1,5 +1,6 @@
 """Documents as flat arrays of tokens, before and after each token gets an identity."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -26,13 +27,20 @@ class Document:
         return self.labels[0] if self.labels else None
 
 
+def content_id(text: str, labels: Iterable[str]) -> str:
+    """The id of a document that was given none. Others with its text and labels add "-2", "-3" to it."""
+    content = "\0".join([text, *map(str.casefold, labels)])
+    return hashlib.blake2b(content.encode(errors="replace"), digest_size=8).hexdigest()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Document ``d`` is ``tokens[offsets[d]:offsets[d + 1]]``, each token an index into ``words``.
 
     Stop words are gone; rare words are still here. ``tags``, if given, has for each token an
     index into ``tag_names``. ``columns`` holds the arguments with which ``read`` would choose the same
-    columns in another file, as JSON values.
+    columns in another file, as JSON values; for files, its "origin" has their paths and layout.
+    ``details`` says what ``read`` found, such as the format, and is not stored.
     """
 
     documents: Sequence[Document]
@@ -44,6 +52,7 @@ class Corpus:
     tags: NDArray[np.int32] | None = None
     tag_names: Sequence[str] = ()
     columns: Mapping[str, Any] = field(default_factory=dict)
+    details: Mapping[str, Any] | None = None
 
     @classmethod
     def from_documents(

@@ -98,7 +98,7 @@ def test_topics_separate_subjects_repeat_by_seed_and_extend_to_new_documents():
 @pytest.mark.parametrize(
     ("identity", "labels", "options", "advice"),
     [
-        ("category", [None, None], {}, "--label"),
+        ("category", [None, None], {}, "`label`"),
         ("sentiment", ["pos", "pos"], {}, "no groups"),
         ("sentiment", ["pos", NON_POLAR], {}, "reserved"),
         ("sentiment", ["pos", "neg"], {"threshold": float("nan")}, "threshold"),

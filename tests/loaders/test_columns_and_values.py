@@ -24,9 +24,9 @@ def test_an_unclear_label_is_an_error_that_lists_the_columns(frame):
 
 
 def test_an_unclear_text_is_an_error(frame):
-    with pytest.raises(InputError, match="--text"):
+    with pytest.raises(InputError, match="`text`"):
         ise.read(frame.assign(Reply=frame["Opinion"]), label="mood")
-    with pytest.raises(InputError, match="--text"):
+    with pytest.raises(InputError, match="`text`"):
         ise.read(frame[["Mood"]])
 
 
@@ -80,7 +80,7 @@ def test_ids_come_from_content_and_not_from_the_row():
 
 def test_duplicate_ids_are_refused_with_a_way_out(save):
     path = save("a.csv", "id,text\n1,cold soup\n2,hot tea\n1,rye bread\n")
-    with pytest.raises(InputError, match=r"documents 1 and 3 are both '1'.*--id none"):
+    with pytest.raises(InputError, match=r"documents 1 and 3 are both '1'.*id=False"):
         ise.read(path)
     assert len({d.id for d in ise.read(path, id="none").documents}) == 3
 

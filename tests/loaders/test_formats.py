@@ -8,7 +8,6 @@ import zipfile
 
 import openpyxl
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -189,6 +188,7 @@ def test_a_merged_cell_labels_all_its_rows(tmp_path, pairs):
 
 
 def test_python_objects_are_read(pairs, frame, reviews):
+    pl = pytest.importorskip("polars")
     columns = frame.to_dict("list")
     sources = [
         frame,
@@ -228,7 +228,7 @@ def test_token_lists_stay_whole_and_keep_their_tags():
         (b"<!DOCTYPE html><html>Not found", "HTML"),
         (b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         (b"PAR1 cut short", "as Parquet"),
-        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "as a workbook"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "is a Word file"),
         (bytes(range(256)) * 4, "not (text|valid)"),
     ],
     ids=range(6),

@@ -1,5 +1,7 @@
 import json
 import unicodedata
+from importlib.util import find_spec
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -61,6 +63,8 @@ def test_a_language_brings_its_own_rules():
 
 @pytest.mark.parametrize("language", SAMPLES)
 def test_the_language_is_found_and_its_negations_survive(language):
+    if language in ("zh", "ja"):
+        pytest.importorskip("rjieba")
     corpus = ise.read([SAMPLES[language]])
     assert corpus.tokenizer.language == language
     assert NEGATIONS[language] in corpus.words
@@ -70,7 +74,7 @@ def test_the_language_is_found_and_its_negations_survive(language):
 def test_an_unclear_language_loses_no_words(caplog):
     corpus = ise.read(["zorp blick wug florp"] * 200)
     assert (corpus.tokenizer.language, len(corpus.tokens)) == (None, 800)
-    assert "--language" in caplog.text
+    assert "`language`" in caplog.text
 
 
 def test_a_neighboring_language_is_not_taken_for_one_with_a_list():
@@ -96,6 +100,7 @@ def test_own_stop_words_replace_or_extend_the_list(tmp_path):
     ("text", "word"), [(SAMPLES["zh"], "好吃"), (SAMPLES["ja"], "料理"), ("ภาษาไทยง่ายมาก", "ภาษา")]
 )
 def test_text_without_spaces_is_segmented_or_else_cut_with_a_notice(text, word, monkeypatch, caplog):
+    pytest.importorskip("rjieba")
     assert word in ise.read([text]).words
     monkeypatch.setattr(choosing, "is_installed", lambda segmenter: False)
     assert max(map(len, ise.read([text]).words)) <= 2
@@ -138,7 +143,7 @@ TOKENIZERS = st.builds(
     stop_words=st.frozensets(st.sampled_from("ab")),
     language=st.sampled_from([None, "tr", "fr"]),
     phrases=st.frozensets(st.just("a b")),
-    segmenter=st.sampled_from([None, "jieba", "sudachi", "icu"]),
+    segmenter=st.sampled_from([None, "jieba", "sudachi", "icu"] if find_spec("rjieba") else [None]),
     pretokenized=st.booleans(),
 )
 
@@ -161,7 +166,7 @@ def test_a_corpus_holds_exactly_the_spans_of_its_stored_tokenizer(tokenizer, tex
 def test_tokenizing_in_pieces_gives_the_same_corpus(monkeypatch):
     whole = ise.read(list(SAMPLES.values()))
     monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 150)
-    with spreading(lambda function, pieces: iter([function(piece) for piece in pieces])):
+    with spreading(SimpleNamespace(map=map)):
         pieced = Corpus.from_documents(whole.documents, whole.tokenizer)
     assert pieced.words == whole.words
     assert (pieced.tokens.tolist(), pieced.offsets.tolist()) == (

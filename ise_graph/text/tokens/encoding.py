@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster, spread
+from ise_graph.text.tokens.markup import Plain
 from ise_graph.text.tokens.tokenizer import MAX_TOKEN_LENGTH, Tokenizer
 
 _CACHED_CHUNKS = 500_000
@@ -67,7 +68,7 @@ class _Encoder(dict[str, bytes]):
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._plain = tokenizer.language not in ("tr", "az")
+        self._plain = tokenizer.language not in ("tr", "az") and not tokenizer.lemmas
         self.index: dict[str, int] = {}
         self.too_long = 0
 
@@ -81,6 +82,8 @@ class _Encoder(dict[str, bytes]):
         return packed
 
     def numbers(self, text: str) -> bytes:
+        if self._tokenizer.markup or self._tokenizer.drop:
+            text = Plain(text, self._tokenizer.markup, self._tokenizer.drop).text
         if self._tokenizer.phrases:
             return self._pack(self._words(text))
         return b"".join(map(self.__getitem__, text.split()))

@@ -1,11 +1,12 @@
 """Which language a corpus is in, and that language's stop words."""
 
-import runpy
+import ast
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import regex
 import stopwordsiso
@@ -30,15 +31,14 @@ _SHORT_LISTS = ("da", "de", "en", "es", "fr", "it", "nl", "no", "pt", "ru", "sv"
 _PRONOUNS = "i you he she it we they that there here what who where how"
 _SCRIPTS = {"ja": r"\p{Hiragana}\p{Katakana}", "zh": r"\p{Han}", "th": r"\p{Thai}", "lo": r"\p{Lao}"}
 _SCRIPTS |= {"km": r"\p{Khmer}", "my": r"\p{Myanmar}"}
-_OWN_SCRIPTS = {"ko": "Hangul", "he": "Hebrew", "el": "Greek", "hy": "Armenian", "gu": "Gujarati"}
-# Letters of neighboring languages, which share many short words and have a short list or none.
-_FOREIGN_LETTERS = {"bg": "іїєјљњћђџўыэ", "ru": "іїєјљњћђџў", "tr": "ə"}
-_MIN_COVERAGE = 0.12
+_VARIETIES = {"nb": "no", "nn": "no", "yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar", "sdh": "ku"}
+_SURE = 0.8
+_MAIN_SHARE = 0.7
 
 
 def language_code(language: str) -> str:
     """The ISO 639-1 code for "de", "German" or "de-AT"."""
-    codes = {name.lower(): code for code, name in LANGUAGES.items()} | {"nb": "no", "nn": "no"}
+    codes = {name.lower(): code for code, name in LANGUAGES.items()} | _VARIETIES
     given = regex.split("[-_]", str(language).strip().lower())[0]
     if given not in LANGUAGES and given not in codes:
         raise InputError(
@@ -84,34 +84,21 @@ def unspaced_language(texts: Sequence[str]) -> tuple[str | None, float]:
 
 
 def detect_language(texts: Sequence[str]) -> str | None:
-    """The language whose common words cover the texts far better than any other's, if there is one."""
+    """The language that most of the texts are in, if that is clear and it is one of ours."""
     unspaced, share = unspaced_language(texts)
     if share > 0.3:  # one such character says as much as two or three letters
         return unspaced
-    text = " ".join(texts)
-    letters = _count(r"\p{L}\p{M}", text)
-    for code, script in _OWN_SCRIPTS.items():
-        if _count(rf"\p{{{script}}}", text) > letters / 2:
-            return code
-    excluded = {code for code, foreign in _FOREIGN_LETTERS.items() if _count(foreign, text) > letters / 100}
-    tokenizer, counts = Tokenizer(), Counter[str]()
-    for chunk, count in Counter(text.split()).most_common(5000):
-        for word in tokenizer(chunk):
-            if not (word.isascii() and (len(word) == 1 or word.isdigit())):
-                counts[word] += count
-    hits = {code: words & counts.keys() for code, words in _common_words().items() if code not in excluded}
+    # Leaving out the stop words of one of two languages would make their speakers differ.
+    each = Counter(filter(None, (_classify(text[:500]) for text in texts[:: len(texts) // 100 + 1])))
+    whole = _classify(" ".join(texts[:: sum(map(len, texts)) // 20_000 + 1])[:40_000])
+    return whole if whole in LANGUAGES and each[whole] >= _MAIN_SHARE * each.total() else None
 
-    def weight(words: frozenset[str] | set[str]) -> int:
-        return sum(counts[word] for word in words)
 
-    best, *others = sorted(hits, key=lambda code: (-weight(hits[code]), code))
-    if len(hits[best]) < 3 or weight(hits[best]) < _MIN_COVERAGE * counts.total():
-        return None
-    # English words in Tamil text, for which there is no list, do not make it English.
-    if any(map(str.isascii, hits[best])) and _count(r"\p{Latin}", text) < letters / 2:
-        return None
-    clear = all(weight(hits[best] - hits[code]) >= 1.5 * weight(hits[code] - hits[best]) for code in others)
-    return best if clear else None
+def _classify(text: str) -> str | None:
+    chances = Counter[str]()
+    for code, chance in _identifier().rank(text)[:3] if any(map(str.isalpha, text)) else ():
+        chances[_VARIETIES.get(code, code)] += chance
+    return next((code for code, chance in chances.items() if chance >= _SURE), None)
 
 
 def _count(characters: str, text: str) -> int:
@@ -119,8 +106,10 @@ def _count(characters: str, text: str) -> int:
 
 
 @cache
-def _common_words() -> dict[str, frozenset[str]]:
-    return {code: frozenset(stopwordsiso.stopwords(code)) for code in LANGUAGES}
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 @cache
@@ -129,4 +118,5 @@ def _short_lists() -> dict[str, tuple[str, ...]]:
     package = find_spec("bm25s")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("No module named 'bm25s'")
-    return runpy.run_path(str(Path(package.origin).with_name("stopwords.py")))
+    lists = ast.parse(Path(package.origin).with_name("stopwords.py").read_bytes()).body
+    return {ast.unparse(n.targets[0]): ast.literal_eval(n.value) for n in lists if isinstance(n, ast.Assign)}

@@ -10,6 +10,7 @@ from ise_graph.runtime.errors import import_extra
 
 # Script extensions take in the marks that kana share, such as the long vowel; `&&` leaves out punctuation.
 UNSPACED = r"[[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{Nl}]]"
+LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
 _CHARACTER = regex.compile(r"\p{Katakana}[\p{Katakana}\p{M}ーｰﾞﾟ]*|\X")
 _MODULES = {"jieba": "rjieba", "sudachi": "sudachidict_small", "icu": "icu4py"}
 _SUDACHI_CHARACTERS = 5_000  # it refuses long input

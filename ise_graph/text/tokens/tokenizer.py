@@ -1,6 +1,5 @@
 """The rules that split and spell words."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +7,14 @@ from typing import Any, NamedTuple, Self
 
 import regex
 
-from ise_graph.text.tokens.segmenters import UNSPACED, segment
+from ise_graph.text.tokens.lemmas import lemma
+from ise_graph.text.tokens.markup import Plain
+from ise_graph.text.tokens.segmenters import LETTER, UNSPACED, segment
+from ise_graph.text.tokens.spelling import spell
 
 MAX_TOKEN_LENGTH = 200
 
-_LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
-_LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
+_LETTERS = rf"{LETTER}[{LETTER}\p{{M}}]*"
 _EMOJI = r"[[\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™]]"
 # What web pages and terminals leave in reviews and posts
 _MARKUP = r"&(?:amp|quot|lt|gt|nbsp|\#\d+);|<br\b|</?(?:[abipu]|em|strong|div|span|li|ul)>|\x1b\[[\d;]*m"
@@ -30,15 +31,6 @@ _ELIDING = ("fr", "it", "ca")
 _CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split cuts
 _PUNCTUATED = regex.compile(r"[\"“«(\[]*([\p{L}\p{N}][\p{L}\p{M}\p{N}'’_-]*)[.,;:!?\"”»)\]]*")
 _PUNCTUATION = regex.compile(r"(?![:;]-?[()/]$)[\p{P}`]*")
-_SPELLING = {
-    **dict.fromkeys(map(ord, "’´ʼ"), "'"),
-    **dict.fromkeys([0, 0xAD, 0x2060, 0xFE0E, 0xFE0F, 0xFEFF, *range(0xD800, 0xE000)]),
-    # Ligatures from PDFs, and full-width ASCII
-    **{
-        code: unicodedata.normalize("NFKC", chr(code))
-        for code in [*range(0xFB00, 0xFB07), *range(0xFF01, 0xFF5F)]
-    },
-}
 
 
 class Span(NamedTuple):
@@ -56,6 +48,8 @@ class Tokenizer:
     ``ise.read`` makes one to suit the corpus. ``phrases`` are spelled as "new york", and give the
     token "new_york". ``segmenter`` is "jieba", "sudachi" or "icu"; without one, scripts that have no
     spaces are cut into characters. With ``pretokenized``, only white space separates tokens.
+    ``markup`` names what is not read as words: "links", "html" and "escapes". ``drop`` has regular
+    expressions for text to leave out. With ``lemmas``, each word is its base form in ``language``.
     """
 
     stop_words: frozenset[str] = frozenset()
@@ -63,10 +57,14 @@ class Tokenizer:
     phrases: frozenset[str] = frozenset()
     segmenter: str | None = None
     pretokenized: bool = False
+    markup: frozenset[str] = frozenset()
+    drop: tuple[str, ...] = ()
+    lemmas: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("stop_words", "phrases"):
+        for name in ("stop_words", "phrases", "markup"):
             object.__setattr__(self, name, frozenset(getattr(self, name)))
+        object.__setattr__(self, "drop", tuple(self.drop))
 
     def __call__(self, text: str) -> list[str]:
         return [span.word for span in self.spans(text)]
@@ -79,44 +77,52 @@ class Tokenizer:
 
     def spans(self, text: str) -> list[Span]:
         """The tokens of a text, each with its place in it."""
-        return [span for span in self._all_spans(text) if self._keeps(span.word)]
+        if not (self.markup or self.drop):
+            return [span for span in self._all_spans(text) if self._keeps(span.word)]
+        plain = Plain(text, self.markup, self.drop)
+        kept = (span for span in self._all_spans(plain.text) if self._keeps(span.word))
+        return [Span(word, *plain.as_written(start, end)) for word, start, end in kept]
 
     def normalize(self, word: str) -> str:
         """A word or phrase that a user typed, spelled as the vocabulary would hold it."""
-        return "_".join(self._spell(word[slice(*self._trim(word))] if self.pretokenized else word).split())
+        if self.markup:
+            word = Plain(word, self.markup - {"links"}, ()).text
+        word = word[slice(*self._trim(word))] if self.pretokenized else word
+        return self._base("_".join(spell(word, self.language).split()))
 
     def to_dict(self) -> dict[str, Any]:
+        """Rules that are not in use are left out, so that version 0.1 opens what it can read aright."""
+        rules = {"markup": sorted(self.markup), "drop": list(self.drop), "lemmas": self.lemmas}
         return {
             "stop_words": sorted(self.stop_words),
             "language": self.language,
             "phrases": sorted(self.phrases),
             "segmenter": self.segmenter,
             "pretokenized": self.pretokenized,
-        }
+        } | {name: rule for name, rule in rules.items() if rule}
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:
         return cls(**settings)
 
     def _all_spans(self, text: str) -> Iterator[Span]:
-        return self._join_phrases(text, list(self._words(text))) if self.phrases else self._words(text)
+        """Of a text that is free of markup, with its stop words."""
+        spans = self._join_phrases(text, list(self._words(text))) if self.phrases else self._words(text)
+        return (Span(self._base(word), start, end) for word, start, end in spans) if self.lemmas else spans
+
+    def _base(self, word: str) -> str:
+        return (
+            lemma(word, self.language)
+            if self.lemmas and self.language and word and self._keeps(word)
+            else word
+        )
 
     def _keeps(self, word: str) -> bool:
         return word not in self.stop_words and len(word) <= MAX_TOKEN_LENGTH
 
-    def _spell(self, word: str) -> str:
-        if not word.isascii():
-            word = unicodedata.normalize("NFC", word.translate(_SPELLING))
-        if self.language in ("tr", "az"):
-            word = word.replace("I", "ı")
-        # Python lowers İ to two characters, and some letters compose only in lower case.
-        return (
-            word.lower() if word.isascii() else unicodedata.normalize("NFC", word.replace("İ", "i").lower())
-        )
-
     def _words(self, text: str) -> Iterator[Span]:
         for start, end in self._given(text) if self.pretokenized else self._found(text):
-            if word := self._spell(text[start:end]):
+            if word := spell(text[start:end], self.language):
                 yield Span(word, start, end)
 
     def _found(self, text: str) -> Iterator[tuple[int, int]]:

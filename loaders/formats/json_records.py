@@ -8,11 +8,11 @@ from typing import Any
 
 from ise_graph.runtime.errors import InputError, listing
 
-from . import names
-from .decoding import Text
-from .items import of_items
-from .table import Hints, Table
-from .values import too_deep
+from .. import names
+from ..decoding import Text
+from ..items import of_items
+from ..table import Hints, Table
+from ..values import too_deep
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*["\d\[]|"|\]\s*$))')

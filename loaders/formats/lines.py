@@ -1,7 +1,7 @@
 """Plain text, a document a line."""
 
-from .decoding import Text
-from .table import Table
+from ..decoding import Text
+from ..table import Table
 
 
 def read_lines(text: Text) -> Table:

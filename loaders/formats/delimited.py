@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
-from . import grid
-from .decoding import Text
-from .shapes import is_number
-from .table import Hints, Table
+from .. import grid
+from ..decoding import Text, decode
+from ..table import Hints, Table
 
 _DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _NO_DELIMITER = "\ud800"  # no decoded text holds it
@@ -103,6 +103,18 @@ def read_delimited(text: Text, delimiter: str | None, hints: Hints) -> Table:
     return replace(grid.to_table(text.name, reading.rows, hints, details), typed=False)
 
 
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The number and the cells of each line of a small table, which may be parted by white space."""
+    with path.open("rb") as file:
+        text = decode(str(path), file, Hints())
+        delimiter = find_delimiter(text, Hints(), expected=True)
+        dialect = _Dialect(delimiter or " ", None if delimiter == "\t" else '"', strict=False, padded=True)
+        for number, line in enumerate(text.lines(), 1):
+            with _long_cells():
+                cells = next(dialect.reader([line.strip()]), [])
+            yield number, [cell.strip().strip('"') for cell in cells]
+
+
 @contextmanager
 def _long_cells() -> Iterator[None]:
     before = csv.field_size_limit(2**31 - 1)
@@ -135,7 +147,9 @@ def _score(head: list[str], delimiter: str, hints: Hints, expected: bool) -> flo
         rows = [row for row in rows[grid.first_row(rows, hints) :] if grid.filled(row)]
         if not rows or len(rows[0]) < 2:
             continue
-        even = sum(len(row) == len(rows[0]) for row in rows) / len(rows)
+        # The header or the rows may end in a delimiter.
+        width, least = len(rows[0]), grid.extent(rows[0])
+        even = sum(len(row) == width or least == grid.extent(row) > 1 for row in rows) / len(rows)
         split = sum(len(row) > 1 for row in rows) / len(rows)
         leading = Counter(row[0] for row in rows)
         labeled = len(rows) >= 10 and split > 0.98 and len(leading) <= len(rows) / 5 and not prose
@@ -191,10 +205,7 @@ def _read(text: Text, dialect: _Dialect, hints: Hints) -> _Reading:
     if len(rows) > 2 and len(rows[0]) == 1 and _FENCE.fullmatch(rows[0][0]):  # copied from Markdown
         rows = [[] if len(row) == 1 and _FENCE.fullmatch(row[0]) else row for row in rows]
     first = grid.first_row(rows, hints)
-    widths = Counter(map(len, rows[first + 1 :]))
-    width = len(rows[first]) if first < len(rows) else 0
-    if widths.keys() == {width + 1} and all(is_number(row[0]) for row in rows[first + 1 :]):
-        width += not is_number(rows[first][0]) and len({row[0] for row in rows[first:]}) == len(rows) - first
+    width = len(rows[first]) + grid.has_row_names(rows[first], rows[first + 1 :]) if rows[first:] else 0
     multiline = starts[-1] > len(starts)
     merged = _first_merged(rows[first:], dialect) if multiline and hints.quote is None else None
     short: list[int] = []

@@ -7,11 +7,19 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
-from . import grid, names
-from .table import Hints, Table
-from .values import plain
+from .. import grid, names
+from ..sources import peek
+from ..table import Hints, Table
+from ..values import plain
 
 _CLEAR_LEAD = 5
+# Other office files are packed as workbooks are, and name their parts in the clear.
+_OTHERS = {
+    "a Word file": (b"word/document", "WordDocument".encode("utf-16-le")),
+    "a PowerPoint file": (b"ppt/presentation", "PowerPoint Document".encode("utf-16-le")),
+    "an OpenDocument text or presentation": (b"opendocument.text", b"opendocument.presentation"),
+    "an e-book": (b"application/epub",),
+}
 
 
 def read_workbook(name: str, file: IO[bytes], hints: Hints) -> Table:
@@ -24,6 +32,10 @@ def read_workbook(name: str, file: IO[bytes], hints: Hints) -> Table:
             wanted = [_named(name, [sheet.name for sheet in sheets], str(hints.sheet))]
         grids = {sheet: _rows(book.get_sheet_by_name(sheet)) for sheet in wanted}
     except CalamineError as error:
+        content = peek(file, -1)
+        for what, marks in _OTHERS.items():
+            if any(mark in content for mark in marks):
+                raise InputError(f"{name} is {what}. Save it as plain text, or its table as CSV.") from error
         raise InputError(
             f"{name} cannot be read as a workbook ({error}). Save it as xlsx without a password, or as CSV."
         ) from error

@@ -2,8 +2,8 @@
 
 import re
 
-from .decoding import Text
-from .table import Table
+from ..decoding import Text
+from ..table import Table
 
 # The tutorial's scripts put " , " after the label.
 _LABEL = re.compile(r"(?<!\S)__label__(\S+?)(?:\s*,)?(?:\s+|$)")

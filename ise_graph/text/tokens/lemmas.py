@@ -1,0 +1,33 @@
+"""The base forms of words, from simplemma's dictionaries."""
+
+from functools import lru_cache
+
+from ise_graph.runtime.errors import InputError
+from ise_graph.text.tokens.spelling import spell
+
+_CODES = {"no": "nb", "hr": "hbs"}
+
+
+@lru_cache(maxsize=2**18)
+def lemma(word: str, language: str) -> str:
+    """A base form is its own base form, so that a query finds it: "founded" does not become "found"."""
+    base = _base(word, language)
+    return base if _base(base, language) == base else word
+
+
+def require_lemmas(language: str | None) -> None:
+    try:
+        _base("a", language or "")
+    except ValueError:
+        cause = f"There are no lemmas for {language!r}" if language else "The language is not clear"
+        raise InputError(f"{cause}. Name the language with --language, or leave out --lemmas.") from None
+
+
+def _base(word: str, language: str) -> str:
+    import simplemma
+
+    # The dictionaries would turn "isn't" into "be", and spell out "1990s".
+    if any(character in "'_" or character.isdigit() for character in word):
+        return word
+    base = spell(simplemma.lemmatize(word, _CODES.get(language, language)), language)
+    return base if base.split() == [base] and "-" not in base.replace(word, "") else word

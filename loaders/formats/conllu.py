@@ -1,0 +1,85 @@
+"""CoNLL-U: a sentence is a document, and each field a column that holds a list."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from ise_graph.runtime.errors import InputError
+
+from ..decoding import Text
+from ..table import Hints, Table
+
+_FIELDS = ("index", "word", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_WORD_LINE = re.compile(r"1(?:-\d+)?\t[^\t]+\t[^\t]+\t[A-Z_]+\t[^\t]+\t[^\t]+\t(?:\d+|_)(?:\t[^\t]+){3}")
+_COMMENT = re.compile(r"#\s*([^=]+?)\s*=\s*(.*)")
+_OPENING = re.compile(r"#\s*(new(?:doc|par))(?![^\W_])")
+_Sentence = dict[str, Any]
+
+
+def looks_like_conllu(head: str) -> bool:
+    lines = (line for line in head.split("\n") if line.strip() and not line.startswith("#"))
+    return bool(_WORD_LINE.fullmatch(next(lines, "")))
+
+
+def read_conllu(text: Text, hints: Hints) -> Table:
+    sentences = list(_sentences(text))
+    if hints.earlier.legacy:
+        sentences = [{key: s[key] for key in s if not key.startswith("new")} for s in sentences]
+    for opening in ("newdoc", "newpar"):
+        _carry_on(sentences, opening)
+    table = Table.of_records(text.name, sentences, {"format": "conllu", "encoding": text.encoding})
+    table.roles = {"text": "word", "tags": "upos"} | ({"id": "sent_id"} if "sent_id" in table.columns else {})
+    table.passive = set(_FIELDS)
+    return table
+
+
+def _carry_on(sentences: list[_Sentence], opening: str) -> None:
+    """Give what is said once, where a document or a paragraph opens, to all of its sentences."""
+    first = [sentence for sentence in sentences if opening in sentence]
+    once = Counter(key for sentence in first for key in sentence)
+    anywhere = Counter(key for sentence in sentences for key in sentence)
+    # A comment that is as common on later sentences, or rare and below the id, is about its own sentence.
+    above = {key for s in first for key in takewhile(lambda key: key not in ("sent_id", "sentence"), s)}
+    wide = {
+        key for key in once if 2 * once[key] > anywhere[key] and (key in above or 2 * once[key] > len(first))
+    }
+    wide = (wide | {key for key in once if key.startswith("meta::")}) if opening == "newdoc" else set()
+    wide = (wide - {"sent_id", "sentence"}) | {key for key in once if key.startswith(opening)}
+    carried: _Sentence = {}
+    for sentence in sentences:
+        if sentence.pop(opening, False):
+            carried = {key: sentence[key] for key in sentence if key in wide}
+        sentence.update(carried | sentence)
+
+
+def _sentences(text: Text) -> Iterator[_Sentence]:
+    words: list[list[str]] = []
+    comments: _Sentence = {}
+    for number, line in enumerate(text.lines(), 1):
+        if not line.strip():
+            if words:
+                yield _sentence(words, comments)
+                words, comments = [], {}
+        elif line.startswith("#"):
+            if (comment := _COMMENT.match(line)) and not comment[1].startswith("global."):
+                comments["sentence" if comment[1] == "text" else comment[1]] = comment[2].strip()
+            if opening := _OPENING.match(line):
+                comments[opening[1]] = True
+        elif len(fields := line.rstrip("\n").split("\t")) != len(_FIELDS):
+            raise InputError(
+                f"{text.name}, line {number:,}: there are {len(fields)} fields where CoNLL-U has 10, "
+                "separated by tabs. Mend that line, or use --format if the file is not CoNLL-U."
+            )
+        elif fields[0].isdigit():  # "1-2" repeats two words as written, and "1.1" is not in the text
+            words.append(list(map(sys.intern, fields)))
+    if words:
+        yield _sentence(words, comments)
+
+
+def _sentence(words: list[list[str]], comments: _Sentence) -> _Sentence:
+    fields = dict(zip(_FIELDS, map(list, zip(*words, strict=True)), strict=True))
+    fields["lemma"] = [word[1] if word[2] == "_" else word[2] for word in words]
+    return fields | {key: value for key, value in comments.items() if key not in fields}

@@ -1,0 +1,63 @@
+"""Values that lost their type when they were saved: lists as text, and dates as numbers."""
+
+import ast
+import datetime
+import re
+from typing import Any
+
+from ise_graph.runtime.progress import log
+
+from .shapes import is_blank, sample
+from .table import Table
+from .values import plain
+
+_ITEM = (
+    r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d{1,18}(?:\.0*)?(?![\d.])|[Tt]rue|[Ff]alse|None|null|nan"""
+)
+# As Python, numpy and JSON write them. numpy puts no commas between items, and may name their type.
+_ITEMS = rf"\s*(?:(?:np\.\w+\((?:{_ITEM})\)|{_ITEM})(?:,\s*|\s+|(?=[\])}}])))*+"
+_LIST = re.compile(rf"""\s*(?:\[{_ITEMS}\]|\((?=['")]){_ITEMS}\)|\{{(?=['"]){_ITEMS}\}})\s*""")
+_FIND = re.compile(rf"np\.\w+\(|({_ITEM})")
+_WORDS = {"true": True, "false": False, "none": None, "null": None, "nan": None}
+_DATE_NAME = re.compile(r"(?i:date|time|created|modified|updated|published|posted)|_at$|At$")
+_DAY = 86_400_000
+
+
+def restore_types(table: Table) -> None:
+    for name, cells in table.columns.items():
+        some = sample(cells)
+        if sum(isinstance(cell, str) and bool(_LIST.fullmatch(cell)) for cell in some) > len(some) / 2:
+            table.columns[name] = list(map(_as_list, cells))
+        elif table.details["format"] in ("json", "jsonl") and _are_milliseconds(name, cells):
+            table.columns[name] = dates = [None if is_blank(cell) else _as_date(cell) for cell in cells]
+            log.warning(
+                f"{table.name}: {name!r} counts milliseconds since 1970, as pandas saves dates. "
+                f"It is read as dates, such as {next(filter(None, dates))!r}."
+            )
+
+
+def _as_list(cell: Any) -> Any:
+    if not (isinstance(cell, str) and _LIST.fullmatch(cell)):
+        return cell
+    try:
+        return [_as_item(item) for item in _FIND.findall(cell) if item]
+    except (SyntaxError, ValueError):
+        return cell
+
+
+def _as_item(written: str) -> Any:
+    if written[0] in "'\"" and "\\" not in written:
+        return written[1:-1]
+    return _WORDS[written.lower()] if written.isalpha() else ast.literal_eval(written.replace("\\/", "/"))
+
+
+def _are_milliseconds(name: str, cells: list[Any]) -> bool:
+    if not all(cell is None or (type(cell) is int and abs(cell) < 10**13) for cell in cells):
+        return False
+    numbers = list(filter(None, cells))
+    named = bool(_DATE_NAME.search(name)) and any(abs(number) > 10**11 for number in numbers)
+    return named or (bool(numbers) and not any(number % _DAY for number in numbers))
+
+
+def _as_date(milliseconds: int) -> str:
+    return plain(datetime.datetime(1970, 1, 1) + datetime.timedelta(milliseconds=milliseconds))
