@@ -1,8 +1,9 @@
 """Every measurement, by name. Those that share a trained model follow one another."""
 
 from functools import partial
+from itertools import product
 
-from benchmarks.quality import classification, senses, wikipedia
+from benchmarks.quality import classification, judged, senses, wikipedia
 from benchmarks.quality.classification import SENTIMENT, TOPICAL
 
 SEEDS = {"20ng": (1, 2, 3), "mr": (1, 2, 3), "sst2": (1, 2, 3)}  # the stand-ins get one
@@ -48,6 +49,8 @@ def plan(space):
         also(f"senses/{preset}-neighbors", senses.neighbors, preset)
         also(f"senses/{preset}-categories", senses.categories, preset)
         also(f"senses/{preset}-parts-of-speech", senses.parts_of_speech, preset)
+    for name, system in product(judged.LANGUAGES, judged.SYSTEMS):
+        also(f"judged/{name}-{system}", judged.measure, name, system)
     for system in SIMILARITY:
         also(f"wikipedia/{system}", wikipedia.measure, system)
     also("wikipedia/table-5", wikipedia.nearest_words)

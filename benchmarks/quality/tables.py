@@ -2,6 +2,7 @@
 
 from statistics import mean
 
+from benchmarks.quality import judged
 from benchmarks.quality.classification import SENTIMENT, TOPICAL
 from benchmarks.quality.plan import FIGURE_2_TOPICS, PRESETS
 
@@ -52,6 +53,7 @@ def markdown(results):
         "The classifier": _classifier(results),
         "Topics": _topics(results),
         "Word similarity": _similarity(results),
+        "Two senses of a word": _judged(results),
         "Neighbors": _neighbors(results),
         "Tokens": _tokens(results),
         "Table 5": _table_5(results),
@@ -133,6 +135,17 @@ def _similarity(results):
     ours = results.get("wikipedia/ise", {})
     covered = [f"{ours[part]['covered']:,}" if part in ours else "–" for part, _ in columns.values()]
     return _table(["", *columns], [*rows, ["Pairs covered", *covered]])
+
+
+def _judged(results):
+    def cell(result):
+        return f"{result['spearman']:.2f} ({result['with_count']:.2f})" if result else "–"
+
+    rows = [
+        [system, *(cell(results.get(f"judged/{name}-{system}")) for name in judged.LANGUAGES)]
+        for system in judged.SYSTEMS
+    ]
+    return _table(["", *judged.LANGUAGES], rows)
 
 
 def _neighbors(results):

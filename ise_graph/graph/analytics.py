@@ -2,10 +2,12 @@
 
 import json
 import shlex
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ise_graph.graph.meaning_vectors import meaning_embedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import require_count
 from ise_graph.store.stored import StoredCorpus
@@ -27,8 +29,12 @@ def to_networkx(
 ) -> "nx.DiGraph":
     from ise_graph.analysis import graphs
 
-    source = {"typed": stored.network, "similar": stored.embedding}
-    return graphs.to_networkx(source[graphs.checked_view(view)](), word=word, topn=topn, min_count=min_count)
+    readers: dict[str, Callable[[], Any]] = {
+        "typed": stored.network,
+        "similar": stored.embedding,
+        "meanings": lambda: meaning_embedding(stored),
+    }
+    return graphs.to_networkx(readers[graphs.checked_view(view)](), word=word, topn=topn, min_count=min_count)
 
 
 def analyze(

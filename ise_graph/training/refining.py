@@ -1,34 +1,32 @@
-"""Estimate each sense again from its edges and the trained context vectors, which stay as they are.
+"""Estimate each sense again from all its edges and the trained context vectors, which stay as they are.
 
-Sampling meets a rare sense a few times, so its trained vector is mostly the seed's. A refined vector
-uses all of the sense's edges. It is the sum of three parts:
+Sampling meets a rare sense a few times, so its trained vector is mostly the seed's. A refined vector starts
+from the sense's profile, the mean direction of the contexts that mark it, and is the sum of two parts:
 
-- the contexts that set the sense apart within its identity, leaning on its word's where it is rare;
-- its identity's direction, the more so the more of the word's uses are in that identity;
-- for a word that all identities use alike, a direction shared by such words, which keeps them out of
-  other words' neighbor lists.
+- what sets the profile apart within its identity, leaning on its word's where the sense is rare;
+- what sets its identity apart, the more so the more of the word's uses are in that identity.
+
+Nothing may be added to all of a word's senses alike by how frequent the word is. The distance between two of
+them would then follow the word's count, and not how differently it is used.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.model.embedding import Embedding
-from ise_graph.model.geometry import Matrix, context_rates, dots, group_sums, lengths, level_words, unit
-from ise_graph.network import Network
+from ise_graph.model.geometry import Matrix, context_rates, group_sums, lengths, level_words, unit
+from ise_graph.network.building import Network, identity_edges
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.text.presets import get_preset
 from ise_graph.training.edges import Edges
 
-_EVEN_COUNT = 10  # a sense seen this often owes half of its first part to its word
-_IDENTITY_BASE, _IDENTITY_GAIN = 1.2, 2.0
-_COMMON_WEIGHT = 1.5
-_FOCUSED = (0.6, 0.8)  # profile lengths; the common words of real text stay below the first
-_SUBJECT_SHARE = (0.22, 0.3)  # of the senses' variance; the real corpora measured stay below the first
-_COMMON_RATE = 5e-4  # a word is half common at this share of the corpus
+_EVEN_COUNT = 10  # a sense seen this often owes half of its own part to its word
+_LEAST_PULL, _MOST_PULL = 0.5, 3.0  # on a word that the identity hardly uses, and on one that it alone does
 
 
 def refine(embedding: Embedding, edges: Edges) -> Embedding:
@@ -37,100 +35,101 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
     if not get_preset(embedding.settings.preset).refined:
         return embedding
     with progress.task("Refining"):
-        contexts = level_words(embedding.context_vectors, names)
-        profiles = edges.map_rows(_profiles, contexts, context_rates(names))
-        vectors, identities = _compose(profiles, names)
+        space, profiles = _Space.of(embedding, edges)
+        vectors = space.place(profiles, names, identity_edges(names))
     return replace(
         embedding,
         vectors=_unit_or(vectors, embedding.vectors),
-        identity_vectors=_unit_or(identities, embedding.identity_vectors),
+        identity_vectors=_unit_or(space.offsets, embedding.identity_vectors),
     )
 
 
 def refine_beside(embedding: Embedding, senses: Network, meanings: Network) -> Matrix:
-    """Unit vectors for the rows of ``meanings``: their profiles, less that of the mean sense."""
-    names, rows = embedding.vocabulary, np.zeros(0, np.int64)
-    contexts, rates = level_words(embedding.context_vectors, names), context_rates(names)
-    votes = np.sqrt(names.sense_counts, dtype=np.float32)
-    middle = votes @ unit(_profiles(rows, senses.sense_context, contexts, rates)) / votes.sum()
-    return unit(unit(_profiles(rows, meanings.sense_context, contexts, rates)) - middle)
+    """Unit vectors for the rows of ``meanings``, among those that ``senses`` gave the embedding."""
+    space = _Space.of(embedding, Edges.of(senses))[0]
+    profiles = _profiles(Edges.of(meanings), space.contexts)
+    return unit(space.place(profiles, meanings.vocabulary, meanings.sense_identity))
 
 
-def _profiles(rows: NDArray[np.int64], block: csr_array, contexts: Matrix, rates: Matrix) -> Matrix:
-    """The mean of each sense's contexts, weighted by root count times positive mutual information.
+@dataclass(frozen=True, eq=False)
+class _Space:
+    """What refining learns from all senses together.
 
-    Its length is 1 if they all point the same way.
+    ``offsets`` has what sets each identity apart. They keep their length, so identities that hardly differ
+    hardly part a word's senses. ``centers`` has the mean profile in each identity, and ``words`` the mean
+    direction from there to each word's senses.
     """
+
+    contexts: Matrix
+    centers: Matrix
+    offsets: Matrix
+    words: Matrix
+
+    @classmethod
+    def of(cls, embedding: Embedding, edges: Edges) -> tuple[Self, Matrix]:
+        """The space, and the senses' profiles in it."""
+        names = embedding.vocabulary
+        trained = level_words(embedding.context_vectors, names)
+        profiles = _profiles(edges, trained)
+        centers, shares = _centers(profiles, names)
+        # From this first round: the second blurs the rare contexts that tell identities apart.
+        offsets = centers - np.einsum("i,ij->j", shares, centers)
+        # A word's own profile rests on all its edges, and so is steadier than its trained direction.
+        contexts = unit(level_words(_by_word(profiles, names), names)) * lengths(trained)[:, None]
+        del profiles
+        profiles = _profiles(edges, contexts)
+        centers = _centers(profiles, names)[0]
+        words = _by_word(_own(profiles, centers[names.sense_identities]), names)
+        return cls(contexts, centers, offsets, words), profiles
+
+    def place(self, profiles: Matrix, names: Vocabulary, uses: csr_array) -> Matrix:
+        """A vector for each row of ``names``, given its profile and its ``uses`` in each identity."""
+        cells, counts = uses.tocoo(), np.maximum(names.sense_counts, 1).astype(np.float32)
+        shares = cells.data / counts[cells.row]
+        totals = np.maximum(names.word_counts[names.sense_words[cells.row]], cells.data)
+        pulls = _LEAST_PULL + (_MOST_PULL - _LEAST_PULL) * np.sqrt(cells.data / (totals + 1))
+
+        def mixed(rows: Matrix, weights: NDArray[np.floating]) -> Matrix:
+            return csr_array((weights.astype(np.float32), cells.coords), shape=cells.shape) @ rows
+
+        vectors = _own(profiles, mixed(self.centers, shares))
+        vectors *= (counts / _EVEN_COUNT)[:, None]
+        vectors += self.words[names.sense_words]
+        vectors /= lengths(vectors)[:, None]
+        vectors += mixed(self.offsets, shares * pulls)
+        return vectors
+
+
+def _profiles(edges: Edges, contexts: Matrix) -> Matrix:
+    return edges.map_rows(_block_profiles, contexts, context_rates(edges.vocabulary))
+
+
+def _block_profiles(rows: NDArray[np.int64], block: csr_array, contexts: Matrix, rates: Matrix) -> Matrix:
+    """The direction of each sense's contexts, each weighted by count x log(1 + count / expected count)."""
     weights = block.data.astype(np.float32)
     expected = np.repeat(block.sum(axis=1).astype(np.float32), np.diff(block.indptr)) * rates[block.indices]
-    weights = np.sqrt(weights) * np.log(np.maximum(weights / np.maximum(expected, 1e-30), 1))
-    weighted = csr_array((weights, block.indices, block.indptr), shape=block.shape)
-    return (weighted @ contexts) / np.maximum(weighted @ lengths(contexts), 1e-12)[:, None]
+    weights *= np.log1p(weights / np.maximum(expected, 1e-30))
+    return unit(csr_array((weights, block.indices, block.indptr), shape=block.shape) @ contexts)
 
 
-def _compose(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
-    """The senses' and the identities' vectors. ``profiles`` is overwritten."""
-    words, identities = names.sense_words, names.sense_identities
-    counts = np.maximum(names.sense_counts, 1).astype(np.float32)
-    seen, focus = profiles.any(axis=1), lengths(profiles)
-    profiles /= np.maximum(focus, 1e-12)[:, None]
-    votes = np.sqrt(counts) * seen
+def _centers(profiles: Matrix, names: Vocabulary) -> tuple[Matrix, Matrix]:
+    """The mean profile in each identity, and the identity's share of all votes. Counts vote by their root."""
+    identities = names.sense_identities
+    votes = np.sqrt(np.maximum(names.sense_counts, 1)) * profiles.any(axis=1)
     masses = np.maximum(np.bincount(identities, votes, len(names.identities)), 1).astype(np.float32)
-    centers = group_sums(profiles, identities, votes / masses[identities], len(masses))
-    middle = np.einsum("i,ij->j", masses / masses.sum(), centers)
-
-    own = profiles
-    own -= centers[identities]
-    own[~seen] = 0
-    common = unit(np.einsum("i,ij->j", counts, own)[None])  # where frequent senses lean
-    offsets = _without(centers - middle, np.broadcast_to(common, centers.shape))
-    stylistic = _stylistic(own, np.broadcast_to(common, own.shape))
-    own = _without(own, np.broadcast_to(common, own.shape), stylistic)
-    directions = unit(offsets)[identities]
-    own = unit(_without(own, directions, _stylistic(own, directions)))
-    del directions
-    shared = unit(group_sums(own, words, counts**0.75, len(names.words)))
-    own *= (counts / _EVEN_COUNT)[:, None]
-    own += shared[words]
-    own /= lengths(own)[:, None]
-
-    # Offsets keep their length, so identities that hardly differ hardly part a word's senses.
-    totals = np.bincount(words, counts, len(names.words))
-    pull = _IDENTITY_BASE + _IDENTITY_GAIN * np.sqrt(counts / (totals[words] + 1))
-    own += pull.astype(np.float32)[:, None] * offsets[identities]
-    # A word whose contexts keep to one subject in each identity is ambiguous, however evenly it is spread.
-    diffuse = np.interp(
-        np.bincount(words, counts * focus, len(totals)) / np.maximum(totals, 1), _FOCUSED, (1, 0)
-    )
-    own += (stylistic * _COMMON_WEIGHT * diffuse * _commonness(names, counts, totals)).astype(np.float32)[
-        words, None
-    ] * common
-    return own, offsets
+    return group_sums(profiles, identities, votes / masses[identities], len(masses)), masses / masses.sum()
 
 
-def _commonness(names: Vocabulary, counts: Matrix, totals: NDArray[np.number]) -> NDArray[np.float64]:
-    """For each word, from 0 to 1: how evenly the identities use it.
-
-    Where identities say little about words, as two parties do, subject words are spread evenly too,
-    and only the most frequent count.
-    """
-    shares = counts / totals[names.sense_words]
-    sizes = np.bincount(names.sense_identities, counts)[names.sense_identities] / totals.sum()
-    divergence = np.bincount(names.sense_words, shares * np.log(shares / sizes), len(totals))
-    rates = totals / totals.sum()
-    telling = np.clip((rates * divergence).sum(), 0, 1) ** 2
-    return np.exp(-2 * divergence) * (telling + (1 - telling) * rates / (rates + _COMMON_RATE))
+def _by_word(vectors: Matrix, names: Vocabulary) -> Matrix:
+    weights = np.maximum(names.sense_counts, 1) ** 0.75
+    return unit(group_sums(vectors, names.sense_words, weights, len(names.words)))
 
 
-def _stylistic(vectors: Matrix, directions: Matrix) -> float:
-    """1 if the directions can be spared. 0 if they are a subject, as in a text of only a few."""
-    share = np.square(dots(vectors, directions)).sum() / max(dots(vectors, vectors).sum(), 1e-12)
-    return float(np.interp(share, _SUBJECT_SHARE, (1, 0)))
-
-
-def _without(vectors: Matrix, directions: Matrix, part: float = 1) -> Matrix:
-    vectors -= part * dots(vectors, directions)[:, None] * directions
-    return vectors
+def _own(profiles: Matrix, centers: Matrix) -> Matrix:
+    """The direction from each center to its profile, or zeros for a sense without edges."""
+    own = profiles - centers
+    own *= (profiles.any(axis=1) / lengths(own))[:, None]
+    return own
 
 
 def _unit_or(vectors: Matrix, trained: Matrix) -> Matrix:

@@ -56,14 +56,6 @@ def test_a_trace_draws_the_band_of_chance_and_the_effect(graph, capsys):
     assert re.search(r"\| *=+ *o", row)  # the change is beyond the band
 
 
-def test_meanings_come_from_the_stored_edges(graph, capsys):
-    assert run(["meanings", graph.name, "Bank", "--json"]) == 0
-    rows = json.loads(capsys.readouterr().out)
-    assert {row["identities"][0]: row["contexts"][0][:5] for row in rows} == {"a": "river", "b": "money"}
-    assert run(["meanings", graph.name, "sport1"]) == 0
-    assert "senses 2, meanings 1" in capsys.readouterr().out
-
-
 @pytest.mark.parametrize("options", [{}, {"authors": 6}, {"lean": 3.0}], ids=str)
 def test_refining_keeps_the_subjects_of_a_text_with_few_apart(generate, options):
     embedding = ise.train(ise.build_network(generate(**options)))

@@ -37,6 +37,18 @@ def test_every_system_is_far_above_chance(files, capsys):
     assert [row for row in rows if min(row["micro_f1"], row["macro_f1"]) < 0.6] == []
 
 
+def test_python_gives_what_the_command_gives_from_files_frames_and_corpora(files, capsys):
+    settings = {"vector_size": 16, "samples": 50_000, "baselines": "bow"}
+    frames = [pd.read_csv(file)[:45] for file in files[:2]]
+    for frame, file in zip(frames, files, strict=False):
+        frame.to_csv(file, index=False)
+    rows = evaluate(capsys, *files[:2], "--baseline", "bow", "--vector-size", "16", "--samples", "50000")
+    assert ise.evaluate(*frames, text="body", label="subject", **settings).to_dict("records") == rows
+    assert ise.evaluate(*map(ise.read, files[:2]), **settings).to_dict("records") == rows
+    with pytest.raises(ise.IseError, match="no baseline 'svn'"):
+        ise.evaluate(*frames, baselines=["svn"])
+
+
 def test_a_label_that_training_lacks_counts_as_wrong(files, capsys, split):
     labels = np.where(split.truth == "music", "opera", np.char.upper(split.truth))
     pd.DataFrame({"body": split.test_texts, "subject": labels}).to_csv(files[1], index=False)
@@ -63,6 +75,8 @@ def test_ratings_are_scored_alike_from_a_folder_and_from_the_store(files, capsys
     assert (row["pairs"], row["covered"], row["coverage"]) == (4, 3, 0.75)
     assert row["spearman"] >= 0.5
     assert evaluate(capsys, name, files[2]) == [row]
+    for source in (model, graph, name):
+        assert ise.evaluate(source, files[2], db=db).to_dict("records") == [row]
 
 
 def test_ratings_are_scored_from_text_beside_skip_gram(files, capsys):

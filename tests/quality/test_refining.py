@@ -27,6 +27,27 @@ def test_refining_makes_two_seeds_agree_more(network):
     assert agreement(ise.train) > agreement(train_unrefined) + 0.1
 
 
+def test_a_frequent_word_that_differs_is_as_far_from_itself_as_a_rare_one():
+    """Both groups use each word equally often, and each in contexts of its own."""
+    random, counts = np.random.default_rng(0), {"rare": 40, "frequent": 1500}
+    texts, labels = [], []
+    for side, label in enumerate("ab"):
+        for row in range(4000):
+            theme = row % 20
+            words = [f"t{theme}w{number}" for number in random.integers(8, size=8)]
+            texts.append(words)
+            labels.append(label)
+        for first, (word, count) in enumerate(counts.items()):
+            for _ in range(count):
+                words = [f"t{2 * first + side}w{number}" for number in random.integers(8, size=4)]
+                texts.append([*words[:2], word, *words[2:]])
+                labels.append(label)
+    network = ise.build_network(ise.recognize(ise.read(texts, label=labels, stop_words="none")))
+    model = ise.train(network, vector_size=24, samples=500_000)
+    rare, frequent = (1 - model.vector(word, "a") @ model.vector(word, "b") for word in counts)
+    assert frequent >= rare > 0.3
+
+
 def test_contexts_stay_as_trained_and_paper_is_not_refined(network, embedding, paper_embedding):
     assert np.array_equal(embedding.context_vectors, train_unrefined(network, vector_size=24).context_vectors)
     raw = train_unrefined(network, preset="paper", vector_size=24, samples=1_000_000)

@@ -6,6 +6,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.analysis.graphs import to_networkx
+from ise_graph.model.geometry import dots, unit
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.training import train_meanings
 from tests.themes import generate  # noqa: F401
@@ -35,6 +36,14 @@ def test_each_meaning_lies_among_its_own_subjects_words(embedding, planted):
     assert [sum(uses.values()) for uses in found.table["identities"]] == found.table["count"].tolist()
     assert raw(embedding) == before
     assert np.array_equal(train_meanings(embedding, *planted).vectors, found.vectors)
+
+
+def test_a_meaning_with_the_mentions_of_a_sense_gets_that_senses_vector(embedding, planted):
+    labeled = planted[0]
+    found = train_meanings(
+        embedding, labeled, np.arange(len(labeled.token_identities)), labeled.token_identities
+    )
+    assert dots(unit(found.vectors), unit(embedding.vectors)).min() > 0.95
 
 
 def test_identities_are_linked_through_meanings(embedding, planted):

@@ -149,7 +149,7 @@ def test_a_bad_weight_is_refused(weight):
 
 @pytest.mark.parametrize("rate", [5, 1e30, 1e300])
 def test_divergence_is_an_error_and_not_an_embedding(network, rate):
-    with pytest.raises(TrainingError, match="--learning-rate"):
+    with pytest.raises(TrainingError, match="learning_rate"):
         ise.train(network, **QUICK, learning_rate=rate)
 
 
@@ -179,7 +179,7 @@ def test_a_bad_setting_is_refused_by_name(network, setting):
 
 
 def test_vectors_that_cannot_fit_are_refused(network):
-    with pytest.raises(ResourceError, match="--vector-size"):
+    with pytest.raises(ResourceError, match="vector_size"):
         ise.train(network, vector_size=10**10)
 
 
