@@ -9,6 +9,7 @@ from benchmarks.quality.classification import SENTIMENT, TOPICAL
 SEEDS = {"20ng": (1, 2, 3), "mr": (1, 2, 3), "sst2": (1, 2, 3)}  # the stand-ins get one
 FIGURE_2_TOPICS = (20, 40, 160)  # besides 80
 SIMILARITY = ("ise", "senses", "plain", "equation-8", "skip-gram", "random-ise", "random-senses")
+MEANINGS = [f"{encoder}-meanings{alone}" for encoder in ("corpus", "pretrained") for alone in ("", "-alone")]
 PRESETS = ("default", "paper")
 
 
@@ -51,7 +52,7 @@ def plan(space):
         also(f"senses/{preset}-parts-of-speech", senses.parts_of_speech, preset)
     for name, system in product(judged.LANGUAGES, judged.SYSTEMS):
         also(f"judged/{name}-{system}", judged.measure, name, system)
-    for system in SIMILARITY:
+    for system in (*SIMILARITY, *MEANINGS):
         also(f"wikipedia/{system}", wikipedia.measure, system)
     also("wikipedia/table-5", wikipedia.nearest_words)
     return steps

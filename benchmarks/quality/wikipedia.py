@@ -2,10 +2,12 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 import ise_graph as ise
+from benchmarks.quality import scws_meanings
 from ise_graph.evaluation import similarity
 from ise_graph.evaluation.baselines import with_random_identities
 from ise_graph.evaluation.ratings import read_ratings
@@ -15,6 +17,8 @@ from ise_graph.training.edges import Edges
 from ise_graph.training.refining import refine
 
 MIN_COUNT = 10
+SWEEPS = 50
+MEANING_SHARE = 0.3  # beside the words alone; chosen on the tuning quarter
 RATINGS = {
     "scws": "scws/ratings.txt",
     "wordsim": "wordsim/wordsim353-combined.tab",
@@ -27,6 +31,8 @@ def measure(space, system):
     """Agreement with each file of ratings. SCWS is also cut into the quarter for tuning and the rest."""
     scorer, result = _scorer(space, system), {}
     for name, path in RATINGS.items():
+        if "meanings" in system and name != "scws":  # the others have no passages
+            continue
         pairs = np.array(read_ratings(space.data / path))
         cosines = scorer(pairs)
         result[name] = similarity.agreement(cosines, pairs)
@@ -39,23 +45,31 @@ def measure(space, system):
 
 def nearest_words(space):
     """For the words of the paper's Table 5, the three commonest senses and their neighbors."""
-    _, embedding = models(space, shuffled=False)
+    embedding = _refined(space)
     tables = {word: embedding.senses(word).head(3) for word in TABLE_5}
     return {
         word: table[["identity", "count", "nearest"]].to_dict("records") for word, table in tables.items()
     }
 
 
-def models(space, shuffled):
-    """One run's vectors as Algorithm 1 leaves them, set to use Eq. 8, and as ``ise.train`` returns them."""
+def _unrefined(space):
+    return space.kept("models/wikipedia-unrefined", lambda: train_unrefined(_network(space)))
 
-    def train():
-        labeled = with_random_identities(_topics(space), 1) if shuffled else _topics(space)
-        network = ise.build_network(labeled, min_count=MIN_COUNT)
-        raw = train_unrefined(network)
-        return replace(raw, settings=replace(raw.settings, preset="paper")), refine(raw, Edges.of(network))
 
-    return space.kept(f"models/wikipedia-{'random' if shuffled else 'topics'}", train)
+def _refined(space):
+    return space.kept("models/wikipedia", lambda: refine(_unrefined(space), Edges.of(_network(space))))
+
+
+def _random(space):
+    """Senses of random identities, refined against the very same context vectors."""
+
+    def refined():
+        network = ise.build_network(with_random_identities(_topics(space), 1), min_count=MIN_COUNT)
+        trained, names = _unrefined(space), network.vocabulary
+        blank = np.zeros((len(names), trained.vector_size), np.float32)
+        return refine(replace(trained, vocabulary=names, vectors=blank), Edges.of(network))
+
+    return space.kept("models/wikipedia-random", refined)
 
 
 def _scorer(space, system):
@@ -66,14 +80,29 @@ def _scorer(space, system):
             lambda: skip_gram(corpus, min_count=MIN_COUNT, workers=os.cpu_count()),
         )
         return lambda pairs: similarity.word_similarities(words, vectors, corpus.tokenizer, pairs)
-    raw, refined = models(space, shuffled=system.startswith("random"))
-    function, embedding = {
-        "ise": (similarity.similarities, refined),
-        "senses": (similarity.sense_similarities, refined),
-        "plain": (similarity.plain_similarities, refined),
-        "equation-8": (similarity.similarities, raw),
+    if system == "equation-8":
+        raw = _unrefined(space)
+        return partial(similarity.similarities, replace(raw, settings=replace(raw.settings, preset="paper")))
+    if "meanings" in system:
+        encoder, _, kind = system.partition("-")
+        embedding, share = _refined(space), 1 if kind == "meanings-alone" else MEANING_SHARE
+        cosines = space.kept(
+            f"meanings/scws-{encoder}",
+            lambda: scws_meanings.cosines(
+                space, embedding, _topics(space), space.data / RATINGS["scws"], encoder
+            ),
+        )
+        return lambda pairs: share * cosines + (1 - share) * similarity.plain_similarities(embedding, pairs)
+    function = {
+        "ise": similarity.similarities,
+        "senses": similarity.sense_similarities,
+        "plain": similarity.plain_similarities,
     }[system.removeprefix("random-")]
-    return lambda pairs: function(embedding, pairs)
+    return partial(function, _random(space) if system.startswith("random") else _refined(space))
+
+
+def _network(space):
+    return space.kept("networks/wikipedia", lambda: ise.build_network(_topics(space), min_count=MIN_COUNT))
 
 
 def _articles(space):
@@ -81,4 +110,4 @@ def _articles(space):
 
 
 def _topics(space):
-    return space.kept("topics/wikipedia", lambda: ise.recognize(_articles(space), "topic"))
+    return space.kept("topics/wikipedia", lambda: ise.recognize(_articles(space), "topic", iterations=SWEEPS))

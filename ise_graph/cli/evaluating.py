@@ -7,7 +7,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_table
-from ise_graph.cli.reading import _Typed, file_options, token_options
+from ise_graph.cli.reading import as_arguments, as_source, file_options, token_options
 from ise_graph.evaluation import BASELINES
 
 _count = click.IntRange(min=1)
@@ -53,9 +53,6 @@ def evaluate(source: str, tests: Sequence[str], as_json: bool, **options: Any) -
     """
     from ise_graph.evaluation.evaluating import evaluate
 
-    given = {
-        key: value[0] if isinstance(value, tuple) and len(value) == 1 else value
-        for key, value in options.items()
-        if value is not None and value != ()
-    }
-    print_table(evaluate(_Typed(source), [_Typed(test) for test in tests], db=connect(), **given), as_json)
+    print_table(
+        evaluate(as_source([source])[0], as_source(tests), db=connect(), **as_arguments(options)), as_json
+    )

@@ -11,8 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
-from ise_graph.loaders.reader import to_corpus
-from ise_graph.loaders.reading import Reading
+from ise_graph.loaders import Reading, to_corpus
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import Corpus, Document
 from ise_graph.text.presets import get_preset

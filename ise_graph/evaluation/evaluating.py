@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,10 +17,7 @@ from ise_graph.evaluation.similarity import Cosines, agreement, similarities, wo
 from ise_graph.evaluation.skip_gram import skip_gram
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use
-from ise_graph.loaders import align_labels
-from ise_graph.loaders.reader import to_corpus
-from ise_graph.loaders.reading import Wanted, read_documents
-from ise_graph.loaders.table import Hints
+from ise_graph.loaders import align_labels, read
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.folder import holds_model
 from ise_graph.network import Network
@@ -112,9 +108,13 @@ def _classification(
     chose_words = training is source or reading.get("stop_words") or reading.get("extra_stop_words")
     if not chose_words and settings.get("identity") != "topic" and is_short(training):
         training = with_stop_words(training)  # as the estimators do with texts
-    alike = reading | {"label_file": test_label_file, "tokenizer": training.tokenizer}
+    alike = reading | {
+        "label_file": test_label_file,
+        "tokenizer": training.tokenizer,
+        "like": training.columns,
+    }
     known = {label for document in training.documents for label in document.labels}
-    trial = Trial(training, align_labels(_read(test, alike, like=training.columns), known), **settings)
+    trial = Trial(training, align_labels(_read(test, alike), known), **settings)
     chosen = BASELINES if "all" in baselines else dict.fromkeys(baselines or ["svm"])
     rows = []
     for system in ["classifier", "ise", *(name for name in chosen if name != "none")]:
@@ -135,7 +135,7 @@ def _scorers(
     if not from_text:
         return {"ise": partial(similarities, _embedding(source, db))}
     settings = {"identity": "topic", **settings}
-    corpus = _read(source, reading, needed=settings["identity"] != "topic")
+    corpus = _read(source, {"need_labels": settings["identity"] != "topic", **reading})
     model = SenseVectorizer(preset=corpus.preset, **settings).fit(corpus).embedding_
     scorers: dict[str, Scorer] = {"ise": partial(similarities, model)}
     if baselines:
@@ -160,21 +160,14 @@ def _embedding(source: Any, db: Database | None) -> Embedding:
         return _embedding(source, opened)
 
 
-def _read(source: Any, reading: Mapping[str, Any], **wanted: Any) -> Corpus:
+def _read(source: Any, reading: Mapping[str, Any]) -> Corpus:
     if isinstance(source, Corpus):
         return source
     if isinstance(source, LabeledCorpus | Network):
         raise InputError(
             f"evaluate makes its own {type(source).__name__}. Give it what ise.read takes or returns."
         )
-    rest = dict(reading)
-    columns, hints = (
-        {part.name: rest.pop(part.name) for part in fields(kind) if part.name in rest}
-        for kind in (Wanted, Hints)
-    )
-    with task("Reading"):
-        documents = read_documents(source, Wanted(**columns, **wanted), Hints(**hints))
-    return to_corpus(documents, **rest)
+    return read(source, **reading)
 
 
 def _is_path(source: object) -> bool:
