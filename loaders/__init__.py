@@ -5,7 +5,7 @@ The rest of ise-graph imports these names and no submodule, as only these are vi
 
 from .formats.delimited import read_rows
 from .labels import align_labels
-from .reader import read, to_corpus
+from .reader import read, read_entries, to_corpus
 from .reading import Reading
 
-__all__ = ["Reading", "align_labels", "read", "read_rows", "to_corpus"]
+__all__ = ["Reading", "align_labels", "read", "read_entries", "read_rows", "to_corpus"]

@@ -75,10 +75,11 @@ def _read_alike(source: Source, file: IO[bytes], hints: Hints) -> Table | None:
         with suppress(InputError):
             table = _read_file(source, file, replace(hints, **layout))
             first = {names.key(cell) for cells in table.columns.values() for cell in cells[:1]}
-            if table.headed or not first & names.KNOWN or "header" in earlier.given:
-                found, known = set(map(names.key, table.columns)), set(map(names.key, earlier.columns))
-                if found <= known or hints.names - {"file", "folder"} <= found >= known:
-                    return table
+            found = set(map(names.key, table.columns))
+            known = {names.key(name) for name in earlier.columns if not re.fullmatch(r"file|folder\d*", name)}
+            unnamed = "header" in earlier.given or not first & names.KNOWN
+            if len(found & known) >= min(len(known), 2) and (table.headed or (found == known and unnamed)):
+                return table
     file.seek(0)
     return None
 

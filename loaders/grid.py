@@ -113,22 +113,19 @@ def _more_header(header: list[str], body: Sequence[Row]) -> int:
     for at, row in enumerate(body[:2]):
         if any(_SURVEY.match(as_text(cell)) for cell in row):
             return at + 1
-    signs = 0
+    signs, lacks_number, lacks_prose = 0, False, False
     for at, (name, cell) in enumerate(zip(header, map(as_text, body[0]) if body[3:] else (), strict=False)):
-        values = [row[at] for row in body[1:1000] if at < len(row) and not is_blank(row[at])]
+        values = [row[at] for row in body[1:200] if at < len(row) and not is_blank(row[at])]
         numeric = bool(values) and not any(map(word_count, values)) and all(map(_has_digit, values))
         if not cell.strip():
-            signs += mean_words(values) >= 3
+            lacks_prose |= mean_words(values) >= 3
         elif (numeric and _has_digit(cell) and not word_count(cell)) or (cell in values and repeats(values)):
             return 0
         else:
-            asks = cell.rstrip().endswith(("?", "？")) and repeats(values)
-            signs += (
-                1 + (numeric and word_count(cell) > 2)
-                if numeric or asks
-                else names.key(cell) == names.key(name)
-            )
-    return int(signs > 1)
+            lacks_number |= numeric  # one sign at most, as a document may say "N/A" in many columns
+            asks = cell.rstrip().endswith(("?", "？")) and (numeric or repeats(values))
+            signs += asks or names.key(cell) == names.key(name) or (numeric and word_count(cell) > 3)
+    return int(signs + lacks_number * (1 + lacks_prose) > 1)
 
 
 def _has_digit(cell: Any) -> bool:

@@ -108,7 +108,7 @@ def to_corpus(
             built_in_stop_words=keyword == "auto",
             own_stop_words=[*(() if keyword else _stop_words(stop_words)), *_stop_words(extra_stop_words)],
             keep_negations=defaults.keep_negations,
-            phrases=phrases if isinstance(phrases, bool) else _entries(phrases, "--phrases"),
+            phrases=phrases if isinstance(phrases, bool) else read_entries(phrases, "--phrases"),
             pretokenized=pretokenized or reading.pretokenized,
             **rules,
         )
@@ -125,7 +125,8 @@ def to_corpus(
     return corpus
 
 
-def _entries(words: Words, option: str) -> list[str]:
+def read_entries(words: Words, option: str) -> list[str]:
+    """The given words, or those of a file with an entry a line. ``option`` names them in an error."""
     if not isinstance(words, str | os.PathLike):
         return list(map(str, words))
     if not Path(words).expanduser().is_file():
@@ -139,7 +140,7 @@ def _entries(words: Words, option: str) -> list[str]:
 def _stop_words(words: Words) -> list[str]:
     if isinstance(words, str) and words.lower() in {*LANGUAGES, *map(str.lower, LANGUAGES.values())}:
         raise InputError(f"For the stop words of {words!r}, use --language {words}.")
-    entries = _entries(words, "stop words, which are 'auto', 'none' or a file")
+    entries = read_entries(words, "stop words, which are 'auto', 'none' or a file")
     return [word for entry in entries for word in entry.replace(",", " ").split()]
 
 

@@ -67,8 +67,6 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     origin = _origin(paths, parts, table, wanted, hints)
     if wanted.label is None and wanted.label_file is None and paths and paths == earlier.paths:
         wanted = replace(wanted, label_file=earlier.given.get("label_file"))
-    if earlier.columns == list(table.columns):  # what was not used then is not guessed now
-        wanted = replace(wanted, like={"label": False, "id": False, "tags": False, **wanted.like})
     if wanted.label_file is not None:
         wanted = _with_label_file(table, wanted, hints)
     if not len(table):
@@ -76,7 +74,9 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
             raise InputError(f"{table.name} holds no documents.")
         return Reading([], None, False, {}, {"source": table.name, **table.details})
 
-    chosen = _choose(table, wanted)
+    # Among the same columns, what was not used then is not guessed now.
+    unused = dict.fromkeys(ROLES[1:], False) if earlier.columns == list(table.columns) else {}
+    chosen = _choose(table, replace(wanted, like={**unused, **wanted.like}))
     text, label, id, tags = (chosen[role] for role in ROLES)
     _check_parts(parts, text, label)
     cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
@@ -161,6 +161,8 @@ def _choose(table: Table, wanted: Wanted) -> dict[str, list[str]]:
             found = [_earlier(table, name) for name in (earlier if isinstance(earlier, list) else [earlier])]
             if all(found):
                 chosen[role] = list(map(str, found))
+            elif role == "label" and wanted.needed:
+                log.warning(f"{table.name} lacks {listing(earlier)}, which labeled the earlier documents.")
 
     def taken() -> list[str]:
         return [name for found in chosen.values() for name in found]

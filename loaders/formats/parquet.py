@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
+from .. import names
 from ..items import arrow_values
 from ..limits import FREE_EXPANSION_BYTES, MAX_EXPANSION, ROW_BYTES
 from ..sources import Budget
@@ -24,7 +25,8 @@ def read_parquet(name: str, file: IO[bytes], hints: Hints) -> Table:
         parquet = pq.ParquetFile(file)
         budget.spend(ROW_BYTES * parquet.metadata.num_rows)
         fields = [field for field in parquet.schema_arrow if not field.name.startswith("__index_level_")]
-        if opaque := [field.name for field in fields if _is_opaque(field.type)]:
+        wanted = frozenset() if hints.earlier.legacy else hints.names | names.LABEL[0]  # one-hot, as floats
+        if opaque := [f.name for f in fields if _is_opaque(f.type) and names.key(f.name) not in wanted]:
             log.warning(f"{name}: the columns {listing(opaque)} hold media or vectors, and are left out.")
         columns: dict[str, list[object]] = {field.name: [] for field in fields if field.name not in opaque}
         for batch in parquet.iter_batches(batch_size=1024, columns=list(columns), use_threads=False):

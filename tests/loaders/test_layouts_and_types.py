@@ -90,9 +90,9 @@ def test_dates_and_periods_are_iso_however_they_come(frame):
     arrays = {name: frame[name].to_numpy("M8[ns]" if name in expected else None) for name in frame}
     for source in (frame, arrays, io.StringIO(in_json)):
         assert read(source)[1].metadata == expected
-    frame = frame.assign(month=times.to_period("M"), age=pd.cut(range(6), [-1, 2, 5]))
+    frame = frame.assign(month=times.to_period("M"), age=pd.interval_range(0, 6))
     for source in (frame, pa.Table.from_pandas(frame), io.BytesIO(frame.to_parquet())):
-        assert read(source)[1].metadata["month"] == "2021-04"
+        assert read(source)[1].metadata == expected | {"month": "2021-04", "age": "(1, 2]"}
     assert read(frame["text"], label=arrays["day"])[0].label == "2021-03-04"
 
 
