@@ -1,6 +1,6 @@
 // The words with the most distinct stored meanings.
-// `effective` is the number of equally common meanings that would be as hard to tell apart by guessing, so rare
-// meanings add little. Numbers and lone letters are left out.
+// `effective` is the exponential of their entropy: 2 for two equally common meanings, and little more with a rare
+// third. Numbers and lone letters are left out.
 // Parameters: corpus, topn = 20, min_count = 50
 // Columns: word, count, meanings, effective, names
 MATCH (c:IseCorpus {name: $corpus}) WHERE c.state IN ['ready', 'changing']

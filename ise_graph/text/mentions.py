@@ -100,6 +100,7 @@ def spelled(corpus: Corpus, word: str) -> str:
 def typed_forms(word: str | Iterable[str]) -> list[str]:
     """A word, or a list of its forms, as a list."""
     forms = list(word) if isinstance(word, Iterable) and not isinstance(word, str | bytes) else [word]
+    forms = [str(form) if type(form) is int else form for form in forms]  # such as the word 1984
     if not forms or not all(isinstance(form, str) and form.strip() for form in forms):
         raise InputError(f"Give a word, a phrase or a list of them, as text, not {word!r}.")
     return [str(form) for form in forms]

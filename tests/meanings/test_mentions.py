@@ -80,7 +80,7 @@ def test_forms_and_phrases_are_found_as_written(word, expected):
         ("the", NotFoundError, "stop word"),
         ("cuts tax", NotFoundError, "does not occur"),
         ("?", NotFoundError, "does not occur"),
-        *((bad, InputError, "as text") for bad in ("", [], None, 3, ["tax", None], b"tax")),
+        *((bad, InputError, "as text") for bad in ("", [], None, 0.5, ["tax", None], b"tax")),
     ],
 )
 def test_a_word_that_has_no_mentions_says_why(word, error, message):
