@@ -37,8 +37,10 @@ _EXPORTS = {
     "concordance": "analysis.concordance",
     "connect": "graph",
     "contexts": "analysis.senses",
+    "embed_meanings": "analysis.meaning_vectors",
     "evaluate": "evaluation.evaluating",
     "export": "exports",
+    "inspect": "inspection",
     "load": "pipeline",
     "meaning_shares": "analysis.shares",
     "meanings": "analysis.meanings",
@@ -68,6 +70,7 @@ if TYPE_CHECKING:
     from ise_graph.analysis.communities import analyze as analyze
     from ise_graph.analysis.concordance import concordance as concordance
     from ise_graph.analysis.graphs import to_networkx as to_networkx
+    from ise_graph.analysis.meaning_vectors import embed_meanings as embed_meanings
     from ise_graph.analysis.meanings import meanings as meanings
     from ise_graph.analysis.senses import contexts as contexts
     from ise_graph.analysis.senses import senses as senses
@@ -87,6 +90,7 @@ if TYPE_CHECKING:
     from ise_graph.graph import connect as connect
     from ise_graph.graph.server import Server as Server
     from ise_graph.identities import recognize as recognize
+    from ise_graph.inspection import inspect as inspect
     from ise_graph.loaders import read as read
     from ise_graph.model.embedding import Embedding as Embedding
     from ise_graph.model.meanings import MeaningEmbedding as MeaningEmbedding

@@ -10,10 +10,11 @@ from ise_graph.runtime.progress import log, task
 from ise_graph.text.demo import COLUMNS, NAME, docstrings, is_demo
 
 
-def run_demo(*, db: Database | None = None, replace: bool = False) -> Graph:
+def run_demo(*, db: Database | None = None, replace: bool = False, compact: bool | None = None) -> Graph:
     """Load and embed the docstrings of networkx, scikit-learn, scipy and numpy, as the corpus "demo".
 
-    One that is already there is returned as it is, unless ``replace`` makes it anew.
+    One that is already there is returned as it is, unless ``replace`` makes it anew. It is ``compact``
+    by default on any server but the local one, so that it fits Neo4j's Aura Free.
     """
     db = connect_on_first_use() if db is None else db
     stored = store_of(db).find(NAME)
@@ -21,7 +22,8 @@ def run_demo(*, db: Database | None = None, replace: bool = False) -> Graph:
         with task("Reading docstrings"):
             texts = docstrings()
         columns: dict[str, Any] = {key: COLUMNS[key] for key in ("text", "label", "id")}
-        return run(texts, name=NAME, db=db, replace=replace, language="en", **columns)
+        compact = store_of(db).local is None if compact is None else compact
+        return run(texts, name=NAME, db=db, replace=replace, compact=compact, language="en", **columns)
     if not is_demo(stored["columns"]):
         raise ExistsError("A corpus of your own is named 'demo'. `ise demo --replace` would delete it.")
     log.info("The demo is already loaded; --replace makes it anew.")

@@ -6,33 +6,38 @@ from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
 
 _WORDS = ("degree", "kernel", "tree")
+_MEANINGS_OF = "degree"
 _NEXT = """
-  ise senses demo power                       another word
+  ise meanings demo kernel                    another word's meanings, and who uses which
+  ise concordance demo degree --sample 10     the sentences behind the numbers
   ise similar demo degree graphs --across     the nearest senses in other fields
   ise compare demo graphs learning            the words that two fields use differently
   ise query                                   the Cypher library
-  ise report demo                             a map of senses, as one HTML file
+  ise report demo                             all of this, as one HTML file
   ise run FILE --name NAME                    your own text
-  ise server status                           how to connect other Neo4j clients"""
+  ise server browser                          look at the graph in Neo4j Browser"""
 
 
 @click.command()
 @click.option("--replace", is_flag=True, help="Load and train again, replacing any corpus named demo.")
+@click.option("--compact/--full", default=None, help="Default: full on the local server, else compact.")
 @json_option
 @connection_options
-def demo(replace: bool, as_json: bool) -> None:
+def demo(replace: bool, compact: bool | None, as_json: bool) -> None:
     """Run the whole job on the docstrings of networkx, scikit-learn, scipy and numpy.
 
-    It stores about 2 million relationships, more than Neo4j's Aura Free holds.
+    The full graph has about 2 million relationships. The compact one fits Neo4j's Aura Free.
     """
     from ise_graph import run_demo
+    from ise_graph.cli.meaning_output import print_meanings
 
-    graph = run_demo(db=connect(), replace=replace)
+    graph = run_demo(db=connect(), replace=replace, compact=compact)
     status = graph.status()
 
     tables = {word: graph.senses(word, topn=4, limit=4) for word in _WORDS}
+    meanings = graph.meanings(_MEANINGS_OF)
     if as_json:
-        print_json({**status, "examples": tables})
+        print_json({**status, "examples": tables, "meanings": meanings})
         return
     say(
         "{documents:,} docstrings from {identities} fields: "
@@ -41,5 +46,9 @@ def demo(replace: bool, as_json: bool) -> None:
     for word, table in tables.items():
         say()
         print_table(table[["identity", "count", "contexts", "nearest"]], title=word)
-    say("\nThese tables came from Cypher. Try next:", "bold")
+    say(
+        "\nThose were senses: a word as each field uses it. Its meanings are found from the sentences alone.\n"
+    )
+    print_meanings(meanings, examples=1)
+    say("\nTry next:", "bold")
     say(_NEXT.lstrip("\n"))

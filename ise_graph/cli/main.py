@@ -41,6 +41,7 @@ _COMMANDS = {
     "evaluate": "evaluating",
     "add": "changing",
     "remove": "changing",
+    "compact": "embedding",
     "status": "managing",
     "runs": "managing",
     "rollback": "managing",

@@ -91,10 +91,14 @@ class Database:
         window: int | None = None,
         min_count: int | None = None,
         min_edge_weight: int = 1,
+        compact: bool = False,
         replace: bool = False,
         detach: bool = False,
     ) -> Graph:
         """Store a corpus and its network, counted as ``build_network`` would.
+
+        With ``compact``, only heavy context edges become relationships. The others are counted again from
+        the documents, so exports and vectors are the same.
 
         With ``replace``, a corpus of this name is deleted once the new one is whole. That is refused if
         relationships of your own are attached to it, unless ``detach`` lets them be deleted too.
@@ -104,7 +108,7 @@ class Database:
             "min_count": min_count,
             "min_edge_weight": min_edge_weight,
         }
-        self._store.load(name, labeled, **network, replace=replace, detach=detach)
+        self._store.load(name, labeled, **network, compact=compact, replace=replace, detach=detach)
         return Graph(StoredCorpus(self._store, name))
 
     def graph(self, name: str) -> Graph:

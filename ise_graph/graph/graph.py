@@ -9,13 +9,23 @@ import pandas as pd
 
 from ise_graph.analysis.stability import stability
 from ise_graph.comparison import compare, trace
-from ise_graph.graph import analytics, changing, exploring, meaning_storing, meanings, tagging
+from ise_graph.graph import (
+    analytics,
+    changing,
+    exploring,
+    meaning_storing,
+    meaning_vectors,
+    meanings,
+    tagging,
+)
 from ise_graph.graph.embedding import embed, publish, rollback
 from ise_graph.graph.meanings import concordance
+from ise_graph.graph.reading import add_files, read_like
 from ise_graph.identities.filters import Where
 from ise_graph.identities.groups import Choice, Step
 from ise_graph.induction.lexicon import EncoderName
 from ise_graph.model.embedding import Embedding
+from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.runtime.errors import require_count
@@ -125,18 +135,36 @@ class Graph:
     ) -> dict[str, Any]:
         """Add documents, with the settings that the corpus was loaded with. Returns what was done.
 
-        One whose id is stored replaces its old self, unless they are the same. Only the difference is
+        One whose given id is stored replaces its old self, unless they are the same. One without an id is
+        new unless a stored one equals it in every column. Only the difference is
         written, so edits made in Cypher survive. With ``refit``, topics or polar words are fitted anew on
         all documents, which discards those edits and the vectors. ``detach`` lets relationships of your
         own be deleted with the nodes that go.
         """
         return changing.add(self._stored, corpus, refit=refit, detach=detach)
 
+    def read(self, source: Any, **reading: Any) -> Corpus:
+        """Read files or a frame exactly as this corpus's own were read, and store nothing.
+
+        ``reading`` takes those arguments of ``ise.read`` that name columns or describe a file.
+        """
+        return read_like(self._stored, source, **reading)
+
+    def add_files(
+        self, source: Any, *, refit: bool = False, detach: bool = False, **reading: Any
+    ) -> dict[str, Any]:
+        """``add`` what ``read`` gives for ``source``: a path, several, or a frame."""
+        return add_files(self._stored, source, refit=refit, detach=detach, **reading)
+
     def remove(
         self, ids: str | Iterable[Any], *, refit: bool = False, detach: bool = False
     ) -> dict[str, Any]:
         """Remove documents by id, as ``add`` adds them. Ids that are not there are listed as "missing"."""
         return changing.remove(self._stored, ids, refit=refit, detach=detach)
+
+    def compact(self) -> dict[str, Any]:
+        """Delete the light context edges, as if loaded with ``compact``. Exports, vectors and edits stay."""
+        return self._stored.compact()
 
     def check(self) -> pd.DataFrame:
         """Compare the graph with its stored documents, run and meanings, and change nothing.
@@ -272,6 +300,10 @@ class Graph:
     def stored_meanings(self) -> pd.DataFrame:
         """A row for each stored meaning of each word."""
         return meanings.stored_meanings(self._stored)
+
+    def meaning_embedding(self) -> MeaningEmbedding:
+        """The vectors of the stored meanings, in the space of the published run."""
+        return meaning_vectors.meaning_embedding(self._stored)
 
     def rename_meaning(self, word: str, meaning: int | str, name: str, **found_with: Any) -> None:
         """Give a meaning your own name. A word that is not stored yet is stored first.

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 _ADVICE = re.compile(
     r"""`[^`]*`|(?<!\w)'(?:[^'\\\n]|\\.)*'|(?<!\w)"(?:[^"\\\n]|\\.)*"|"""
     r"(?<![^\s(])--(?P<flag>[a-z]+(?:-[a-z]+)*)"
-    r"(?: (?P<value>none|category|sentiment|topic|tags|text|corpus|paper|file|\d+|[A-Z]+(?: [A-Z])?)\b)?"
+    r"(?: (?P<value>none|category|sentiment|topic|tags|text|"
+    r"corpus|paper|file|skip|keep|\d+|[A-Z]+(?: [A-Z])?)\b)?"
 )
 _SWITCHES = re.compile(
     "all|forget|store|compact|detach|dry_run|force|header|if_changed|lemmas|meanings|placebo|pretokenized|refit|repair|replace"
-    "|warm_start"
+    "|all_groups|method|warm_start"
 )
 _WITHOUT = ("label", "id", "tags")  # for which Python says False, and the command none
 _in_command = False  # not a context variable, as the command's threads write messages too

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
 from ise_graph.runtime.errors import ServerError
-from ise_graph.runtime.machine import cache_folder as cache_folder
 from ise_graph.runtime.progress import task
 from ise_graph.server.locks import held
 

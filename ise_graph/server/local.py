@@ -4,13 +4,14 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 import psutil
+from filelock import FileLock, Timeout
 
 from ise_graph.runtime.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
 from ise_graph.runtime.machine import DISK_FULL
@@ -44,6 +45,7 @@ class LocalServer:
         """Make sure that the server answers. Commands that call this at once share one server."""
         with self._locked():
             self.folder.release()  # refuses a wrong ISE_NEO4J_VERSION, even if the server is up
+            self._clear_abandoned_replacement()
             if not self.folder.password_file.exists():
                 self.stop()  # the start sets a new password
             if not (process.find(self.folder) and self._ready()):
@@ -105,6 +107,12 @@ class LocalServer:
             ) from error
         with held(self.folder.path / "lock", "another command that is starting or changing the server"):
             yield
+
+    def _clear_abandoned_replacement(self) -> None:
+        """The server stays up while a replacement is built beside it, and a killed command leaves that."""
+        if self.folder.staging.exists() and process.find(self.folder):
+            with suppress(Timeout), FileLock(self.folder.path / "staging.lock", timeout=0):  # else it lives
+                process.clear_staging(self.folder)
 
     def _uri(self) -> str:
         return f"bolt://{HOST}:{self.folder.port()}"
