@@ -1,7 +1,6 @@
 """The options and arguments that the commands about meanings share."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import click
@@ -52,10 +51,8 @@ def step_of(step: str | None) -> float | str | None:
 
 def read_words(file: str) -> list[str]:
     """The entries of a file that has one a line."""
-    if not Path(file).is_file():
-        raise InputError(f"There is no file {file!r}. --words takes a file that has a word a line.")
-    if not (
-        words := [line.strip() for line in Path(file).read_text("utf-8-sig").splitlines() if line.strip()]
-    ):
+    from ise_graph.loaders import read_entries
+
+    if not (words := [entry.strip() for entry in read_entries(file, "--words") if entry.strip()]):
         raise InputError(f"{file} has no words. Write one a line.")
     return words

@@ -24,7 +24,7 @@ from ise_graph.store.meanings.reading import recipe_text
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import spelled, typed_forms
+from ise_graph.text.mentions import typed_forms
 
 _LONGEST_NAME = 200
 _MOST_WAITING = 200_000  # mentions that are found and not yet written
@@ -121,7 +121,7 @@ def forget_meanings(
     with stored.writing() as writer:
         known = reader_of(stored).words()
         normalize = stored.record().settings.tokenizer.normalize
-        wanted = list(dict.fromkeys(word if word in known else normalize(word) for word in typed or known))
+        wanted = list(dict.fromkeys(known if typed is None else map(normalize, typed)))
         if missing := [word for word in wanted if word not in known]:
             progress.log.warning(f"No meanings are stored for {listing(missing, 5)}.")
         doomed = [word for word in wanted if word in known]
@@ -141,7 +141,7 @@ def _chosen(
     corpus, floor = labeled.corpus, stored.record().settings.min_count
     every = zip(corpus.words, np.bincount(corpus.tokens, minlength=len(corpus.words)).tolist(), strict=True)
     counts = {word: count for word, count in every if count >= floor}
-    wanted = list(counts if typed is None else dict.fromkeys(spelled(corpus, word) for word in typed))
+    wanted = list(counts if typed is None else dict.fromkeys(map(corpus.tokenizer.normalize, typed)))
     missing = [word for word in wanted if word not in counts]
     if typed and len(missing) == len(wanted):
         raise unknown_word(missing[0], list(counts))

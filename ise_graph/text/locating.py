@@ -51,13 +51,15 @@ def locate(corpus: Corpus, positions: NDArray[np.integer]) -> NDArray[np.int64]:
     """For each of the tokens at ``positions``, its start and end in its document's text."""
     rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
     index, spans, searched = _index(corpus), [], (-1, -1)
+    # These rules make tokens that are not in the text as such, so equal counts would prove nothing.
+    literal = not (corpus.tokenizer.lemmas or corpus.tokenizer.drop or corpus.tokenizer.markup - {"links"})
     found: dict[int, tuple[int, int]] = {}
     places, tokens = (positions - corpus.offsets[rows]).tolist(), corpus.tokens[positions].tolist()
     for row, place, token in zip(rows.tolist(), places, tokens, strict=True):
         if row not in index.spans and (row, token) != searched:
             index.searches[row] += 1
             searched = row, token
-            found = _search(corpus, row, token) if index.searches[row] <= _SEARCHES else {}
+            found = _search(corpus, row, token) if literal and index.searches[row] <= _SEARCHES else {}
             if not found:
                 index.spans[row] = _tokenized(corpus, row)
         spans.append(index.spans[row][place].tolist() if row in index.spans else found[place])

@@ -76,7 +76,7 @@ def find_mentions(corpus: Corpus, word: str | Iterable[str]) -> Mentions:
     found = found[np.lexsort((-found[:, 2], found[:, 1]))]
     # Of "tax" and "tax cut" in one place, the longer stays.
     found = found[np.diff(found[:, 1], prepend=-1) > 0]
-    name = ", ".join(dict.fromkeys(spelled(corpus, form) for form in forms))
+    name = ", ".join(dict.fromkeys(map(corpus.tokenizer.normalize, forms)))
     return Mentions(corpus, name, *np.ascontiguousarray(found.T))
 
 
@@ -92,11 +92,6 @@ def mentions_of_token(corpus: Corpus, word: str) -> Mentions:
     return mentions_at(corpus, word, positions_of(corpus, known[0]) if known else np.empty(0, np.int64))
 
 
-def spelled(corpus: Corpus, word: str) -> str:
-    """A word as the vocabulary would hold it. One that it does hold stays: a lemma may have a lemma too."""
-    return word if numbers_of(corpus, [word]) else corpus.tokenizer.normalize(word)
-
-
 def typed_forms(word: str | Iterable[str]) -> list[str]:
     """A word, or a list of its forms, as a list."""
     forms = list(word) if isinstance(word, Iterable) and not isinstance(word, str | bytes) else [word]
@@ -109,7 +104,7 @@ def typed_forms(word: str | Iterable[str]) -> list[str]:
 def _mentions_of(corpus: Corpus, form: str) -> NDArray[np.int64]:
     """A row a mention: its document's row, position, width, start and end."""
     tokenizer = corpus.tokenizer
-    whole = numbers_of(corpus, [spelled(corpus, form)])
+    whole = numbers_of(corpus, [tokenizer.normalize(form)])
     wanted = whole or numbers_of(corpus, tokenizer(form.replace("_", " ")))
     positions = positions_of(corpus, wanted[0]) if wanted else np.empty(0, np.int64)
     rows = np.searchsorted(corpus.offsets, positions, side="right") - 1

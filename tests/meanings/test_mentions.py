@@ -47,6 +47,12 @@ def test_every_word_is_found_where_the_tokenizer_finds_it(texts):
         assert list(zip(found.rows, found.starts, found.ends, strict=True)) == expected
 
 
+def test_with_lemmas_and_markup_a_mention_is_the_form_that_was_read():
+    tokenizer = ise.Tokenizer(language="en", lemmas=True, markup={"html"})
+    corpus = ise.Corpus.from_documents([ise.Document("", '<a title="tax">Taxes</a> rose')], tokenizer)
+    assert written(find_mentions(corpus, "tax")) == ["Taxes"]
+
+
 def test_many_words_are_found_as_one_is():
     text = " ".join(f"w{number % 150}" for number in range(450))
     corpus = corpus_of(text, text)
