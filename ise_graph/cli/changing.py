@@ -9,7 +9,7 @@ import click
 from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.options import combined
 from ise_graph.cli.output import json_option, print_json, say
-from ise_graph.cli.reading import file_options, read_corpus
+from ise_graph.cli.reading import as_arguments, as_source, file_options
 from ise_graph.runtime.errors import InputError
 
 _options = combined(
@@ -34,25 +34,10 @@ def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: b
 
     The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
     """
-    from ise_graph.text.corpus import Corpus
-
     if not files and not refit:
         raise InputError("Name a file to add.")
     graph = connect().graph(name)
-    with graph.writing(detach=detach):  # first, so that a cut change is finished even if its file is gone
-        settings = graph.settings
-        if files:
-            corpus = read_corpus(
-                files,
-                like=graph.columns,
-                need_labels=settings.kind in ("category", "sentiment"),
-                tokenizer=settings.tokenizer,
-                preset=settings.preset,
-                **options,
-            )
-        else:
-            corpus = Corpus.from_documents([], settings.tokenizer)
-        summary = graph.add(corpus, refit=refit, detach=detach)
+    summary = graph.add_files(as_source(files), refit=refit, detach=detach, **as_arguments(options))
     _report(summary, ["added", "replaced", "unchanged"], as_json)
 
 

@@ -90,6 +90,12 @@ def test_lemmas_keep_negations_numbers_and_phrases():
         ise.read([text], language="zu", lemmas=True)
 
 
+def test_a_few_sentences_that_repeat_show_their_language():
+    texts = ["the lamp gives a warm light", "this bag is light to carry", "a strong strap on the bag"]
+    assert ise.read([f"{texts[n % 3]} {n}" for n in range(900)]).tokenizer.language == "en"
+    assert ise.read(["cold soup", "the hot tea"]).tokenizer.language is None
+
+
 def test_two_languages_lose_the_stop_words_of_neither():
     texts = [
         "The food was not good, and we had to wait for it",

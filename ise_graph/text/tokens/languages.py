@@ -1,7 +1,7 @@
 """Which language a corpus is in, and that language's stop words."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -33,6 +33,8 @@ _SCRIPTS = {"ja": r"\p{Hiragana}\p{Katakana}", "zh": r"\p{Han}", "th": r"\p{Thai
 _SCRIPTS |= {"km": r"\p{Khmer}", "my": r"\p{Myanmar}"}
 _VARIETIES = {"nb": "no", "nn": "no", "yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar", "sdh": "ku"}
 _SURE = 0.8
+_SHORT = 2_000
+_COMMON_SHARE = 0.12
 _MAIN_SHARE = 0.7
 
 
@@ -88,17 +90,29 @@ def detect_language(texts: Sequence[str]) -> str | None:
     unspaced, share = unspaced_language(texts)
     if share > 0.3:  # one such character says as much as two or three letters
         return unspaced
+    distinct = list(dict.fromkeys(texts))
+    text = " ".join(distinct[:: sum(map(len, distinct)) // 20_000 + 1])[:40_000]
+    language, chance = _classify(text)
+    if language not in LANGUAGES:
+        return None
+    # A few lines of plain letters, or lists of keywords, are in a language only if they use its common words.
+    words = Tokenizer()(text)
+    common = set(words) & stopwordsiso.stopwords(language)
+    uses_them = len(common) >= 3 and sum(word in common for word in words) >= _COMMON_SHARE * len(words)
+    if not uses_them and (chance < _SURE or (text.isascii() and len(text) < _SHORT)):
+        return None
     # Leaving out the stop words of one of two languages would make their speakers differ.
-    each = Counter(filter(None, (_classify(text[:500]) for text in texts[:: len(texts) // 100 + 1])))
-    whole = _classify(" ".join(texts[:: sum(map(len, texts)) // 20_000 + 1])[:40_000])
-    return whole if whole in LANGUAGES and each[whole] >= _MAIN_SHARE * each.total() else None
+    guesses = (_classify(text[:500]) for text in distinct[:: len(distinct) // 100 + 1])
+    each = Counter(code for code, chance in guesses if chance >= _SURE)
+    return language if each[language] >= _MAIN_SHARE * each.total() else None
 
 
-def _classify(text: str) -> str | None:
-    chances = Counter[str]()
-    for code, chance in _identifier().rank(text)[:3] if any(map(str.isalpha, text)) else ():
+def _classify(text: str) -> tuple[str, float]:
+    text = " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
+    chances: dict[str, float] = defaultdict(float)
+    for code, chance in _identifier().rank(text)[:3] if any(map(str.isalpha, text)) else [("", 0.0)]:
         chances[_VARIETIES.get(code, code)] += chance
-    return next((code for code, chance in chances.items() if chance >= _SURE), None)
+    return max(chances.items(), key=lambda item: item[1])
 
 
 def _count(characters: str, text: str) -> int:
