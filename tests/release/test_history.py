@@ -65,8 +65,12 @@ def test_the_paper_preset_gives_the_bytes_of_the_release(released):
     assert digests.digests(SHOP, "paper") == released["paper"]
 
 
-def test_the_default_preset_gives_the_bytes_of_the_release(released):
-    assert digests.digests(SHOP, "default") == released["default"]
+def test_the_default_preset_trains_the_contexts_of_the_release(released):
+    """Its senses and identities are refined in another way: the release's made distances follow counts."""
+    ours = digests.digests(SHOP, "default")
+    contexts = [key for key in ours if key.endswith("context_vectors")]
+    assert len(contexts) == 4
+    assert [ours[key] for key in contexts] == [released["default"][key] for key in contexts]
 
 
 def test_the_local_server_opens_the_data_of_the_release(local_server, run_release, tmp_path, capsys):
