@@ -9,7 +9,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_table
-from ise_graph.cli.reading import file_options, read_corpus
+from ise_graph.cli.reading import as_arguments, as_source, file_options
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
@@ -72,8 +72,7 @@ def tag(
 
     graph = connect().graph(name)
     if files:
-        like, tokenizer = graph.columns, graph.settings.tokenizer
-        corpus = read_corpus(files, tokenizer=tokenizer, like=like, need_labels=False, **reading)
+        corpus = graph.read(as_source(files), need_labels=False, **as_arguments(reading))
         table = graph.tag(corpus, meanings=meanings)
     else:
         table = graph.tag(text, probabilities=output is None, meanings=meanings)

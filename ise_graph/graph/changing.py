@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ise_graph.graph.incoming import require_heap, sort_out
+from ise_graph.graph.incoming import require_heap, sort_out, stored_ids
 from ise_graph.graph.meaning_upkeep import carry_over, keeping_step
 from ise_graph.identities import recognize
 from ise_graph.runtime.errors import InputError, listing
@@ -32,8 +32,8 @@ def add(
         if stored.store.local:
             require_heap(new)
         refitted = _change(stored, old, new, refit, detach)
-        documents = (corpus if isinstance(corpus, Corpus) else corpus.corpus).documents
-        present = {document.id for document in documents} - {node["id"] for node in new}
+        ids = stored_ids(stored.finder(), stored.record().settings, corpus) if cut else ()
+        present = set(ids) - {node["id"] for node in new}
         resumed = Counter(outcome for id, outcome in cut.items() if id in present)
         added, replaced = len(new) - len(old) + resumed["added"], len(old) + resumed["replaced"]
         done = {"added": added, "replaced": replaced, "unchanged": len(corpus) - added - replaced}
