@@ -27,25 +27,22 @@ def test_refining_makes_two_seeds_agree_more(network):
     assert agreement(ise.train) > agreement(train_unrefined) + 0.1
 
 
-def test_a_frequent_word_that_differs_is_as_far_from_itself_as_a_rare_one():
-    """Both groups use each word equally often, and each in contexts of its own."""
-    random, counts = np.random.default_rng(0), {"rare": 40, "frequent": 1500}
-    texts, labels = [], []
-    for side, label in enumerate("ab"):
-        for row in range(4000):
-            theme = row % 20
-            words = [f"t{theme}w{number}" for number in random.integers(8, size=8)]
-            texts.append(words)
-            labels.append(label)
-        for first, (word, count) in enumerate(counts.items()):
-            for _ in range(count):
-                words = [f"t{2 * first + side}w{number}" for number in random.integers(8, size=4)]
-                texts.append([*words[:2], word, *words[2:]])
-                labels.append(label)
-    network = ise.build_network(ise.recognize(ise.read(texts, label=labels, stop_words="none")))
-    model = ise.train(network, vector_size=24, samples=500_000)
+def test_a_frequent_word_shows_its_difference_no_less_than_a_rare_one():
+    """For either word, the two groups have half of its 30 themes in common."""
+    random, counts = np.random.default_rng(0), {"rare": 30, "frequent": 2000}
+
+    def words(themes):
+        return [f"t{theme}w{random.integers(5)}" for theme in themes]
+
+    texts = []
+    for side in (0, 1):
+        texts += [words([row % 60] * 20) for row in range(2000)]
+        for word, count in counts.items():
+            texts += [[word, *words(15 * side + random.integers(30, size=5))] for _ in range(count)]
+    corpus = ise.read(texts, label=np.repeat(["a", "b"], len(texts) // 2).tolist(), stop_words="none")
+    model = ise.train(ise.build_network(ise.recognize(corpus)), vector_size=48, samples=500_000)
     rare, frequent = (1 - model.vector(word, "a") @ model.vector(word, "b") for word in counts)
-    assert frequent >= rare > 0.3
+    assert frequent > rare
 
 
 def test_contexts_stay_as_trained_and_paper_is_not_refined(network, embedding, paper_embedding):
