@@ -34,10 +34,15 @@ def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: b
 
     The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
     """
+    from ise_graph.text.corpus import Corpus
+
     if not files and not refit:
         raise InputError("Name a file to add.")
     graph = connect().graph(name)
-    summary = graph.add_files(as_source(files), refit=refit, detach=detach, **as_arguments(options))
+    if files:
+        summary = graph.add_files(as_source(files), refit=refit, detach=detach, **as_arguments(options))
+    else:
+        summary = graph.add(Corpus.from_documents([], graph.settings.tokenizer), refit=refit, detach=detach)
     _report(summary, ["added", "replaced", "unchanged"], as_json)
 
 

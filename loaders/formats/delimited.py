@@ -111,7 +111,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         dialect = _Dialect(delimiter or " ", None if delimiter == "\t" else '"', strict=False, padded=True)
         for number, line in enumerate(text.lines(), 1):
             with _long_cells():
-                cells = next(dialect.reader([line.strip()]), [])
+                cells: list[str] = next(dialect.reader([line.strip()]), [])
             yield number, [cell.strip().strip('"') for cell in cells]
 
 

@@ -110,3 +110,17 @@ def test_topics_separate_subjects_repeat_by_seed_and_extend_to_new_documents():
 def test_an_unsuitable_corpus_gets_advice(identity, labels, options, advice):
     with pytest.raises(InputError, match=advice):
         ise.recognize(corpus_of(*(("aa bb", label) for label in labels)), identity, **options)
+
+
+def test_sentiment_says_how_few_words_it_splits_and_what_splits_all(caplog):
+    corpus = ise.read(
+        ["good " * 30 + "soup " * 9, "good " + "soup " * 40], label=["pos", "neg"], language="en"
+    )
+    ise.recognize(corpus, "sentiment")
+    assert "1 of 2 words get more than one sense" in caplog.text
+    assert 'identity="category"' in caplog.text
+
+
+def test_what_is_no_corpus_is_refused_with_what_to_pass():
+    with pytest.raises(InputError, match=r"ise\.read"):
+        ise.recognize("file.csv", "category")

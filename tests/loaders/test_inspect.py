@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import ise_graph as ise
 from ise_graph.cli.main import run
 from ise_graph.cli.reading import read_corpus
 
@@ -20,6 +21,7 @@ def test_json_has_the_counts_and_an_estimate_and_no_server_starts(save, capsys, 
     assert found["estimate"]["nodes"] == 11
     assert found["rows"][0]["tokens"] == ["soup", "cold", "tea", "hot"]
     assert not (tmp_path / "home").exists()
+    assert ise.inspect(tmp_path / "a.csv") == found
 
 
 def test_standard_input_is_shown_as_text_and_never_as_markup(capsys, monkeypatch):
