@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,18 +24,35 @@ _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
 @click.option(
     "--plot", type=click.Choice(["map", "comparison", "loss"]), help="What an image shows. Default: the map."
 )
-@click.option("--word", "words", multiple=True, help="Mark this word's senses on the map. May be repeated.")
+@click.option("--about", metavar="TEXT", help="A sentence for the first screen on what the texts are.")
 @click.option(
-    "--compare", "groups", nargs=2, metavar="A B", help="The groups to compare. Default: the two largest."
+    "--word",
+    "words",
+    multiple=True,
+    help="Find this word's meanings and map its senses. The page opens on the first. May be repeated.",
+)
+@click.option(
+    "--encoder", help="For meanings that are not stored: a model on the hub, a folder, or 'corpus'."
+)
+@click.option(
+    "--time", metavar="COLUMN", help="Show meanings over this column. Default: the first with dates."
+)
+@click.option(
+    "--compare",
+    "groups",
+    nargs=2,
+    metavar="A B",
+    help="The groups to compare first. Default: the two largest.",
 )
 @click.option("--by", metavar="COLUMN", help="Take A and B from this metadata column.")
 @click.option(
     "--cluster", metavar="COLUMN", help="Shuffle together the documents that share this column's value."
 )
-@click.option("--no-compare", is_flag=True, help="Leave out the comparison.")
+@click.option("--no-meanings", is_flag=True, help="Leave out the meanings, and so need no encoder.")
+@click.option("--no-compare", is_flag=True, help="Leave out the comparisons.")
 @click.option("--no-quotes", is_flag=True, help="Leave out all passages of the corpus.")
 @click.option(
-    "--seed", type=click.IntRange(0), default=1, show_default=True, help="For the map and the comparison."
+    "--seed", type=click.IntRange(0), default=1, show_default=True, help="For the map, tests and samples."
 )
 @click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
 @connection_options
@@ -42,48 +60,38 @@ def report(
     name: str,
     output: Path | None,
     plot: str | None,
-    words: tuple[str, ...],
     groups: tuple[str, str] | None,
-    by: str | None,
-    cluster: str | None,
+    about: str | None,
+    encoder: str | None,
+    time: str | None,
+    no_meanings: bool,
     no_compare: bool,
     no_quotes: bool,
-    seed: int,
-    replace: bool,
+    **options: Any,
 ) -> None:
-    """Write an offline HTML report, or one of its plots as an image."""
-    from ise_graph.runtime.files import check_target, new_path
-
+    """Write an offline HTML report of what words mean to whom, or one of its plots as an image."""
     output = output or Path(re.sub(r"[^\w-]+", "_", name) + (f"-{plot}.png" if plot else ".html"))
     suffix = output.suffix.lower()
     if suffix not in (_IMAGES if plot else _PAGES + _IMAGES):
         raise InputError(f"End {output} in one of {listing(_IMAGES if plot else _PAGES + _IMAGES)}.")
     if no_compare and groups:
         raise InputError("--compare and --no-compare contradict each other. Give one.")
-    check_target(output, replace)
     graph = connect().graph(name)
 
-    from ise_graph.report import charts, map_plot, page
+    from ise_graph.report import write_plot, write_report
 
     if suffix in _PAGES:
-        page.write_report(
+        write_report(
             graph,
             output,
-            words=words,
+            about=about,
+            meanings=not no_meanings,
+            encoder=encoder,
+            time=time,
             compare=groups or not no_compare,
-            by=by,
-            cluster=cluster,
             quotes=not no_quotes,
-            seed=seed,
-            replace=replace,
+            **options,
         )
     else:
-        if plot == "loss":
-            figure = charts.plot_loss(graph.embedding())
-        elif plot == "comparison" or (groups and not plot):
-            figure = charts.plot_comparison(page.comparison(graph, groups or True, by, cluster, seed))
-        else:
-            figure = map_plot.plot_map(graph.embedding(), words=words, seed=seed)
-        with new_path(output, replace) as file:
-            figure.savefig(file, format=suffix[1:])
+        write_plot(graph, output, plot or ("comparison" if groups else "map"), compare=groups, **options)
     say(f"Wrote {output} ({output.expanduser().stat().st_size / 1e6:.2f} MB).")

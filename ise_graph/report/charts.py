@@ -16,11 +16,11 @@ from ise_graph.report.figures import (
     label_periods,
     notes_of,
     one_line,
-    require_embedding,
     require_table,
 )
 from ise_graph.report.layout import PALETTE
 from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.runtime.kinds import require_kind
 
 DISCOVERY = 0.05  # the q at or below which a difference is drawn as found
 
@@ -107,7 +107,7 @@ def plot_trace(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
 
 def plot_loss(embedding: Embedding, *, ax: Axes | None = None) -> Figure:
     """The loss over a training run."""
-    require_embedding(embedding, "plot_loss")
+    require_kind("plot_loss", embedding, Embedding)
     losses = list(embedding.training.get("loss", ()))
     if not losses:
         raise InputError("This embedding records no loss. Plot one that ise.train or `ise embed` made.")

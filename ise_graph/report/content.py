@@ -1,55 +1,81 @@
-"""Everything that the report shows, as JSON values."""
+"""Everything that the report shows, as JSON values and quotes."""
 
 import base64
 import io
-import json
-from collections.abc import Mapping, Sequence
-from itertools import product
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
-from ise_graph import __version__
+from ise_graph.induction.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
+from ise_graph.report.answers import gather_answers
 from ise_graph.report.charts import DISCOVERY, plot_loss
+from ise_graph.report.description import introduce, run_settings
+from ise_graph.report.divisions import Division
 from ise_graph.report.entries import build_entries
-from ise_graph.report.layout import MARKED_SENSES, PALETTE, lay_out, marked_senses
+from ise_graph.report.layout import MARKED_SENSES, lay_out, marked_senses
+from ise_graph.report.pairs import FIRST_ROWS, MIN_COUNT, OTHER_ROWS, pack_pair
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.tokens import Tokenizer
 
-_MOST_COMPARED = 1_000
 _SUGGESTED = 12
+_NO_MEANINGS = {"words": [], "elsewhere": [], "bound": "Meanings were left out on request."}
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What a report is made from, whether it came from a graph or from memory."""
+
+    name: str
+    labeled: LabeledCorpus
+    network: Network
+    embedding: Embedding
+    lexicon: Lexicon | None
+    divisions: Sequence[Division]
+    comparisons: Sequence[pd.DataFrame]
 
 
 def gather(
-    name: str,
-    embedding: Embedding,
-    network: Network,
-    labeled: LabeledCorpus,
-    comparison: pd.DataFrame | None,
-    words: Sequence[str] = (),
-    quotes: bool = True,
-    seed: int = 1,
+    sources: Sources, words: Sequence[str] = (), about: str | None = None, quotes: bool = True, seed: int = 1
 ) -> dict[str, Any]:
     """``words`` are spelled as in the vocabulary. A point is ``[word, identity, count, x, y]``."""
+    labeled, network, embedding, divisions = (
+        sources.labeled,
+        sources.network,
+        sources.embedding,
+        sources.divisions,
+    )
     names, tokenizer = embedding.vocabulary, embedding.settings.tokenizer
+    meanings: dict[str, Any] = _NO_MEANINGS
+    if sources.lexicon is not None:
+        meanings = gather_answers(sources.lexicon, divisions, embedding, words, quotes, seed)
+    examined = [answer["word"] for answer in meanings["words"]]
+    identities = names.identities if all(d.by is None or d.time for d in divisions) else ()
+    comparisons = [
+        pack_pair(table, OTHER_ROWS if place else FIRST_ROWS, identities, tokenizer if quotes else None)
+        for place, table in enumerate(sources.comparisons)
+    ]
+    wanted = [*examined, *(row["word"] for pair in comparisons for row in pair["rows"])]
+
     chart = lay_out(embedding, [row for word in words for row in marked_senses(embedding, word)], seed=seed)
-    compared = [] if comparison is None else comparison["word"].head(_MOST_COMPARED).tolist()
     points = names.table(chart.rows).assign(identity=names.sense_identities[chart.rows])
     points[["x", "y"]] = chart.points.round(4)
+    suggested = list(dict.fromkeys([*words, *examined, *_shared_words(points)]))[:_SUGGESTED]
     return {
-        "name": name,
-        "kind": embedding.settings.kind,
+        "name": sources.name,
+        "about": introduce(labeled, divisions, about),
         "language": tokenizer.language,
+        "stop_words": sorted(tokenizer.stop_words),
         "sizes": {
-            "documents": len(labeled),
-            "tokens": int(names.sense_counts.sum()),
             "words": len(names.words),
             "senses": len(names),
+            "pairs": math.comb(len(divisions[0].names), 2),
         },
         "identities": [
             {
@@ -61,108 +87,26 @@ def gather(
         ],
         "caption": chart.caption,
         "points": [list(point) for point in points.itertuples(index=False)],
-        "entries": build_entries(embedding, network, labeled if quotes else None, chart.rows, compared),
-        "words": list(words),
-        "suggested": list(dict.fromkeys([*words, *_shared_words(points)]))[:_SUGGESTED],
-        "comparison": None if comparison is None else _comparison(comparison, tokenizer, quotes),
-        "settings": _settings(embedding, seed),
+        "entries": build_entries(embedding, network, labeled if quotes else None, chart.rows, wanted),
+        "featured": suggested[0],
+        "suggested": suggested,
+        "meanings": meanings,
+        "comparisons": comparisons,
+        "uncompared": "The comparison of groups was left out on request.",
+        "settings": run_settings(embedding, seed),
         "loss": _loss_image(embedding),
         "quotes": quotes,
         "stale": embedding.training.get("fingerprint", network.fingerprint) != network.fingerprint,
-        "limits": {"rare": NEIGHBOR_MIN_COUNT, "marked": MARKED_SENSES, "q": DISCOVERY},
+        "limits": {"rare": NEIGHBOR_MIN_COUNT, "marked": MARKED_SENSES, "q": DISCOVERY, "tested": MIN_COUNT},
     }
-
-
-def omissions(content: Mapping[str, Any]) -> list[str]:
-    """What the page does not hold, counted from what it does."""
-    sizes, entries, comparison = content["sizes"], content["entries"], content["comparison"]
-    described = sum(len(sense) > 2 for entry in entries for sense in entry["senses"])
-    lines = [f"The map shows {len(content['points']):,} of {sizes['senses']:,} senses."]
-    if described < sizes["senses"]:
-        lines.append(
-            f"The search knows {len(entries):,} of {sizes['words']:,} words (those mapped or compared, "
-            f"then the commonest), and describes {described:,} of their senses. Senses seen fewer than "
-            f"{NEIGHBOR_MIN_COUNT} times may be only counted. `ise senses` describes any word."
-        )
-    lines.append(
-        f"Nearest words come from the sense's own identity, and were seen there {NEIGHBOR_MIN_COUNT} times "
-        "or more. They change with the seed; `ise similar --stability` says how much."
-    )
-    lines.append(
-        "Quotations are the mentions richest in the marking contexts, so they are clearer than most."
-        if content["quotes"]
-        else "Quotations were left out on request."
-    )
-    quoted = sum(bool(sense[-1]) for entry in entries for sense in entry["senses"] if len(sense) > 2)
-    if content["quotes"] and quoted < described:
-        lines.append(
-            f"{quoted:,} senses have quotations: those mapped, then those that are frequent and a large "
-            "share of their word. `ise query documents` finds passages for any sense."
-        )
-    if comparison and len(comparison["rows"]) < comparison["tested"]:
-        lines.append(
-            f"The comparison lists the first {len(comparison['rows']):,} of {comparison['tested']:,} words. "
-            "`ise compare --json` prints them all."
-        )
-    return lines
 
 
 def _shared_words(points: pd.DataFrame) -> list[str]:
-    """Mapped words whose senses lie far apart, to offer as first searches."""
+    """Mapped words, of which those whose senses lie far apart come first, and numbers and letters last."""
     groups = points.groupby("word")
     spread = groups["x"].std(ddof=0) + groups["y"].std(ddof=0)
     scores = (spread * np.log1p(groups["count"].min())).sort_values(ascending=False, kind="stable")
-    return [word for word in scores.index if len(word) > 1 and not word.isdigit()]
-
-
-def _comparison(table: pd.DataFrame, tokenizer: Tokenizer, quotes: bool) -> dict[str, Any]:
-    rows = json.loads(table.head(_MOST_COMPARED).to_json(orient="records", double_precision=8))
-    for row, column in product(rows, ("quotes_a", "quotes_b")):
-        row[column] = [_split(quote, row["word"], tokenizer) for quote in row[column] if quotes]
-    return {
-        **{key: table.attrs[key] for key in ("a", "b", "notes")},
-        "colors": PALETTE[:2],
-        "tested": len(table),
-        "found": int((table["q"] <= DISCOVERY).sum()) if table["q"].notna().any() else None,
-        "rows": rows,
-    }
-
-
-def _split(quote: Mapping[str, str], word: str, tokenizer: Tokenizer) -> list[str]:
-    """[document, before, word, after], cut at the mention nearest to the passage's middle."""
-    text = quote["text"]
-    mentions = [(span.start, span.end) for span in tokenizer.spans(text) if span.word == word]
-    start, end = min(mentions, key=lambda span: abs(sum(span) - len(text)), default=(0, 0))
-    return [quote["document"], text[:start], text[start:end], text[end:]]
-
-
-def _settings(embedding: Embedding, seed: int) -> list[list[str]]:
-    settings, tokenizer = embedding.settings, embedding.settings.tokenizer
-    fields = {
-        **settings.to_dict(),
-        **settings.identity_options,
-        "language": tokenizer.language or "not known",
-        "stop_words": len(tokenizer.stop_words),
-        "phrases": len(tokenizer.phrases),
-        **embedding.training,
-        "map_and_comparison_seed": seed,
-        "ise-graph": __version__,
-    }
-    if "seed" in settings.identity_options:
-        fields["topic_seed"] = settings.identity_options["seed"]
-    if losses := embedding.training.get("loss"):
-        fields["final_loss"] = losses[-1]
-    return [
-        [key.replace("_", " "), _shown(value)]
-        for key, value in fields.items()
-        if isinstance(value, str | int | float) and key not in ("words", "fingerprint")
-    ]
-
-
-def _shown(value: str | float) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return value if isinstance(value, str) else f"{round(value, 4):,}"
+    return sorted(scores.index, key=lambda word: len(word) == 1 or word.isdigit())
 
 
 def _loss_image(embedding: Embedding) -> str | None:

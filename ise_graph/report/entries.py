@@ -1,29 +1,27 @@
 """What the report's search box knows: for each word, its senses with contexts, neighbors and quotations."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from ise_graph.model.embedding import Embedding
+from ise_graph.model.neighbors import nearest
 from ise_graph.network.building import Network, index_senses
 from ise_graph.network.contexts import marking_contexts
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.report.quotes import Quote, best_quotes, quote_at
 from ise_graph.runtime import progress
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.quotations import Quoter
+from ise_graph.text.mentions import locate
 
 MOST_SENSES = 75_000
-QUOTED_BYTES = 5_000_000  # before compression
+QUOTED_BYTES = 4_500_000  # before compression
 
 _LISTED = 6  # contexts, and neighbors
 _TWO_QUOTES_FROM = 20  # mentions
 _QUOTES_TRIED = 6
-_NOT_LETTERS = re.compile(r"\W+")
-_BLOCK_CELLS = 4_000_000
 
 
 def build_entries(
@@ -46,10 +44,9 @@ def build_entries(
         known = np.flatnonzero(in_network >= 0)
         for at, found in zip(known, marking_contexts(network, in_network[known], _LISTED), strict=True):
             contexts[at] = found
-        units = normalize(embedding.vectors)
-        points = _nearest(units, rows, mapped, 1)[:, 0]
+        points = nearest(embedding.vectors[rows], embedding.vectors[mapped], 1)[0][:, 0]
         points[np.searchsorted(rows, mapped)] = np.arange(len(mapped))
-        neighbors = _neighbors(names, units, rows)
+        neighbors = _neighbors(embedding, rows)
     quotes = _quotes(labeled, embedding, rows, contexts, mapped) if labeled else [[] for _ in rows]
     details = dict(
         zip(rows.tolist(), zip(points.tolist(), contexts, neighbors, quotes, strict=True), strict=True)
@@ -84,36 +81,19 @@ def _choose(
     return words.tolist(), np.flatnonzero(described & np.isin(names.sense_words, words))
 
 
-def _neighbors(names: Vocabulary, units: NDArray[np.float32], rows: NDArray[np.int64]) -> list[list[Any]]:
+def _neighbors(embedding: Embedding, rows: NDArray[np.int64]) -> list[list[Any]]:
     """Each sense's nearest in its own identity, as `ise senses` lists them."""
+    names, vectors = embedding.vocabulary, embedding.vectors
     lists: list[list[Any]] = [[] for _ in rows]
     common = np.flatnonzero(names.sense_counts >= NEIGHBOR_MIN_COUNT)
     for identity in np.unique(names.sense_identities[rows]):
         asking = np.flatnonzero(names.sense_identities[rows] == identity)
         candidates = common[names.sense_identities[common] == identity]
-        if len(candidates):
-            found = names.sense_words[candidates[_nearest(units, rows[asking], candidates, _LISTED + 1)]]
-            for at, own, near in zip(
-                asking, names.sense_words[rows[asking]].tolist(), found.tolist(), strict=True
-            ):
-                lists[at] = [names.words[word] for word in near if word != own][:_LISTED]
+        words = names.sense_words[rows[asking]], names.sense_words[candidates]
+        found, _ = nearest(vectors[rows[asking]], vectors[candidates], _LISTED, words)
+        for at, near in zip(asking, found.tolist(), strict=True):
+            lists[at] = [names.words[words[1][other]] for other in near if other >= 0]
     return lists
-
-
-def _nearest(
-    units: NDArray[np.float32], rows: NDArray[np.int64], candidates: NDArray[np.int64], count: int
-) -> NDArray[np.int64]:
-    """For each row, the places in ``candidates`` of its nearest."""
-    count, targets = min(count, len(candidates)), units[candidates].T
-    best = np.empty((len(rows), count), np.int64)
-    step = _BLOCK_CELLS // len(candidates) + 1
-    for start in range(0, len(rows), step):
-        block = units[rows[start : start + step]] @ targets
-        each = np.arange(len(block))
-        for rank in range(count):  # for so few, repeated argmax is quicker than a partition
-            top = best[start : start + step, rank] = block.argmax(axis=1)
-            block[each, top] = -np.inf
-    return best
 
 
 def _quotes(
@@ -123,29 +103,28 @@ def _quotes(
     contexts: Sequence[Sequence[str]],
     mapped: NDArray[np.int64],
 ) -> list[list[Any]]:
-    """For each sense, [document, before, word, after] of the mentions richest in its contexts.
+    """For each sense, the sentences richest in its contexts.
 
     Where there is no room for all, a sense's priority is its count times its share of the word, so
     that the twenty senses of a common word do not crowd out the one of a rarer word.
     """
-    names = embedding.vocabulary
+    names, corpus = embedding.vocabulary, labeled.corpus
     priorities = names.sense_counts[rows] ** 2 / names.word_counts[names.sense_words[rows]]
     positions, bounds = _ranked_mentions(labeled, embedding, rows, contexts)
-    quoter, room = Quoter(labeled.corpus), QUOTED_BYTES
+    documents = np.searchsorted(corpus.offsets, positions, "right") - 1
     lists: list[list[Any]] = [[] for _ in rows]
+    held, room = set[str](), QUOTED_BYTES
+
+    def quote(mention: int) -> Quote:
+        return quote_at(corpus, documents[mention], *locate(corpus, positions[[mention]])[0].tolist())
+
     with progress.task("Finding quotations", total=len(rows)) as task:
         for at in np.lexsort((-priorities, ~np.isin(rows, mapped))).tolist():
-            found: dict[tuple[str, str], list[str]] = {}
-            for position in positions[bounds[at] : bounds[at + 1]][:_QUOTES_TRIED].tolist():
-                before, word, after, document = quoter.at(position)
-                # Replies and signatures repeat a passage, with other line breaks and margins.
-                passage = (_NOT_LETTERS.sub("", before)[-15:], _NOT_LETTERS.sub("", after)[:15])
-                found.setdefault(passage, [document, before, word, after])
-                if len(found) > (names.sense_counts[rows[at]] >= _TWO_QUOTES_FROM):
-                    break
-            lists[at] = list(found.values())
-            room -= sum(len("".join(quote).encode(errors="replace")) for quote in lists[at])
-            if room <= 0:
+            tried = map(quote, range(bounds[at], bounds[at + 1])[:_QUOTES_TRIED])
+            lists[at] = best_quotes(tried, 1 + (names.sense_counts[rows[at]] >= _TWO_QUOTES_FROM))
+            new = {found.sentence for found in lists[at]} - held
+            held |= new
+            if (room := room - len("".join(new).encode(errors="replace"))) <= 0:
                 break
             task.advance()
     return lists

@@ -17,7 +17,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
-from ise_graph.model.embedding import Embedding
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.progress import log
@@ -131,14 +130,6 @@ def save_figure(figure: Figure, path: StrPath, *, replace: bool = False) -> None
     # Publishers refuse matplotlib's default Type 3 fonts.
     with mpl.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "ise"}), new_path(path, replace) as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=300)
-
-
-def require_embedding(embedding: Embedding, function: str) -> None:
-    if not isinstance(embedding, Embedding):
-        raise InputError(
-            f"{function} needs an Embedding, not a {type(embedding).__name__}. Pass what "
-            "ise.train(network) or graph.embedding() returns."
-        )
 
 
 def require_table(table: pd.DataFrame, columns: Sequence[str], source: str) -> None:

@@ -13,8 +13,9 @@ from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from ise_graph.model.embedding import Embedding
-from ise_graph.report.figures import MUTED, Drawing, drawing, one_line, require_embedding
+from ise_graph.report.figures import MUTED, Drawing, drawing, one_line
 from ise_graph.report.layout import SenseMap, lay_out, marked_senses
+from ise_graph.runtime.kinds import require_kind
 
 _LEGEND_IDENTITIES = 8  # more are named on the map itself, as so many colors cannot be told apart
 _BOXED_IDENTITIES = 24  # more are named in plain text, as their boxes would cover the map
@@ -40,7 +41,7 @@ def plot_map(
     ``identities`` chooses some of them, ``per_identity`` is the number of senses from each, and
     ``size`` is in inches. Labels are fitted to the size that ``ax`` has now, so lay its figure out first.
     """
-    require_embedding(embedding, "plot_map")
+    require_kind("plot_map", embedding, Embedding)
     words = [words] if isinstance(words, str) else words
     identities = [identities] if isinstance(identities, str) else identities
     marked = list(dict.fromkeys(row for word in words for row in marked_senses(embedding, word, identities)))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ise_graph.analysis.shares import meaning_shares
 from ise_graph.report.figures import (
     INK,
     MUTED,
@@ -18,7 +19,7 @@ from ise_graph.report.figures import (
     one_line,
     require_table,
 )
-from ise_graph.report.layout import MEANING_COLORS
+from ise_graph.report.layout import meaning_color
 
 _MOST_MEANINGS, _MOST_GROUPS = 6, 30
 _COLUMN = 1.32  # a meaning's width, of which a share of 100% takes 1
@@ -26,12 +27,14 @@ _MARKERS = "osD^vP"
 
 
 def plot_meanings(table: pd.DataFrame, *, over_time: bool | None = None, ax: Axes | None = None) -> Figure:
-    """Each group's share of a word's meanings, with 95% intervals.
+    """Each group's share of the meanings that ``ise.meanings`` returns, with 95% intervals.
 
     The groups get bars, or with ``over_time`` each meaning gets a line. By default, lines are drawn
     if the groups are periods or numbers.
     """
-    require_table(table, ["group", "meaning", "name", "count", "share", "low", "high"], "ise.shares")
+    if isinstance(table, pd.DataFrame) and "shares" in table:
+        table = meaning_shares(table)
+    require_table(table, ["group", "meaning", "name", "count", "share", "low", "high"], "ise.meanings")
     over_time = bool(table.attrs.get("ordered")) if over_time is None else over_time
     mentions = table.groupby("group", sort=False)["count"].sum()
     sizes = table.groupby("meaning")["count"].sum()
@@ -107,5 +110,4 @@ def _lines(drawn: Drawing, parts: list[pd.DataFrame], names: list[str], mentions
 
 
 def _color(part: pd.DataFrame) -> str:
-    """By the meaning's number, so that it has one color in every figure and in the report."""
-    return MEANING_COLORS[(int(part["meaning"].dropna().iloc[0]) - 1) % len(MEANING_COLORS)]
+    return meaning_color(int(part["meaning"].max()))

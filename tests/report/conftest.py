@@ -1,25 +1,17 @@
 import os
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import ise_graph as ise
+from ise_graph.cli.main import run
+from tests.report.pages import GROUPS, MARKUP, SHARED, SUBJECTS, installed
 
 # Chromium must not call home.
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 FLAGS += ["--disable-component-update", "--disable-sync"]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-
-MARKUP = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>"
-SUBJECTS = {
-    "money $\\frac$": "loan interest credit deposit teller account mortgage savings",
-    "<i>nature</i>": "river muddy reeds heron flooded willow fishing shore",
-    "航空": "turn wings pilot angle roll steep runway glide",
-}
-SHARED = "today often little constructor __proto__ maybe seen place"
 
 
 @pytest.fixture(scope="session")
@@ -30,8 +22,9 @@ def labeled():
         for number in range(40):
             own, shared = random.choice(subject.split(), 10), random.choice(SHARED.split(), 12)
             text = " ".join([*own[:5], "😀", "Bank", *own[5:], *shared])
-            rows.append({"id": f"<u>{label}{number}", "text": text, "label": label, "half": "ab"[number % 2]})
-        rows.append({"id": label, "text": f"payload {MARKUP}", "label": label, "half": "a"})
+            columns = {"label": label, "half": "ab"[number % 2], "year": 1950 + number + len(rows) // 10}
+            rows.append({"id": f"<u>{label}{number}", "text": text, **columns})
+        rows.append({"id": label, "text": f"payload {MARKUP}", "label": label, "half": "a", "year": 1950})
     return ise.recognize(ise.read(pd.DataFrame(rows), text="text", label="label", id="id", language="en"))
 
 
@@ -49,30 +42,41 @@ def graph(db, labeled, embedding):
     db.drop(name)
 
 
+@pytest.fixture(scope="package")
+def report(graph, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    options = ["--compare", *GROUPS, "--encoder", "corpus", "--about", MARKUP]
+    assert run(["report", graph.name, "-o", str(path), *options]) == 0
+    return path
+
+
 @pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("ISE_TEST_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("No Chromium: put it on PATH, or set ISE_TEST_CHROMIUM.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+def playwright():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=installed("ISE_TEST_CHROMIUM", BROWSERS), args=FLAGS)
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a report. Any script error, console message or request fails the test."""
+def visit(browser, report):
+    """Opens an address of a report. Any script error, console message or request fails the test."""
     problems = []
-    with browser.new_context(viewport={"width": 1280, "height": 800}, offline=True) as context:
 
-        def open_page(path):
-            page = context.new_page()
-            page.on("pageerror", problems.append)
-            page.on("console", lambda message: problems.append(message.text))
-            page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
-            page.goto(path.as_uri())
-            page.wait_for_selector("body[data-ready]")
-            return page
+    def open_page(address="", path=report, phone=False):
+        size = {"width": 390, "height": 760} if phone else {"width": 1280, "height": 800}
+        page = browser.new_page(viewport=size, offline=True, has_touch=phone, is_mobile=phone)
+        page.on("pageerror", problems.append)
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda sent: sent.url.startswith(path.as_uri()) or problems.append(sent.url))
+        page.goto(path.as_uri() + address)
+        page.wait_for_selector("body[data-ready]")
+        return page
 
-        yield open_page
+    yield open_page
+    for context in browser.contexts:
+        context.close()
     assert not problems

@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 from ise_graph.cli.main import run
 
@@ -40,6 +39,8 @@ def test_each_plot_is_written_as_an_image(ise, tmp_path, file, options, start):
         (["report", "--word", "banks"], 3, "Did you mean 'bank'"),
         (["report", "--compare", "航空", "sea"], 3, "'sea'"),
         (["report", "--by", "half"], 2, "--compare A B"),
+        (["report", "--time", "half"], 2, "dates or numbers"),
+        (["report", "--time", "yaer"], 3, "'year'"),
         (["export", "vectors"], 2, "--format"),
         (["tag"], 2, "--file"),
         (["tag", "bank", "-o", "tags.xls"], 2, ".csv"),
@@ -52,8 +53,9 @@ def test_a_bad_request_is_explained_and_writes_nothing(ise, tmp_path, capsys, ar
 
 
 def test_export_writes_the_published_vectors_and_the_stored_graph(ise, embedding):
+    keyed_vectors = pytest.importorskip("gensim.models").KeyedVectors
     assert ise("export", "v.bin") == ise("export", "g.graphml") == 0
-    vectors = KeyedVectors.load_word2vec_format("v.bin", binary=True)
+    vectors = keyed_vectors.load_word2vec_format("v.bin", binary=True)
     assert np.array_equal(vectors["bank|money%20$\\frac$"], embedding.vector("bank", "money $\\frac$"))
     kinds = [kind for _, kind in nx.read_graphml("g.graphml").nodes(data="kind")]
     assert kinds.count("IdentityWord") == len(embedding.vocabulary)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy.spatial.distance import cdist
 
@@ -14,7 +15,7 @@ import ise_graph as ise
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.report import plot_comparison, plot_loss, plot_map, plot_trace
 from ise_graph.report.layout import PALETTE, lay_out
-from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
 from ise_graph.text.settings import Settings
 
 # Not every machine has a font for Chinese.
@@ -102,11 +103,12 @@ def test_a_comparison_fills_only_the_discoveries():
     assert [color[0] < 1 for color in figure.axes[0].collections[1].get_facecolors()] == [True, False]
 
 
-def test_a_trace_and_the_loss_plot_their_values(graph, embedding):
-    table = graph.trace("bank")
+def test_a_trace_and_the_loss_plot_their_values(labeled, embedding):
+    table = ise.trace(labeled, "bank")
     figure = plot_trace(table)
     figure.savefig(io.BytesIO())
     assert np.array_equal(figure.axes[0].lines[0].get_ydata(), table["effect"], equal_nan=True)
+    assert "\n".join(table["contexts"][0][:3]) in texts(figure)
     assert list(plot_loss(embedding).axes[0].lines[0].get_ydata()) == embedding.training["loss"]
 
 
@@ -119,3 +121,48 @@ def test_what_cannot_be_plotted_is_refused_clearly(embedding):
         plot_comparison(embedding.senses("bank"))
     with pytest.raises(InputError, match="no loss"):
         plot_loss(clustered(1, 1))
+    for plot in (plot_map, plot_loss):
+        with pytest.raises(InputError, match=r"ise\.train"):
+            plot(embedding.vocabulary)
+    with pytest.raises(InputError, match=r"ise\.meanings"):
+        ise.plot_meanings(embedding)
+    with pytest.raises(InputError, match="one matplotlib Axes"):
+        plot_loss(embedding, ax=Figure())
+
+
+def test_shares_are_bars_by_group_and_lines_over_time(labeled):
+    table = ise.meanings(labeled, "bank", encoder="corpus")
+    figure = ise.plot_meanings(table)
+    shares = [[share["share"] for share in groups] for groups in table["shares"]]
+    assert [[bar.get_width() for bar in bars] for bars in figure.axes[0].containers[1::2]] == [
+        pytest.approx(row) for row in shares
+    ]
+    assert "money $\\frac$ (40)" in texts(figure)
+    assert "Encoder: corpus" in figure.get_supxlabel().replace("\n", " ")
+
+    table = ise.meanings(labeled, "bank", by="year", step=10, encoder="corpus")
+    lines = ise.plot_meanings(table).axes[0].lines
+    assert [list(line.get_ydata()) for line in lines] == [
+        [share["share"] for share in row] for row in table["shares"]
+    ]
+
+
+def test_every_plot_draws_on_given_axes_and_is_saved_in_one_call(labeled, embedding, tmp_path):
+    figure = Figure((12, 12))
+    plots = {
+        plot_map: embedding,
+        plot_loss: embedding,
+        plot_comparison: ise.compare(labeled, "money $\\frac$", "航空"),
+        plot_trace: ise.trace(labeled, "bank"),
+        ise.plot_meanings: ise.meanings(labeled, "bank", encoder="corpus"),
+    }
+    for (plot, source), ax in zip(plots.items(), figure.subplots(3, 2).flat, strict=False):
+        assert plot(source, ax=ax) is figure
+        assert ax.has_data()
+    assert len(figure.axes) == 6
+    ise.save_figure(figure, tmp_path / "all.SVG")
+    assert ElementTree.parse(tmp_path / "all.SVG").getroot().tag.endswith("svg")
+    with pytest.raises(ExistsError):
+        ise.save_figure(figure, tmp_path / "all.SVG")
+    with pytest.raises(InputError, match=r"\.pdf"):
+        ise.save_figure(figure, tmp_path / "all.docx")

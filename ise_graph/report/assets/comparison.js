@@ -1,74 +1,74 @@
-// The table of words that two groups use differently.
+// The words that two groups use in different contexts.
 
 const PAGE_ROWS = 15;
+const SORTS = new Map([["word", 1], ["effect", -1], ["p", 1], ["q", 1], ["frequency", -1]]); // each one's first direction
 
-function showComparison(data, search) {
-  const { a, b, rows, tested, found, notes } = data.comparison;
-  const own = [a, b].map((name) => data.identities.find((identity) => identity.name === name)?.color);
-  // Of many identities, two may have colors too alike to tell the sides apart.
-  const colors = own[0] && own[1] && data.identities.length <= 3 ? own : data.comparison.colors;
-  const tinted = (side) => ({ class: "side", style: `--color: ${colors[side]}` });
-  // Rare words have very long intervals, so the first rows set the scale and the others are cut at it.
-  const most = Math.max(0.01, ...rows.slice(0, PAGE_ROWS).map((row) => row.high ?? row.effect));
-  const place = (value) => 15 + 90 * Math.min(Math.max(value / most, -0.12), 1);
-  const fixed = (value) => (value === null ? "" : value.toFixed(2));
-  const chance = (value) => (value === null ? "–" : value < 0.001 ? "<0.001" : value.toFixed(3));
-  const state = { key: null, sign: 1, shown: PAGE_ROWS };
-
-  const effect = (row) => [
-    svg("svg", { width: 110, height: 14, "aria-hidden": true },
-      svg("path", { d: `M${place(0)} 0v14`, stroke: "#aab2bc" }),
-      row.low !== null && svg("path", { d: `M${place(row.low)} 7H${place(row.high)}`, stroke: "#5c6570", "stroke-width": 2 }),
-      svg("circle", { cx: place(row.effect), cy: 7, r: 4, stroke: "#1d232b", fill: isFound(row) ? "#1d232b" : "#fff" })),
-    html("div", {}, fixed(row.effect), row.low !== null && html("small", { class: "muted" }, ` ${fixed(row.low)} to ${fixed(row.high)}`)),
-  ];
-  const isFound = (row) => row.q !== null && row.q <= data.limits.q;
-  const frequency = ({ log2_ratio: ratio }) =>
-    html("span", { style: `color: ${colors[ratio < 0 ? 1 : 0]}`, title: `More frequent in ${ratio < 0 ? b : a}` }, `${(2 ** Math.abs(ratio)).toFixed(1)}×`);
-  const side = (row, letter, at) => html("td", tinted(at),
-    html("b", {}, commas(row[`contexts_${letter}`].map((word) => search.link(word)))),
-    row[`quotes_${letter}`].map(quotation),
-    html("div", {}, html("cite", {}, `${counted(row[`mentions_${letter}`], "mention")} in ${counted(row[`documents_${letter}`], "document")}`)));
-
-  function update() {
-    const typed = find("#filter").value.trim().toLowerCase();
-    const matching = rows.filter((row) => row.word.includes(typed));
-    const { key, sign } = state;
-    if (key) matching.sort((x, y) => sign * ((x[key] > y[key]) - (x[key] < y[key])));
-    const sortable = (label, column, first) => {
-      const onclick = () => {
-        Object.assign(state, { key: column, sign: key === column ? -sign : first });
-        update();
-      };
-      const order = key !== column ? "none" : sign > 0 ? "ascending" : "descending";
-      return html("th", { "aria-sort": order }, html("button", { class: "word", onclick }, label));
-    };
-    show(find("#comparison thead"), html("tr", {},
-      sortable("word", "word", 1), sortable("effect", found === null ? "effect" : "low", -1), sortable("p", "p", 1), sortable("q", "q", 1),
-      html("th", tinted(0), a), html("th", tinted(1), b), sortable("frequency", "log2_ratio", -1)));
-    show(find("#comparison tbody"), matching.slice(0, state.shown).map((row) => html("tr", { class: isFound(row) ? "" : "chance" },
-      [search.link(row.word), effect(row), chance(row.p), chance(row.q)].map((cell) => html("td", {}, cell)),
-      side(row, "a", 0), side(row, "b", 1), html("td", {}, frequency(row)))));
-    find("#more").hidden = matching.length <= state.shown;
-    show(find("#listed"), `${number(Math.min(state.shown, matching.length))} of ${counted(matching.length, "word")}.`,
-      rows.length < tested && ` This file holds the first ${number(rows.length)} of the ${number(tested)} compared.`);
-  }
-
-  show(find("#comparison h2"), "Word use in ", html("span", { style: `color: ${colors[0]}` }, a), " and ", html("span", { style: `color: ${colors[1]}` }, b));
-  show(find("#verdict"),
-    html("b", {}, found === null
-      ? `${counted(tested, "word")} compared, without a test. `
-      : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
-    "The effect measures how much a word's surroundings differ: 0 is the same use, and 1 is as far apart as two unrelated words typically are, which stock phrases can exceed. ",
-    found !== null && "p comes from shuffling the groups, and q allows for the number of words. ",
-    found !== null && `Words with q ≤ ${data.limits.q} have filled dots and come first, by the lower end of the 95% interval; the rest follow by p. `,
-    "Frequency is a separate matter: it says how many times more often the group of that color uses the word.");
-  show(find("#caveats"), notes.map((note) => html("p", { class: "warning" }, note)));
-  find("#filter").addEventListener("input", update);
-  find("#more").onclick = () => {
-    state.shown += 4 * PAGE_ROWS;
-    update();
+function comparisonView(state) {
+  if (!data.comparisons.length) return [heading("Compare groups"), html("p", {}, withCode(data.uncompared))];
+  const pair = data.comparisons.find(({ a, b }) => a === state.a && b === state.b) ?? data.comparisons[0];
+  const { a, b, tested, found, notes, scale } = pair;
+  const results = html("div", {}, comparisonTable(pair, state));
+  const onchange = ({ target }) => {
+    const chosen = data.comparisons[target.selectedIndex];
+    go(address({ ...here(), a: chosen.a, b: chosen.b, rows: null, row: null }), target, true);
   };
-  find("#comparison").hidden = false;
-  update();
+  const oninput = ({ target }) => {
+    history.replaceState(null, "", address({ ...here(), filter: target.value || null, rows: null, row: null }));
+    show(results, comparisonTable(pair, here()));
+  };
+  return [
+    heading("Words that ", groupName(a, pair.identities), " and ", groupName(b, pair.identities), " use differently"),
+    html("p", { id: "verdict" },
+      html("b", {}, found === null
+        ? `${counted(tested, "word")} compared, without a test. `
+        : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
+      "This finds words whose contexts differ, which need not mean that their meanings do."),
+    notes.map((text) => html("p", { class: "warning" }, withCode(text))),
+    html("div", { class: "controls" },
+      data.comparisons.length > 1 && html("select", { id: "pair", "aria-label": "The two groups", onchange },
+        data.comparisons.map((other) => html("option", { selected: other === pair ? "" : null }, `${other.a} and ${other.b}`))),
+      html("input", { id: "filter", type: "search", value: state.filter ?? "", placeholder: "Filter words", "aria-label": "Filter words", autocomplete: "off", oninput })),
+    results,
+    note(`${scale} `, found !== null && `Its line is a 95% interval, and its dot is filled if q ≤ ${data.limits.q}. p comes from shuffling the groups, and q allows for the number of words tested. `,
+      "Frequency is a separate matter: it says which group uses the word more often, for its amount of text."),
+  ];
+}
+
+function comparisonTable(pair, state) {
+  const typed = spell(state.filter ?? "");
+  const rows = pair.rows.filter((row) => row.word.includes(typed));
+  const key = SORTS.has(state.sort) ? state.sort : null;
+  const sign = SORTS.get(key) * ("reversed" in state ? -1 : 1);
+  const value = (row) => (key === "frequency" ? row.log2_ratio : row[key]);
+  if (key) rows.sort((x, y) => sign * ((value(x) > value(y)) - (value(x) < value(y))));
+  const count = Math.max(Number(state.rows) || PAGE_ROWS, rows.findIndex((row) => row.word === state.row) + 1);
+
+  const sortable = (name) => {
+    const reversed = name === key && !("reversed" in state) ? "" : null;
+    const onclick = ({ target }) => go(address({ ...here(), sort: name, reversed, row: null }), target, true);
+    return html("th", { "aria-sort": name !== key ? null : sign > 0 ? "ascending" : "descending" }, html("button", { onclick }, name));
+  };
+  const side = (name) => html("th", { class: "side" }, groupName(name, pair.identities));
+  return [
+    typed && !pair.rows.some((row) => row.word === typed) && (known.has(typed) || stopWords.has(typed) || !rows.length) &&
+      html("p", { class: "warning", id: "untested" }, whyUnlisted(pair, typed)),
+    rows.length > 0 && [
+      html("table", { id: "words" },
+        html("thead", {}, html("tr", {}, ["word", "effect", "p", "q"].map(sortable), side(pair.a), side(pair.b), sortable("frequency"))),
+        html("tbody", {}, rows.slice(0, count).map((row) => comparisonRow(pair, row, row.word === state.row)))),
+      html("p", { class: "note", role: "status" }, `${number(Math.min(count, rows.length))} of ${counted(rows.length, "word")}. `,
+        pair.beyond.length > 0 && `This file holds the first ${number(pair.rows.length)} of the ${number(pair.tested)} compared. `,
+        rows.length > count && change({ rows: count + 4 * PAGE_ROWS, row: null }, { id: "more" }, "Show more")),
+    ],
+  ];
+}
+
+function whyUnlisted(pair, word) {
+  if (pair.beyond.includes(word)) {
+    return [wordLink(word), ` was compared, and is number ${number(pair.rows.length + pair.beyond.indexOf(word) + 1)} in the list, past the end of this file. `, withCode("`ise compare --word` gives its row.")];
+  }
+  if (!known.has(word)) return absence(word);
+  const mentions = (name) => sensesOf(word).find((sense) => sense.name === name)?.count ?? 0;
+  return [wordLink(word), ` was not tested: that takes about ${data.limits.tested} mentions in each group, spread over several texts.`,
+    pair.identities && ` It has ${number(mentions(pair.a))} in ${pair.a} and ${number(mentions(pair.b))} in ${pair.b}.`];
 }

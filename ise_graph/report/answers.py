@@ -1,0 +1,188 @@
+"""Which words' meanings the report holds, and for each the answer to who uses which."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ise_graph.analysis.shares import share_table
+from ise_graph.identities import UNLABELED
+from ise_graph.induction.lexicon import Lexicon, WordMeanings
+from ise_graph.model.embedding import Embedding
+from ise_graph.report.divisions import Division
+from ise_graph.report.layout import meaning_color
+from ise_graph.report.promising import Candidate, distances, shortlist
+from ise_graph.report.quotes import Quote, best_quotes, quote_at
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.text.corpus import Corpus
+from ise_graph.text.mentions import Mentions, find_mentions
+
+SHORTLISTED = 150
+MOST_FOUND, MOST_MENTIONS = 30, 6_000  # for the words whose meanings are not stored
+MOST_STORED = 200
+
+_MOST_GROUPS = 30
+_QUOTES, _QUOTES_BEHIND = 4, 3  # of a meaning, and of one group's share of it
+_LEAST_GAP = 0.1  # between two groups' intervals: chance opens a smaller one in some of many words
+_EASY_MEANINGS = 3
+
+
+def gather_answers(
+    lexicon: Lexicon,
+    divisions: Sequence[Division],
+    embedding: Embedding,
+    words: Sequence[str],
+    quotes: bool,
+    seed: int,
+) -> dict[str, Any]:
+    """The answers for ``words``, the stored words and some promising ones, the most striking first."""
+    # A column that the user named comes before the identities, and periods only if there is nothing else.
+    divided = (d for d in sorted(divisions, key=lambda d: (d.time, d.by is None)) if len(d.names) > 1)
+    main = next(divided, None)
+    candidates = shortlist(main, embedding, SHORTLISTED, seed) if main else []
+    stored = dict.fromkeys(lexicon.stored_words)
+    promising = [candidate.word for candidate in candidates if candidate.word in stored]
+    kept = list(dict.fromkeys([*promising, *stored]))[:MOST_STORED]
+    sought = _affordable(lexicon, divisions[0], [c for c in candidates if c.word not in stored])
+    chosen = list(dict.fromkeys([*words, *sought, *kept]))
+
+    answers = []
+    with progress.task("Finding meanings", total=len(chosen)) as task:
+        for found in lexicon.many(list(_mentions(lexicon.corpus, chosen))):
+            answers.append(_answer(found, divisions, quotes, seed))
+            task.advance()
+    answers.sort(key=lambda answer: -answer["striking"])
+    return {
+        "words": answers,
+        "elsewhere": sorted(stored.keys() - set(chosen)),
+        "bound": f"Finding them takes time, so it was done for only {len(answers):,} "
+        f"word{'s' * (len(answers) != 1)}: those asked for, those with stored meanings, and those that the "
+        "groups seemed most likely to mean differently.",
+    }
+
+
+def _affordable(lexicon: Lexicon, division: Division, candidates: Sequence[Candidate]) -> list[str]:
+    """The most promising words that fit the budget. Every mention is read, as `ise meanings` would."""
+    candidates = [candidate for candidate in candidates if candidate.count <= MOST_MENTIONS / 4]
+    crowded = len(candidates) > MOST_FOUND or sum(c.count for c in candidates) > MOST_MENTIONS
+    if crowded and (encoder := lexicon.recipe.encoder).runtime != "corpus":
+        candidates = [candidates[at] for at in np.argsort(-distances(division.labeled, candidates, encoder))]
+    words, room = [], MOST_MENTIONS
+    for candidate in candidates[: 2 * MOST_FOUND]:
+        if candidate.count <= room:
+            words.append(candidate.word)
+            room -= candidate.count
+    return words[:MOST_FOUND]
+
+
+def _mentions(corpus: Corpus, words: Sequence[str]) -> Iterator[Mentions]:
+    """Without the words that the texts have lost since they were trained on."""
+    for word in words:
+        with suppress(NotFoundError):
+            yield find_mentions(corpus, word)
+
+
+def _answer(found: WordMeanings, divisions: Sequence[Division], quotes: bool, seed: int) -> dict[str, Any]:
+    numbers, random = sorted(found.names), np.random.default_rng(seed)
+    numbers = [number for number in numbers if (found.numbers == number).any()]
+    shuffled = random.permutation(len(found.numbers))
+
+    def examples(number: int) -> list[Quote]:
+        others = shuffled[found.numbers[shuffled] == number][:_QUOTES].tolist()
+        return best_quotes(_sentences(found, found.typical[number] or others), _QUOTES)
+
+    shown, notes = [], []
+    for division in divisions if len(numbers) > 1 else ():
+        try:
+            table = share_table(
+                division.labeled, found, by=division.by, grouping=division.grouping, seed=seed
+            )
+        except InputError:  # no text with this word has a value in the column
+            continue
+        table = table[table["meaning"].isin(numbers)]
+        if table["group"].nunique() > 1 or set(table["group"]) != {UNLABELED}:
+            shown.append(_shares(found, division, table, shuffled if quotes else shuffled[:0]))
+            notes += table.attrs["notes"]
+    gap, contrast = _contrast(shown)
+    return {
+        "word": found.mentions.word,
+        "encoder": found.encoder,
+        "stored": found.stored,
+        "mentions": len(found.numbers),
+        "meanings": [
+            {
+                "number": number,
+                "name": found.names[number],
+                "color": meaning_color(number),
+                "count": int((found.numbers == number).sum()),
+                "contexts": found.contexts[number],
+                "quotes": examples(number) if quotes else [],
+            }
+            for number in numbers
+        ],
+        "divisions": shown,
+        "contrast": contrast,
+        "striking": round(gap * min(1, _EASY_MEANINGS / len(numbers)), 4),
+        "notes": list(dict.fromkeys(notes)),
+    }
+
+
+def _sentences(found: WordMeanings, which: Sequence[int]) -> Iterator[Quote]:
+    mentions = found.mentions
+    for at in which:
+        yield quote_at(
+            mentions.corpus, int(mentions.rows[at]), int(mentions.starts[at]), int(mentions.ends[at])
+        )
+
+
+def _shares(found: WordMeanings, division: Division, table: pd.DataFrame, order: Any) -> dict[str, Any]:
+    """Behind each share are its first mentions in ``order``, whatever they read like."""
+    behind: dict[tuple[str, int], list[int]] = {}
+    for at in order.tolist():
+        for name in division.groups_of(found.mentions.rows[at], found.mentions.positions[at]):
+            behind.setdefault((name, found.numbers[at]), []).append(at)
+
+    def cell(name: str, row: Any) -> dict[str, Any]:
+        quotes = list(islice(_sentences(found, behind.get((name, row.meaning), [])), _QUOTES_BEHIND))
+        return {"count": row.count, "low": round(row.low, 4), "high": round(row.high, 4), "quotes": quotes}
+
+    sizes = table.groupby("group", sort=False)["count"].sum()
+    names = division.names if division.time else sizes.nlargest(_MOST_GROUPS).index
+    unused = table.drop_duplicates("meaning").assign(count=0, low=0.0, high=1.0)
+    groups = []
+    for name in names:
+        rows = table[table["group"] == name] if name in sizes else unused
+        cells = [cell(name, row) for row in rows.itertuples()]
+        groups.append({"name": division.title(name), "mentions": int(sizes.get(name, 0)), "cells": cells})
+    if not division.time and not division.grouping.numeric:
+        groups.sort(key=_favorite)
+    total = len(groups) if division.time else len(sizes)
+    return {"by": division.by, "time": division.time, "total": total, "groups": groups}
+
+
+def _favorite(group: dict[str, Any]) -> tuple[int, float]:
+    """The place of a group's commonest meaning, and then how little it leaves to the others."""
+    counts = [cell["count"] for cell in group["cells"]]
+    return int(np.argmax(counts)), 1 - max(counts) / max(group["mentions"], 1)
+
+
+def _contrast(divisions: Sequence[dict[str, Any]]) -> tuple[float, dict[str, Any] | None]:
+    """The two groups that most clearly favor different meanings, and the gap between their intervals."""
+    for place, division in enumerate(divisions):
+        groups, pairs = division["groups"], []
+        named = [at for at, group in enumerate(groups) if group["name"] != UNLABELED]
+        for a, b in combinations(named, 2):
+            sides = [(at, _favorite(groups[at])[0]) for at in (a, b)]
+            gaps = (
+                groups[own]["cells"][meaning]["low"] - groups[other]["cells"][meaning]["high"]
+                for (own, meaning), (other, _) in (sides, sides[::-1])
+            )
+            pairs.append((min(gaps), sides))
+        gap, sides = max(pairs, default=(0, []))
+        if gap >= _LEAST_GAP:
+            return gap, {"division": place, "sides": sides}
+    return 0, None

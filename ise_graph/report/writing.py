@@ -1,0 +1,127 @@
+"""``ise.write_report`` and ``ise.write_plot``, from a graph or from memory."""
+
+import os
+from collections.abc import Sequence
+
+from ise_graph.graph.graph import Graph, stored_of
+from ise_graph.graph.meanings import lexicon as stored_lexicon
+from ise_graph.induction.lexicon import Lexicon
+from ise_graph.model.embedding import Embedding
+from ise_graph.network import build_network
+from ise_graph.report.charts import plot_comparison, plot_loss
+from ise_graph.report.content import Sources, gather
+from ise_graph.report.divisions import divide
+from ise_graph.report.figures import check_figure_path, save_figure
+from ise_graph.report.map_plot import plot_map
+from ise_graph.report.page import render
+from ise_graph.report.pairs import choose_pairs, compare_pairs
+from ise_graph.runtime.errors import InputError, listing, require_count
+from ise_graph.runtime.files import StrPath, check_target, new_path
+from ise_graph.runtime.kinds import require_kind
+from ise_graph.runtime.progress import log
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.mentions import typed_forms
+from ise_graph.training import train
+
+_PLOTS = ("map", "comparison", "loss")
+
+
+def write_report(
+    graph: Graph | LabeledCorpus,
+    path: StrPath,
+    *,
+    embedding: Embedding | None = None,
+    name: str | None = None,
+    about: str | None = None,
+    words: str | Sequence[str] = (),
+    meanings: bool = True,
+    encoder: str | os.PathLike[str] | None = None,
+    time: str | None = None,
+    compare: tuple[str, str] | bool = True,
+    by: str | None = None,
+    cluster: str | None = None,
+    quotes: bool = True,
+    seed: int = 1,
+    replace: bool = False,
+) -> None:
+    """Write one offline HTML file: words' meanings and who uses which, comparisons, and a map of senses.
+
+    It is of a ``Graph``, or of a labeled corpus and its ``embedding``, which is trained if not given.
+    ``name`` is its title, and ``about`` a sentence on what the texts are. It opens on the first of
+    ``words``, or else on the word whose meanings differ most clearly between groups.
+
+    Meanings that are not stored are found with ``encoder``, for ``words`` and some promising others.
+    They are shown over the column ``time``, by default the first that holds dates or years.
+    ``compare`` names the first pair of groups, and ``by`` and ``cluster`` are those of ``ise.compare``.
+    Without ``quotes``, the file holds no passage of the corpus.
+    """
+    require_kind("write_report", graph, LabeledCorpus, Graph)
+    if embedding is not None:
+        require_kind("embedding", embedding, Embedding)
+    for option, value in {"name": name, "about": about}.items():
+        if not isinstance(value, str | None):
+            raise InputError(f"{option} must be text, not {value!r:.60}.")
+    require_count("seed", seed, 0)
+    check_target(path, replace)
+    if isinstance(graph, Graph):
+        labeled, network, embedding = graph.labeled(), graph.export(), embedding or graph.embedding()
+        name, lexicon = name or graph.name, stored_lexicon(stored_of(graph), labeled, encoder=encoder)
+    else:
+        labeled, lexicon = graph, Lexicon(graph.corpus, encoder=encoder)
+        kept = ("window", "min_count", "min_edge_weight") if embedding else ()
+        network = build_network(
+            labeled, **{key: getattr(embedding and embedding.settings, key) for key in kept}
+        )
+        embedding = embedding or train(network, seed=seed)
+    words = [embedding.settings.tokenizer.normalize(word) for word in (typed_forms(words) if words else ())]
+    for word in words:
+        embedding.vocabulary.word_row(word)
+    divisions, tables, problem = divide(labeled, by, time, cluster), [], {}
+    try:
+        if compare:
+            pairs = choose_pairs(labeled, compare, by)
+            tables = compare_pairs(
+                labeled, pairs, by=by, cluster=cluster, window=network.settings.window, seed=seed
+            )
+    except InputError as error:
+        if compare is not True or by or cluster:
+            raise
+        problem["uncompared"] = f"There is no comparison of groups. {error}"
+        log.warning(problem["uncompared"])
+    sources = Sources(
+        name or "Report", labeled, network, embedding, lexicon if meanings else None, divisions, tables
+    )
+    page = render(gather(sources, words, about, quotes, seed) | problem)
+    with new_path(path, replace) as file:
+        file.write_bytes(page)
+
+
+def write_plot(
+    graph: Graph,
+    path: StrPath,
+    plot: str = "map",
+    *,
+    words: str | Sequence[str] = (),
+    compare: tuple[str, str] | None = None,
+    by: str | None = None,
+    cluster: str | None = None,
+    seed: int = 1,
+    replace: bool = False,
+) -> None:
+    """Write a graph's "map", "comparison" or "loss" as an image. The options are ``write_report``'s."""
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"write_plot takes a Graph, not a {type(graph).__name__}. For what is in memory, draw the plot "
+            "and save it, as in ise.save_figure(ise.plot_map(embedding), path)."
+        )
+    if plot not in _PLOTS:
+        raise InputError(f"The plot is one of {listing(_PLOTS)}, not {plot!r}.")
+    check_figure_path(path, replace)
+    if plot == "comparison":
+        a, b = choose_pairs(graph.labeled(), compare or True, by)[0]
+        figure = plot_comparison(graph.compare(a, b, by=by, cluster=cluster, seed=seed))
+    elif plot == "loss":
+        figure = plot_loss(graph.embedding())
+    else:
+        figure = plot_map(graph.embedding(), words=words, seed=seed)
+    save_figure(figure, path, replace=replace)
