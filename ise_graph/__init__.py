@@ -61,6 +61,7 @@ _EXPORTS = {
     "to_networkx": "analysis.graphs",
     "trace": "comparison",
     "train": "training",
+    "write_plot": "report",
     "write_report": "report",
     "write_table": "exports.tables",
 }
@@ -104,6 +105,7 @@ if TYPE_CHECKING:
     from ise_graph.report import plot_meanings as plot_meanings
     from ise_graph.report import plot_trace as plot_trace
     from ise_graph.report import save_figure as save_figure
+    from ise_graph.report import write_plot as write_plot
     from ise_graph.report import write_report as write_report
     from ise_graph.runtime.errors import IseError as IseError
     from ise_graph.text.corpus import Corpus as Corpus
