@@ -49,6 +49,11 @@ def first_row(rows: Sequence[Row], hints: Hints) -> int:
     top = [at for at, row in enumerate(rows[:1000]) if filled(row)]
     if not top:
         return len(rows)
+    head, *rest = (rows[at] for at in top)
+    # The second header row of a survey may look more like names than the first.
+    surveyed = rest and hints.header is not False and not hints.earlier.legacy and filled(head) > 1
+    if surveyed and (filled(head) >= filled(rest[0]) or is_blank(rest[0][0])) and more_header(head, rest):
+        return top[0]
     sizes = Counter(filled(rows[at]) for at in top)
     usual = max(sizes, key=lambda size: (sizes[size], size))
     for at in top[:_TOP]:
@@ -93,7 +98,7 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
     if headed and body and _is_total(body[-1], body[:-1]):
         log.warning(f"{name}: the last row holds totals, and is left out.")
         body.pop()
-    if headed and not hints.earlier.legacy and (more := _more_header(header, body)):
+    if headed and not hints.earlier.legacy and (more := more_header(header, body)):
         wording = ", ".join(as_text(cell) for cell in body[0] if not is_blank(cell))
         log.warning(f"{name}: {more} more header row(s) are left out, from {wording[:60]!r} on.")
         body = body[more:]
@@ -108,7 +113,7 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
     return table
 
 
-def _more_header(header: list[str], body: Sequence[Row]) -> int:
+def more_header(header: Row, body: Sequence[Row]) -> int:
     """How many rows below the names go on with the header: the questions of a survey, or units."""
     for at, row in enumerate(body[:2]):
         if any(_SURVEY.match(as_text(cell)) for cell in row):
@@ -125,6 +130,7 @@ def _more_header(header: list[str], body: Sequence[Row]) -> int:
             lacks_number |= numeric  # one sign at most, as a document may say "N/A" in many columns
             asks = cell.rstrip().endswith(("?", "？")) and (numeric or repeats(values))
             signs += asks or names.key(cell) == names.key(name) or (numeric and word_count(cell) > 3)
+            signs += asks and filled(body[0]) > 1 and word_count(cell) > max(2, mean_words(values))
     return int(signs + lacks_number * (1 + lacks_prose) > 1)
 
 
@@ -155,7 +161,9 @@ def _is_unique(rows: Sequence[Row], at: int) -> bool:
 def _has_header(name: str, rows: list[Row], hints: Hints) -> bool:
     if hints.header is not None:
         return hints.header
-    votes = _header_votes(rows, hints)
+    votes = (
+        3 if any(_SURVEY.match(as_text(c)) for row in rows[1:3] for c in row) else _header_votes(rows, hints)
+    )
     if votes == 0 and len(rows) > 1:
         log.warning(f"{name}: the first row is read as a document. If it names the columns, use --header.")
     elif 0 < votes < 3 and len(rows) < 20 and not names_columns(rows[0], hints):

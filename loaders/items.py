@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 from . import grid
 from .shapes import mean_words, repeats
@@ -33,7 +34,13 @@ def of_frame(frame: Any) -> Table:
         columns = zip(frame.column_names, map(arrow_values, frame.columns), strict=True)
     else:
         columns = frame.lazy().collect().to_dict(as_series=False).items()
-    return of_mapping("the frame", columns, "frame")
+    table = of_mapping("the frame", columns, "frame")
+    top = list(zip(*(cells[:200] for cells in table.columns.values()), strict=True))
+    if more := grid.more_header(list(table.columns), top):
+        log.warning(
+            f"The first {more} row(s) of the frame look like more header. If so, pass frame[{more}:]."
+        )
+    return table
 
 
 def arrow_values(column: Any) -> list[Any]:

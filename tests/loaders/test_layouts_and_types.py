@@ -51,6 +51,7 @@ def test_further_header_rows_are_left_out_with_a_notice(save, reviews, caplog, m
     assert [(d.text, d.label) for d in found] == reviews
     assert found[0].metadata["Q3"] == 30
     assert f"{len(more)} more header row" in caplog.text
+    assert read(save("a.tsv", "\n".join(["ResponseId\tQ1\tQ2\tQ3", *more, *rows]))) == found
 
 
 @pytest.mark.parametrize(
