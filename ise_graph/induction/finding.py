@@ -1,26 +1,36 @@
 """A word's meanings from its mentions, blind to identities and metadata."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.induction.encoders import Encoder
+from ise_graph.induction.encodings import Encodings
+from ise_graph.induction.grouping import group
+from ise_graph.induction.guessing import guess_rows
 from ise_graph.induction.inventory import Inventory
+from ise_graph.induction.naming import describe
+from ise_graph.induction.neighbors import find_originals
 from ise_graph.induction.passages import passages_of
+from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions, find_mentions
+
+SAMPLE = 320  # distinct mentions that are clustered
+_FRAGMENT = 6  # tokens; a passage with fewer is a poor example
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Meanings:
     """Mention ``m`` has the meaning ``numbers[m]``, counted from 1 by falling frequency.
 
-    ``typicality`` is higher for a better example of its meaning, and NaN where it was not measured.
-    ``originals[m]`` is the first mention with the same passage as ``m``. ``names`` and ``contexts`` have
-    an entry a meaning, in order; a context comes with the number of distinct passages that have it.
+    ``originals[m]`` is the first of the mentions that are copies of each other. ``encoded`` lists the
+    random sample of these that was clustered, and ``vectors`` has their unit vectors. ``typicality`` is
+    higher for a better example of its meaning, and NaN outside the sample. ``names`` and ``contexts`` have
+    an entry a meaning, in order.
     """
 
     mentions: Mentions
@@ -31,6 +41,8 @@ class Meanings:
     names: list[str]
     contexts: list[list[tuple[str, int]]]
     inventory: Inventory
+    encoded: NDArray[np.int64]
+    vectors: NDArray[np.float16]
 
     def typical(self, number: int, count: int = 3) -> NDArray[np.int64]:
         """The mentions that show a meaning best, of which none is a copy of another."""
@@ -39,35 +51,9 @@ class Meanings:
 
 
 def find_meanings(mentions: Mentions, encoder: Encoder, *, threshold: float = 0.5, seed: int = 1) -> Meanings:
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    passages, first = passages_of(mentions), {}
-    originals = np.array([first.setdefault(passage, row) for row, passage in enumerate(passages)])
-    distinct, back = np.unique(originals, return_inverse=True)
-    raw = _features(mentions.select(distinct), encoder)
-    unit = raw / np.linalg.norm(raw, axis=1, keepdims=True)
-    sample = unit[np.random.default_rng(seed).permutation(len(unit))[:400]]
-    groups = np.ones(len(sample), int)
-    if len(sample) > 1:
-        groups = fcluster(linkage(sample, "average", "cosine"), 0.6 * (1 - threshold), "distance")
-    kept = [g for g, size in Counter(groups).most_common() if size >= max(4, len(sample) / 30)] or [groups[0]]
-    centers = np.array([sample[groups == group].mean(axis=0) for group in kept])
-    centers = (centers / np.linalg.norm(centers, axis=1, keepdims=True)).astype(np.float16)
-    scores = (unit @ centers.T)[back]
-    counts = np.bincount(scores.argmax(axis=1), minlength=len(kept))
-    rank = (np.argsort(np.argsort(-counts, kind="stable")) + 1).astype(np.int32)
-    numbers = rank[scores.argmax(axis=1)]
-    tokenizer, contexts = mentions.corpus.tokenizer, []
-    for number in range(1, numbers.max() + 1):
-        words = Counter(
-            w
-            for row in distinct[numbers[distinct] == number]
-            for w in dict.fromkeys(tokenizer(passages[row].text))
-        )
-        contexts.append([pair for pair in words.most_common(11) if pair[0] != mentions.word][:10])
-    names = [", ".join(word for word, _ in found[:3]) or mentions.word for found in contexts]
-    inventory = Inventory(rank, centers, np.zeros(len(rank), np.float32))
-    return Meanings(mentions, encoder, numbers, scores.max(axis=1), originals, names, contexts, inventory)
+    """``threshold`` runs from 0, for one meaning, to 1, for the finest. ``seed`` draws the sample."""
+    (found,) = find_many(mentions.corpus, [mentions], encoder, threshold=threshold, seed=seed)
+    return found
 
 
 def find_many(
@@ -79,44 +65,66 @@ def find_many(
     seed: int = 1,
 ) -> Iterator[Meanings]:
     """What ``find_meanings`` gives for each word, in order, in bounded memory and in far less time."""
-    for word in words:
-        mentions = find_mentions(corpus, word) if isinstance(word, str) else word
-        yield find_meanings(mentions, encoder, threshold=threshold, seed=seed)
-
-
-def estimate_seconds(corpus: Corpus, words: Iterable[str], encoder: Encoder) -> float:
-    """Roughly how long ``find_many`` takes here."""
-    wanted = set(words)
-    return float(
-        np.bincount(corpus.tokens, minlength=len(corpus.words))[[w in wanted for w in corpus.words]].sum()
-        / 200
-    )
+    if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+        raise InputError(f"threshold must be a number from 0 (coarse) to 1 (fine), not {threshold!r}.")
+    require_count("seed", seed, 0)
+    coarseness = np.sqrt((1 - threshold) / threshold) if threshold else np.inf
+    names = [word if isinstance(word, str) else word.word for word in words]
+    with Encodings(encoder, corpus.tokenizer, names) as encodings:
+        for name, word in zip(names, words, strict=True):
+            encodings.waiting.discard(name)
+            yield _find(
+                find_mentions(corpus, word) if isinstance(word, str) else word, encodings, coarseness, seed
+            )
 
 
 def assign(inventory: Inventory, mentions: Mentions, encoder: Encoder) -> NDArray[np.int32]:
     """The meanings of new mentions. Their corpus may hold the new documents alone."""
-    if len(set(inventory.numbers)) == 1 or not len(mentions):
-        return np.full(len(mentions), inventory.numbers[0], np.int32)
-    return inventory.numbers[
-        (_features(mentions, encoder) @ inventory.weights.T + inventory.biases).argmax(axis=1)
-    ]
+    (numbers,) = assign_many([(inventory, mentions)], encoder)
+    return numbers
 
 
 def assign_many(pairs: Iterable[tuple[Inventory, Mentions]], encoder: Encoder) -> Iterator[NDArray[np.int32]]:
-    """``assign`` for many words, in order. A passage that several of them share is encoded once."""
-    return (assign(inventory, mentions, encoder) for inventory, mentions in pairs)
+    """``assign`` for many words of one corpus, in order. A passage that several share is encoded once."""
+    if not (pairs := list(pairs)):
+        return
+    waiting = [mentions.word for inventory, mentions in pairs if not inventory.is_single]
+    with Encodings(encoder, pairs[0][1].corpus.tokenizer, waiting) as encodings:
+        for inventory, mentions in pairs:
+            encodings.waiting.discard(mentions.word)
+            yield inventory.numbers[inventory.rows(mentions, encodings)]
 
 
-def _features(mentions: Mentions, encoder: Encoder) -> NDArray[np.float32]:
-    passages = passages_of(mentions)
-    if encoder.runtime != "corpus":
-        return encoder.encode(passages)
-    from sklearn.feature_extraction.text import HashingVectorizer
+def _find(mentions: Mentions, encodings: Encodings, coarseness: float, seed: int) -> Meanings:
+    if not len(mentions):
+        raise InputError(f"There are no mentions of {mentions.word!r} to find meanings in.")
+    originals = find_originals(mentions)
+    distinct, copied = np.unique(originals, return_inverse=True)
+    drawn = np.sort(np.random.default_rng(seed).permutation(len(distinct))[:SAMPLE])
+    encoded = distinct[drawn]
+    inventory, vectors = group(mentions.select(encoded), encodings, coarseness)
+    rows = guess_rows(inventory, mentions.select(distinct), drawn, encodings)[copied]
+    inventory, numbers = _numbered(inventory, rows)
+    typicality = np.full(len(mentions), np.nan, np.float32)
+    typicality[encoded] = _typicality(mentions.select(encoded), vectors, numbers[encoded])
+    names, contexts = map(list, zip(*describe(mentions, numbers, originals).values(), strict=True))
+    kept = inventory, encoded, vectors.astype(np.float16)
+    return Meanings(mentions, encodings.encoder, numbers, typicality, originals, names, contexts, *kept)
 
-    return (
-        HashingVectorizer(n_features=256, analyzer=mentions.corpus.tokenizer)
-        .transform(p.text for p in passages)
-        .toarray()
-        .astype(np.float32)
-        + 0.1
-    )
+
+def _numbered(inventory: Inventory, rows: NDArray[np.intp]) -> tuple[Inventory, NDArray[np.int32]]:
+    """Numbers by falling frequency, without a row that no mention chose."""
+    used, rows, counts = np.unique(rows, return_inverse=True, return_counts=True)
+    numbers = (np.argsort(np.argsort(-counts, kind="stable")) + 1).astype(np.int32)
+    kept = replace(inventory, numbers=numbers, weights=inventory.weights[used], biases=inventory.biases[used])
+    return kept, numbers[rows]
+
+
+def _typicality(
+    sample: Mentions, vectors: NDArray[np.float32], numbers: NDArray[np.int32]
+) -> NDArray[np.float32]:
+    """The mean cosine with the meaning's mentions, less one for a fragment such as a title."""
+    same = numbers[:, None] == numbers
+    cosines = (vectors @ vectors.T * same).sum(axis=1) / same.sum(axis=1)
+    fragment = [len(sample.corpus.tokenizer(passage.text)) < _FRAGMENT for passage in passages_of(sample)]
+    return cosines - np.array(fragment, np.float32)

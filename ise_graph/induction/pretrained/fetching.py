@@ -2,14 +2,21 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, ServerError
+from ise_graph.runtime.machine import readable_size
 
 WEIGHTS = "model.safetensors"
 _WAY_OUT = "Name a model on the Hugging Face hub as 'owner/model', a folder that holds one, or 'corpus'."
+_PATIENCE = 15  # seconds for the hub to answer
+
+
+class MissingFileError(NotFoundError):
+    """The model is there, but without this file."""
 
 
 def is_folder(name: str) -> bool:
@@ -18,10 +25,10 @@ def is_folder(name: str) -> bool:
 
 def resolve(name: str, revision: str | None) -> tuple[str, str, dict[str, Any]]:
     """A model's full name, its exact revision, and its configuration. A folder's revision is a digest."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        name = str(folder.resolve())
-    elif folder.exists() or name.startswith(("/", ".", "~")) or "\\" in name:
+    folder = os.path.expanduser(name)  # noqa: PTH111 (pathlib raises for odd names, and these do not)
+    if os.path.isdir(folder):  # noqa: PTH112
+        name = str(Path(folder).resolve())
+    elif is_folder(name) or name.startswith((".", "~")):
         raise NotFoundError(f"The encoder {name!r} is not a folder. {_WAY_OUT}")
     elif "@" in name:
         name, revision = name.rsplit("@", 1)
@@ -38,7 +45,7 @@ def fetch(name: str, revision: str | None, file: str) -> Path:
     """One of a model's files, which is downloaded unless the cache has it."""
     if is_folder(name):
         if not (path := Path(name, file)).is_file():
-            raise NotFoundError(f"The encoder's folder {name} has no {file}. {_WAY_OUT}")
+            raise MissingFileError(f"The encoder's folder {name} has no {file}. {_WAY_OUT}")
         return path
     import huggingface_hub as hub
     from huggingface_hub import errors
@@ -46,17 +53,22 @@ def fetch(name: str, revision: str | None, file: str) -> Path:
     try:
         if isinstance(known := hub.try_to_load_from_cache(name, file, revision=revision), str):
             return Path(known)
+        # Asking first fails at once where a download would go on trying.
+        size = hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision), timeout=_PATIENCE).size
         if file == WEIGHTS:
-            progress.log.warning(f"Downloading the encoder {name}. This is done once.")
+            progress.log.warning(f"Downloading the encoder {name} ({readable_size(size or 0)}), this once.")
         return Path(hub.hf_hub_download(name, file, revision=revision))
     except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
-        raise NotFoundError(f"There is no encoder {name!r}, or it is private. {_WAY_OUT}") from error
+        at = f" at the revision {revision!r}" if revision else ""
+        raise NotFoundError(f"There is no encoder {name!r}{at}, or it is private. {_WAY_OUT}") from error
     except errors.RemoteEntryNotFoundError as error:
-        raise NotFoundError(f"The encoder {name!r} has no {file}. {_WAY_OUT}") from error
+        raise MissingFileError(f"The encoder {name!r} has no {file}. {_WAY_OUT}") from error
     except Exception as error:  # the hub's client passes on whatever its transport raises
+        reason = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
         raise ServerError(
-            f"The encoder {name!r} could not be downloaded. Check its name and the network (HTTPS_PROXY, "
-            "HF_ENDPOINT), or name a folder that holds a model, or 'corpus', which needs no download."
+            f"The encoder {name!r} could not be downloaded ({reason}). Check its name, the disk and the "
+            "network (HTTPS_PROXY, HF_ENDPOINT), or name a folder that holds a model, or 'corpus', which "
+            "needs no download."
         ) from error
 
 

@@ -1,7 +1,7 @@
 """A model of the BERT family, run in 8 bits on the CPU."""
 
 import json
-import os
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,34 +9,39 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-import platformdirs
 from filelock import FileLock
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from ise_graph.induction.passages import Passage
+from ise_graph.induction.passages import Passage, by_text
 from ise_graph.induction.pretrained.fetching import WEIGHTS, fetch
+from ise_graph.induction.pretrained.pieces import Splitter
 from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, ResourceError, StateError
 from ise_graph.runtime.files import replacing_folder
+from ise_graph.runtime.machine import cache_folder
 
 _FORMAT = 1  # of the converted files
 _BATCH_PIECES = 256
+_PROVIDERS = ["CPUExecutionProvider"]
 
 
 class LightModel:
     def __init__(self, name: str, revision: str, layer: int) -> None:
         folder = _converted(name, revision, layer)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._words, self._places = np.load(folder / "words.npy", "r"), np.load(folder / "places.npy")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a batch a thread scales better
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, _PROVIDERS)
+            self._words, self._places = np.load(folder / "words.npy", "r"), np.load(folder / "places.npy")
+            self._pieces = Splitter(folder / "tokenizer.json")
+        except Exception as error:
+            raise StateError(
+                f"The converted encoder is damaged. Delete {folder} to have it made again."
+            ) from error
 
     def encode(self, passages: Sequence[Passage], threads: int) -> NDArray[np.float32]:
         """For each mention, the mean vector of its pieces."""
-        mentions: dict[str, list[int]] = defaultdict(list)
-        for row, passage in enumerate(passages):
-            mentions[passage.text].append(row)
+        mentions = by_text(passages)
         pieces = {text: self._pieces(text, True)[: len(self._places)] for text in mentions}
         by_length: dict[int, list[str]] = defaultdict(list)
         for text, ids in pieces.items():
@@ -65,30 +70,36 @@ class LightModel:
             list(pool.map(run, batches))
         return vectors
 
-    def _pieces(self, text: str, special: bool) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=special, padding=None, truncation=None).ids
-
     def _span(self, passage: Passage, length: int) -> range:
         """The mention's pieces come after one special piece and those of the text before it."""
-        first = min(1 + len(self._pieces(passage.text[: passage.start].rstrip(), False)), length - 1)
-        return range(
-            first, min(max(1 + len(self._pieces(passage.text[: passage.end], False)), first + 1), length)
-        )
+        first = min(1 + len(self._pieces(passage.text[: passage.start].rstrip())), length - 1)
+        return range(first, min(max(1 + len(self._pieces(passage.text[: passage.end])), first + 1), length))
 
 
 def _converted(name: str, revision: str, layer: int) -> Path:
-    cache = os.environ.get("ISE_CACHE") or platformdirs.user_cache_path("ise-graph", False)
-    folder = Path(cache).expanduser() / "encoders" / f"{revision}-{layer}-{_FORMAT}"
-    if not folder.exists():
-        from ise_graph.induction.pretrained.conversion import convert
+    folder = cache_folder() / "encoders" / f"{revision}-{layer}-{_FORMAT}"
+    if folder.exists():
+        return folder
+    from ise_graph.induction.pretrained.conversion import convert
 
-        config, tokenizer, weights = (
-            fetch(name, revision, f) for f in ("config.json", "tokenizer.json", WEIGHTS)
-        )
+    config, tokenizer, weights = (
+        fetch(name, revision, f) for f in ("config.json", "tokenizer.json", WEIGHTS)
+    )
+    try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")), progress.task("Converting the encoder to 8 bits"):
             if not folder.exists():
                 with replacing_folder(folder) as new:
-                    (new / "tokenizer.json").write_bytes(tokenizer.read_bytes())
+                    Splitter(Path(shutil.copyfile(tokenizer, new / "tokenizer.json")))
                     convert(weights, json.loads(config.read_bytes()), layer, new)
+    except OSError as error:
+        raise ResourceError(
+            f"The encoder cannot be kept in {folder.parent} ({error.strerror}). Set ISE_CACHE to a folder "
+            "that you can write to and that has room."
+        ) from error
+    except Exception as error:  # safetensors and tokenizers raise nothing more particular
+        raise InputError(
+            f"The files of the encoder {name!r} are damaged or do not fit its config.json ({error}). "
+            f"Replace those in {weights.parent}, or name another encoder."
+        ) from error
     return folder

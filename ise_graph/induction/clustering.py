@@ -1,0 +1,78 @@
+"""From the likeness of mentions to their groups: cut them into many, and join those that are alike."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+_GROUPS = 12  # to start from
+_PER_GROUP = 4  # mentions, at least, on average
+_SMALL_SHARE = 0.02
+_SMALL = 3, 5  # a meaning needs that share of the mentions, kept between these counts
+
+Matrix = NDArray[np.floating]
+Labels = NDArray[np.intp]
+Distance = Callable[[Matrix, Matrix], Matrix]
+
+
+def overlap_distance(between: Matrix, within: Matrix) -> Matrix:
+    """One less the cosine of two groups' means, without the noise that a small group's mean has."""
+    return 1 - between / np.sqrt(np.maximum(np.outer(within, within), 1e-12))
+
+
+def gap_distance(between: Matrix, within: Matrix) -> Matrix:
+    """How much more the looser group is like itself than like the other.
+
+    A set phrase is a tight group at the edge of a loose one, and so is near it.
+    """
+    return np.minimum.outer(within, within) - between
+
+
+def cluster(shape: Matrix, likeness: Matrix, distance: Distance, limit: float) -> Labels:
+    """Groups no two of which are within ``limit``. Both matrices hold an inner product for each pair.
+
+    ``shape`` decides where the borders run, and ``likeness`` which of them part meanings.
+    """
+    count = len(shape)
+    if count < 2 * _SMALL[0]:
+        return np.zeros(count, np.intp)
+    lengths = np.sqrt(np.maximum(np.diag(shape), 1e-12))
+    shape = shape / np.outer(lengths, lengths)
+    tree = linkage(np.sqrt(np.maximum(1 - squareform(shape, checks=False), 0)), "ward")
+    labels = _settle(shape, fcluster(tree, np.clip(count // _PER_GROUP, 2, _GROUPS), "maxclust"), 10)
+    while labels.max() > 0:
+        members = np.eye(labels.max() + 1)[labels]
+        sizes, sums = members.sum(axis=0), members.T @ likeness @ members
+        between = sums / np.outer(sizes, sizes)
+        if sizes.min() < least_size(count):
+            one = sizes.argmin()
+            cosines = between[one] / np.sqrt(np.maximum(np.diag(between), 1e-12))
+            other = np.where(np.arange(len(sizes)) == one, -np.inf, cosines).argmax()
+        else:
+            distances = distance(between, (np.diag(sums) - np.diag(likeness) @ members) / (sizes**2 - sizes))
+            np.fill_diagonal(distances, np.inf)
+            if distances.min() > limit:
+                break
+            one, other = np.unravel_index(distances.argmin(), distances.shape)
+        labels = _renumbered(np.where(labels == one, other, labels))
+    return _settle(shape, labels, 2)
+
+
+def least_size(count: int) -> int:
+    return int(np.clip(np.ceil(count * _SMALL_SHARE), *_SMALL))
+
+
+def _settle(shape: Matrix, labels: Labels, rounds: int) -> Labels:
+    """Rounds of spherical k-means."""
+    for _ in range(rounds):
+        labels = _renumbered(labels)
+        members = np.eye(labels.max() + 1)[labels]
+        products = shape @ members
+        labels = (products / np.sqrt(np.maximum((members * products).sum(axis=0), 1e-12))).argmax(axis=1)
+    return _renumbered(labels)
+
+
+def _renumbered(labels: Labels) -> Labels:
+    return np.unique(labels, return_inverse=True)[1]

@@ -1,0 +1,85 @@
+"""Group a sample of a word's mentions, in the way that suits the encoder."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
+
+from ise_graph.induction.calibration import calibration
+from ise_graph.induction.clustering import Labels, cluster, gap_distance, overlap_distance
+from ise_graph.induction.encodings import Encodings
+from ise_graph.induction.inventory import Inventory, ridge
+from ise_graph.induction.neighbors import surroundings
+from ise_graph.induction.passages import passages_of
+from ise_graph.induction.word_vectors import word_vectors
+from ise_graph.text.mentions import Mentions
+
+# The distances that part two meanings at the default threshold
+_SUBSTITUTE_LIMIT = 0.39
+_VECTOR_LIMIT = 0.22  # of the model's spread
+_CORPUS_LIMIT = 0.15
+_KEPT_WORDS = 2000  # in an inventory of the corpus encoder
+
+
+class Grouping(NamedTuple):
+    """The inventory's numbers are the groups'. ``vectors`` are the sample's, centered and of unit length."""
+
+    inventory: Inventory
+    vectors: NDArray[np.float32]
+
+
+def group(sample: Mentions, encodings: Encodings, coarseness: float) -> Grouping:
+    """``coarseness`` multiplies the distance that parts two meanings."""
+    if encodings.encoder.runtime == "corpus":
+        return _by_neighbors(sample, coarseness)
+    passages, head = passages_of(sample), encodings.encoder.head
+    raw = encodings.of(passages)
+    if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) > 0.9:
+        unit, chosen = normalize(raw - head.center), head.substitutes(raw)
+        bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
+        bags = csr_array((np.ones(chosen.size), chosen.ravel(), bounds))
+        overlaps, own = (bags @ bags.T).toarray() / chosen.shape[1], normalize(raw - raw.mean(axis=0))
+        shape = overlaps + (1 - overlaps.mean()) * (own @ own.T)
+        labels = cluster(shape, overlaps, overlap_distance, _SUBSTITUTE_LIMIT * coarseness)
+    else:
+        usual = calibration(sample.corpus, encodings.encoder)
+        unit = usual.standardize(raw)
+        cosines = unit @ unit.T
+        labels = cluster(cosines, cosines, gap_distance, _VECTOR_LIMIT * usual.spread * coarseness)
+    return Grouping(_fitted(raw, labels), unit)
+
+
+def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
+    if not labels.any():
+        return Inventory.single()
+    center = vectors.mean(axis=0)
+    scale = np.sqrt(np.mean(np.sum((vectors - center) ** 2, axis=1)))
+    plain, members = (vectors - center) / scale, np.eye(labels.max() + 1)[labels]
+    weights = (ridge(plain @ plain.T, members - members.mean(axis=0)).T @ plain).astype(np.float16)
+    biases = members.mean(axis=0) * scale - weights.astype(np.float32) @ center
+    return Inventory(np.arange(len(weights), dtype=np.int32), weights, biases.astype(np.float32))
+
+
+def _by_neighbors(sample: Mentions, coarseness: float) -> Grouping:
+    words, vectors = word_vectors(sample.corpus)
+    around = surroundings(sample)[:, words].sorted_indices()
+    unit = normalize(around @ vectors)
+    known = unit[unit.any(axis=1)]
+    cosines = known @ known.T
+    labels = cluster(cosines, cosines, gap_distance, _CORPUS_LIMIT * coarseness)
+    if not labels.any():
+        return Grouping(Inventory.single(), unit)
+    # Each word's vote for each meaning is kept, so the inventory outlasts these vectors.
+    sizes = np.bincount(labels)
+    votes = normalize(np.eye(len(sizes))[labels].T @ known) @ vectors.T
+    likely = around.sum(axis=0) + 1 / np.sqrt(np.arange(len(words)) + 2)
+    kept = np.argsort(-np.ptp(votes, axis=0) * likely, kind="stable")[:_KEPT_WORDS]
+    inventory = Inventory(
+        np.arange(len(sizes), dtype=np.int32),
+        votes[:, kept].astype(np.float16),
+        (sizes / sizes.sum() / 1000).astype(np.float32),  # with no known word near, the commonest meaning
+        tuple(sample.corpus.words[word] for word in words[kept]),
+    )
+    return Grouping(inventory, unit)
