@@ -17,6 +17,7 @@ from ise_graph.store.dropping import delete_corpus, refuse_attached
 from ise_graph.store.lock import is_held, locked
 from ise_graph.store.records import RETIRED, STAGING, CorpusRecord, check_name, find_corpus, get_corpus
 from ise_graph.store.schema import ensure_schema
+from ise_graph.store.sources.links import Links
 from ise_graph.store.swapping import finish_swap, swap_pending, take_name
 from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import LabeledCorpus
@@ -84,12 +85,14 @@ class Store:
         replace: bool = False,
         detach: bool = False,
         resume: bool = False,
+        links: Links | None = None,
         finish: Callable[[Writer], object] = lambda writer: None,
     ) -> None:
         """Store a corpus, as ``Database.load`` describes.
 
         ``finish`` is called under the lock once the corpus is whole, and a replacement takes the name only
         after that. With ``resume``, what a cut job loaded from this input is kept, and only finished.
+        ``links`` has the user's nodes that the documents came from.
         """
         check_name(name)
         if not isinstance(labeled, LabeledCorpus):
@@ -102,7 +105,7 @@ class Store:
         sizing.require_room(estimate, self.local.home if self.local else None)
         settings = Settings.of(labeled, window, min_count, min_edge_weight)
         content = Content(labeled, settings, HEAVY if compact else None)
-        job = loading.Load(content, estimate, replace, detach, resume, finish)
+        job = loading.Load(content, estimate, replace, detach, resume, links or {}, finish)
         if not (self.local and bulk.load(self.local, self.open, name, job, is_new=self.is_new())):
             with self.writer(name) as writer:
                 loading.load(writer, job)

@@ -4,6 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -152,6 +153,15 @@ class Connection:
             raise self._explain(error) from None
         except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"The query cannot be sent to Neo4j: {error}") from None
+
+    def stream(self, cypher: str, gather: Callable[[neo4j.Transaction, str], T]) -> T:
+        """Have ``gather`` run the user's query where it can only read. It may be called again."""
+
+        def attempt() -> T:
+            with self._session(writes=False) as session, closing(session.begin_transaction()) as transaction:
+                return gather(transaction, cypher)  # and closing rolls back
+
+        return self._retrying(attempt)
 
     def _session(self, writes: bool) -> neo4j.Session:
         if self._closed:

@@ -15,6 +15,7 @@ from ise_graph.store.batches import Halving, slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import node_ids
 from ise_graph.store.records import CorpusRecord
+from ise_graph.store.sources.typed import to_json
 from ise_graph.store.values import to_python
 from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
 
@@ -32,7 +33,8 @@ def document_properties(labeled: LabeledCorpus, row: int, position: int) -> dict
     places = {identity: place for place, identity in enumerate(used)}
     metadata = {_property_name(name): _storable(value) for name, value in document.metadata.items()}
     tags = [labeled.identities[identity] for identity in token_identities] if labeled.kind == "tags" else None
-    given = json.dumps([document.text, document.labels, sorted(metadata.items()), tags], default=str)
+    typed = [(name, to_json(metadata[name])) for name in sorted(metadata)]
+    given = json.dumps([document.text, document.labels, typed, tags], default=str)
     return {
         **metadata,
         "id": document.id,

@@ -17,6 +17,7 @@ from ise_graph.store.edges import create_edges
 from ise_graph.store.nodes import Ids, create_nodes, node_ids
 from ise_graph.store.records import STAGING, CorpusRecord, find_corpus, format_for
 from ise_graph.store.sizing import Estimate, offer_compact
+from ise_graph.store.sources.links import Links, link
 from ise_graph.store.swapping import finish_swap, swap
 from ise_graph.store.writer import Writer
 
@@ -30,6 +31,7 @@ class Load:
     replace: bool
     detach: bool
     resume: bool
+    links: Links
     finish: Callable[[Writer], object]
 
 
@@ -43,6 +45,7 @@ def load(writer: Writer, job: Load) -> None:
         if not (may_resume(old, job.resume) and job.content.is_stored_in(old)):
             raise name_taken(name)
         progress.log.info(f"{name!r} already holds this input; going on to train it.")
+        _take_up(writer, job)
         job.finish(writer)
         return
     # Nodes without a Corpus node are what is left when a user deletes that by hand.
@@ -55,6 +58,7 @@ def load(writer: Writer, job: Load) -> None:
     target, staged = staging if whole else writer, find_corpus(connection, staging.corpus)
     if whole and job.resume and job.content.is_stored_in(staged):
         progress.log.info(f"The replacement of {name!r} is already loaded; going on to train it.")
+        _take_up(staging, job)
     else:
         if staged:
             delete_corpus(staging)
@@ -113,6 +117,12 @@ def fill_nodes(writer: Writer, content: Content, ids: Mapping[str, Ids]) -> None
         list(in_lanes(write_documents, content.documents()))
 
 
+def _take_up(writer: Writer, job: Load) -> None:
+    """The documents that a cut job loaded may since have come from another source, or from other nodes."""
+    writer.update(columns=new_corpus(job.content)["columns"])
+    link(writer, job.links)
+
+
 def _create(writer: Writer, job: Load) -> None:
     content, edges = job.content, 0
     if not content.compact:
@@ -125,4 +135,5 @@ def _create(writer: Writer, job: Load) -> None:
             sources, targets = ids["senses"][block.first :], ids[TARGETS[block.type]]
             create_edges(writer, block.type, block.weights, sources, targets, task.advance)
             edges += block.counted
+    link(writer, job.links)
     writer.update(state="ready", edges=edges)

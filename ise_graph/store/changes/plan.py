@@ -6,7 +6,8 @@ A plan holds final values, never increments. So applying it again, whole or in p
 import io
 import json
 import zipfile
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from ise_graph.runtime.errors import StateError
 from ise_graph.store.changes.finding import WEIGHTS, Key, Node
 from ise_graph.store.connection import Connection
 from ise_graph.store.snapshots import read_chunks, write_chunks
+from ise_graph.store.sources.typed import from_json, to_json
 from ise_graph.store.writer import Writer
 
 # In place of a weight: in a compact corpus, a relationship of weight 0 keeps a deleted light edge deleted.
@@ -70,7 +72,7 @@ class Plan:
 
 
 def write_plan(writer: Writer, plan: Plan) -> None:
-    nodes = {kind: vars(each) for kind, each in plan.nodes.items()}
+    nodes = {kind: vars(each) for kind, each in _with_values(plan.nodes, to_json).items()}
     header = json.dumps(
         {"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach, "replaced": plan.replaced}
     )
@@ -92,7 +94,7 @@ def read_plan(connection: Connection, corpus: str) -> Plan:
     try:
         with np.load(read_chunks(connection, corpus, _RUN), allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
-            nodes = {kind: Nodes(**each) for kind, each in header["nodes"].items()}
+            nodes = _with_values({kind: Nodes(**each) for kind, each in header["nodes"].items()}, from_json)
             edges = {type: Edges(*(arrays[f"{type}_{name}"] for name in Edges._fields)) for type in WEIGHTS}
             return Plan(nodes, edges, header["sizes"], header["detach"], header.get("replaced", []))
     except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
@@ -100,3 +102,12 @@ def read_plan(connection: Connection, corpus: str) -> Plan:
             f"A change to {corpus!r} was cut short, and cannot be finished: its IseChunk nodes were changed "
             "or deleted. Load the corpus again with --replace."
         ) from error
+
+
+def _with_values(nodes: dict[str, Nodes], convert: Callable[[Any], Any]) -> dict[str, Nodes]:
+    """Only documents have properties that JSON lacks, such as dates."""
+    properties = [
+        (row, {name: convert(value) for name, value in node.items()})
+        for row, node in nodes["documents"].properties
+    ]
+    return nodes | {"documents": replace(nodes["documents"], properties=properties)}

@@ -1,0 +1,1 @@
+"""The user's own graph as the source of a corpus."""

@@ -1,0 +1,109 @@
+"""What the user's query returns, read without a chance to write."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import neo4j
+from neo4j.exceptions import Neo4jError
+from neo4j.graph import Node, Relationship
+
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError
+from ise_graph.store.connection import Connection
+from ise_graph.store.nodes import LABELS
+from ise_graph.store.sources.typed import is_storable
+from ise_graph.store.values import to_python
+
+NODE = "node"  # the column whose nodes the documents are linked to
+
+_OURS = frozenset({"IseCorpus", "IseLock", "IseMarker", *(labels[0] for labels in LABELS.values())})
+_SHARED = ["Corpus", *(label for labels in LABELS.values() for label in labels[1:])]
+_SHARED_LABEL = re.compile(rf"[:|]\s*`?({'|'.join(_SHARED)})\b")
+_WRITES = "A source query may only read, and this one writes. Nothing was changed. Take the writes out of it."
+
+
+class Target(NamedTuple):
+    """A node of the user's. Its element id holds only for this command, and is never stored."""
+
+    element: str
+    labels: frozenset[str]
+
+
+@dataclass
+class Result:
+    """``columns`` has Python's values. For each row, ``properties`` has those that Neo4j can store as they
+    are, with a map's under names such as "author.born", and ``targets`` has the nodes to link to.
+    """
+
+    columns: dict[str, list[Any]]
+    linked: bool
+    properties: list[dict[str, Any]] = field(default_factory=list)
+    targets: list[list[Target]] = field(default_factory=list)
+    left_out: int = 0
+
+
+def run_query(connection: Connection, cypher: str) -> Result:
+    if not isinstance(cypher, str) or not cypher.strip():
+        raise InputError(f"--cypher takes the text of a query that returns a row a document, not {cypher!r}.")
+    with progress.task("Running the query"):
+        result = connection.stream(cypher, _gather)
+    if result.left_out:
+        progress.log.warning(
+            f"{result.left_out:,} rows are left out, as their {NODE} is one that ise-graph made. "
+            f"To read such nodes, return no column {NODE!r}."
+        )
+    elif not result.linked and "Ise" not in cypher and (shared := _SHARED_LABEL.search(cypher)):
+        progress.log.warning(
+            f"ise-graph's own nodes have the label {shared[1]} too, so the query may match them. "
+            f"Return your node AS {NODE}, and they are left out."
+        )
+    return result
+
+
+def _gather(transaction: neo4j.Transaction, cypher: str) -> Result:
+    try:
+        records = transaction.run(cypher)
+        result = Result({name: [] for name in records.keys() if name != NODE}, NODE in records.keys())  # noqa: SIM118
+        for record in records:
+            _take(result, dict(record))
+        # The server refuses only a write that happens, and one that matched nothing today may tomorrow.
+        if records.consume().query_type != "r":
+            raise InputError(_WRITES)
+    except Neo4jError as error:
+        if re.search("AccessMode|TransactionStartFailed", error.code) or "READ access" in error.message:
+            raise InputError(_WRITES) from None
+        raise
+    return result
+
+
+def _take(result: Result, row: dict[str, Any]) -> None:
+    targets = _targets(row.pop(NODE, None))
+    if any(target.labels & _OURS for target in targets):
+        result.left_out += 1
+        return
+    for name, value in row.items():
+        result.columns[name].append(to_python(value))
+    result.properties.append(dict(_storable(row)))
+    result.targets.append(targets)
+
+
+def _targets(value: Any) -> list[Target]:
+    nodes = [node for node in (value if isinstance(value, list) else [value]) if node is not None]
+    if others := [node for node in nodes if not isinstance(node, Node)]:
+        raise InputError(
+            f"The column {NODE!r} is for the nodes that documents are linked to, and it holds "
+            f"{to_python(others[0])!r:.60}. Return a node in it, as in `RETURN r AS node`, or rename it."
+        )
+    return [Target(node.element_id, node.labels) for node in nodes]
+
+
+def _storable(values: Mapping[str, Any] | Node | Relationship, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        if isinstance(value, dict | Node | Relationship):
+            yield from _storable(value, f"{prefix}{name}.")
+            continue
+        kept = [item for item in value if item is not None] if isinstance(value, list) else value
+        if is_storable(kept):
+            yield prefix + name, kept
