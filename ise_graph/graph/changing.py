@@ -17,6 +17,7 @@ from ise_graph.store.changes.applying import change
 from ise_graph.store.changes.finding import Node
 from ise_graph.store.documents import to_labeled
 from ise_graph.store.dropping import refuse_attached
+from ise_graph.store.sources.links import stored_links
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 
@@ -31,7 +32,7 @@ def add(
         old, new = sort_out(stored.finder(), stored.record().settings, corpus)
         if stored.store.local:
             require_heap(new)
-        refitted = _change(stored, old, new, refit, detach)
+        refitted = change_documents(stored, old, new, refit, detach)
         ids = stored_ids(stored.finder(), stored.record().settings, corpus) if cut else ()
         present = set(ids) - {node["id"] for node in new}
         resumed = Counter(outcome for id, outcome in cut.items() if id in present)
@@ -52,11 +53,11 @@ def remove(
         found = {node["id"] for node in old} | {id for id in wanted if cut.get(id) == "removed"}
         if missing := [id for id in wanted if id not in found]:
             log.warning(f"{stored.name!r} has no document with the id {listing(missing, 5)}.")
-        refitted = _change(stored, old, [], refit, detach)
+        refitted = change_documents(stored, old, [], refit, detach)
         return {**stored.status(), "removed": len(found), "missing": missing, "refitted": refitted}
 
 
-def _change(
+def change_documents(
     stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], refit: bool, detach: bool
 ) -> bool:
     """Returns whether the corpus was refitted."""
@@ -90,6 +91,8 @@ def _refit(stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], detac
     )
     network = {name: getattr(settings, name) for name in ("window", "min_count", "min_edge_weight")}
     network |= {"compact": bool(record["compact"]), "finish": partial(carry_over, stored)}
+    kept, links = {node["id"] for node in nodes}, stored_links(stored.connection, stored.name)
+    network["links"] = {id: own for id, own in links.items() if id in kept}
     stored.store.load(stored.name, fitted, **network, replace=True, detach=detach)
     return True
 

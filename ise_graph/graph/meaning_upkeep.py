@@ -96,7 +96,7 @@ def assign_stored(corpus: Corpus, models: Models) -> list[tuple[Mentions, NDArra
     waiting: defaultdict[Encoder, list[tuple[Inventory, Mentions]]] = defaultdict(list)
     for word, (recipe, inventory) in models.items():
         mentions = mentions_of_token(corpus, word)
-        if _has_several(inventory):
+        if not inventory.is_single:
             waiting[encoders[recipe.encoder]].append((inventory, mentions))
         else:
             assigned.append((mentions, np.full(len(mentions), inventory.numbers[0], np.int32)))
@@ -111,9 +111,5 @@ def assign_stored(corpus: Corpus, models: Models) -> list[tuple[Mentions, NDArra
 
 def _encoders(models: Models) -> dict[Encoder, Encoder]:
     """Opens those that are needed, which a word of one meaning does not."""
-    needed = {recipe.encoder for recipe, inventory in models.values() if _has_several(inventory)}
+    needed = {recipe.encoder for recipe, inventory in models.values() if not inventory.is_single}
     return {encoder: open_encoder(encoder.record) for encoder in needed}
-
-
-def _has_several(inventory: Inventory) -> bool:
-    return len(set(inventory.numbers.tolist())) > 1
