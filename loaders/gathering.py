@@ -29,6 +29,8 @@ def gather(source: Any, hints: Hints, texts_only: bool) -> tuple[list[Table], li
     try:
         if isinstance(source, str | os.PathLike):
             source = [source]
+        elif isinstance(source, Table):
+            return [source], None
         elif is_frame(source):
             return [of_frame(source)], None
         elif isinstance(source, Mapping):

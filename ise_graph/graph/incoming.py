@@ -15,6 +15,7 @@ from ise_graph.server.memory import heap_size
 from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.content import check_keys
 from ise_graph.store.documents import document_properties
+from ise_graph.store.sources.typed import is_storable
 from ise_graph.text.corpus import Corpus, LabeledCorpus
 from ise_graph.text.settings import Settings
 from ise_graph.text.tokens import Tokenizer
@@ -97,7 +98,8 @@ def _check_values(corpus: Corpus) -> None:
     for document in corpus.documents:
         items = [document.id, document.text, *document.labels, *document.metadata]
         for value in document.metadata.values():
-            items += value if isinstance(value, list) else [] if isinstance(value, int | float) else [value]
+            parts = value if isinstance(value, list) else [value]
+            items += [part for part in parts if isinstance(part, str)] if is_storable(value) else [value]
         if unfit := [item for item in items if not isinstance(item, str) or _SURROGATE.search(item)]:
             raise InputError(
                 f"The document {document.id!a} holds {ascii(unfit[0])[:60]}, which cannot be stored. "

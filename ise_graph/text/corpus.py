@@ -14,7 +14,7 @@ from ise_graph.text.tokens.tokenizer import Tokenizer
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """One text. ``metadata`` values are str, int, float, bool, or lists of str."""
+    """One text. ``metadata`` values are str, int, float, bool or lists of str; from a query, also dates."""
 
     id: str
     text: str
