@@ -13,7 +13,7 @@ from ise_graph.text.corpus import Corpus, Document
 from ise_graph.text.mentions import Mentions, locate
 from ise_graph.training import train_meanings
 
-MOST_MENTIONS = {"corpus": 400, "pretrained": 100}  # a word
+MOST_MENTIONS = {"corpus": 200, "pretrained": 100}  # a word
 _WORDS_A_FILE = 100
 
 
