@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ise_graph.model.embedding import Embedding, nearest_senses
 from ise_graph.model.geometry import Matrix
@@ -64,7 +65,7 @@ class MeaningEmbedding:
         found = table.iloc[rows[best]].drop(columns="identities").reset_index(drop=True)
         return found.assign(cosine=cosines.astype(float))
 
-    def rows_of(self, word: str) -> np.ndarray:
+    def rows_of(self, word: str) -> NDArray[np.intp]:
         """Where a word's meanings are in ``table``."""
         word, words = self.embedding.settings.tokenizer.normalize(str(word)), self.table["word"]
         if not len(rows := np.flatnonzero(words == word)):
