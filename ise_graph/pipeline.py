@@ -5,15 +5,13 @@ from typing import Any
 
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
-from ise_graph.graph.jobs import corpus_name, implied_identity, refuse_taken, refuse_training
+from ise_graph.graph.jobs import corpus_name, implied_identity, read_source, refuse_taken, refuse_training
 from ise_graph.identities import recognize
-from ise_graph.loaders import read
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import Corpus
 
 
 def run(
-    source: Any,
+    source: Any = None,
     *,
     db: Database | None = None,
     vector_size: int | None = None,
@@ -37,8 +35,9 @@ def run(
 
 
 def load(
-    source: Any,
+    source: Any = None,
     *,
+    cypher: str | None = None,
     name: str | None = None,
     db: Database | None = None,
     identity: str | None = None,
@@ -62,13 +61,16 @@ def load(
     are go to ``ise.recognize`` and ``db.load``. ``name`` defaults to the first file's, and ``db`` to
     ``ise.connect()``. With ``resume``, a corpus that a cut job loaded from this input is taken as it is.
     ``then`` is called with the graph once it is whole, and a replacement takes the name only after that.
+
+    In place of ``source``, ``cypher`` is a query that only reads, and returns a row a document. Each document
+    is linked to the node in its column "node", if there is one.
     """
-    name = corpus_name(source, name)
+    name = corpus_name(source, name, cypher)
     fitting: dict[str, Any] = {"threshold": threshold, "topics": topics, "iterations": iterations}
     identity = implied_identity(identity, **fitting)
-    corpus = source if isinstance(source, Corpus) and not reading else read(source, **reading)
-
     db = connect_on_first_use() if db is None else db
+    corpus, links = read_source(db, source, cypher, reading)
+
     refuse_taken(db, name, replace=replace, resume=resume)
     labeled = recognize(
         corpus, identity or ("category" if corpus.tags is None else "tags"), **fitting, seed=seed
@@ -76,6 +78,7 @@ def load(
 
     network: dict[str, Any] = {"window": window, "min_count": min_count, "min_edge_weight": min_edge_weight}
     how: dict[str, Any] = {"compact": compact, "replace": replace, "detach": detach, "resume": resume}
+    how |= {"links": links}
     store_of(db).load(
         name, labeled, **network, **how, finish=lambda writer: then(Graph(StoredCorpus.held_by(writer)))
     )

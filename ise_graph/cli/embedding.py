@@ -10,7 +10,8 @@ import click
 from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.options import combined
 from ise_graph.cli.output import json_option, print_json, print_table, say
-from ise_graph.cli.reading import file_options, read_corpus, token_options
+from ise_graph.cli.reading import as_arguments, file_options, read_corpus, token_options
+from ise_graph.cli.syncing import cypher_option
 from ise_graph.runtime.errors import InputError, IseError
 from ise_graph.runtime.progress import log
 from ise_graph.text.presets import PRESETS
@@ -21,7 +22,8 @@ _TRAINING = ("vector_size", "samples", "negative", "learning_rate", "seed", "wor
 _count = click.IntRange(min=1)
 
 _load_options = combined(
-    click.argument("files", nargs=-1, required=True, metavar="FILE..."),
+    click.argument("files", nargs=-1, metavar="FILE..."),
+    cypher_option,
     click.option("--name", help="The corpus's name. Default: the first file's."),
     click.option(
         "--identity",
@@ -97,7 +99,7 @@ def run(as_json: bool, **options: Any) -> None:
 @_load_options
 @_job_options
 def load(as_json: bool, ray: str | None, **options: Any) -> None:
-    """Load files into Neo4j as a graph, without training."""
+    """Load files, or what a query returns, into Neo4j as a graph, without training."""
     from ise_graph import pipeline
 
     _use_cluster(ray)
@@ -162,15 +164,20 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
         raise type(failures[0])(f"{len(failures)} of {len(names)} corpora failed. The first: {failures[0]}")
 
 
-def _with_corpus(files: Sequence[str], name: str | None, **options: Any) -> dict[str, Any]:
+def _with_corpus(
+    files: Sequence[str], name: str | None, cypher: str | None, **options: Any
+) -> dict[str, Any]:
     """The pipeline's arguments, with the files read."""
     from ise_graph.graph.jobs import corpus_name, implied_identity
 
-    name = corpus_name(files, name)
+    name = corpus_name(files or None, name, cypher)
     passed = {key: options.pop(key) for key in (*_LOADING, *_TRAINING) if key in options}
     identity = implied_identity(**{key: passed[key] for key in _RECOGNIZING})
-    corpus = read_corpus(files, need_labels=identity not in ("topic", "tags"), **options)
-    return {"source": corpus, "name": name, "db": connect(), **passed}
+    options["need_labels"] = identity not in ("topic", "tags")
+    source = (
+        {"source": read_corpus(files, **options)} if files else {"cypher": cypher, **as_arguments(options)}
+    )
+    return {**source, "name": name, "db": connect(), **passed}
 
 
 def _use_cluster(address: str | None) -> None:

@@ -7,15 +7,22 @@ from typing import Any
 
 from ise_graph.graph.database import Database, store_of
 from ise_graph.graph.embedding import check_training
+from ise_graph.graph.querying import read_query, refuse_both
+from ise_graph.loaders import read
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 from ise_graph.store.loading import may_resume, name_taken
 from ise_graph.store.records import check_name
 from ise_graph.store.schema import require_rights
+from ise_graph.store.sources.links import Links
+from ise_graph.text.corpus import Corpus
 
 
-def corpus_name(source: Any, name: str | None) -> str:
+def corpus_name(source: Any, name: str | None, cypher: str | None = None) -> str:
     """The name as given, or else that of the first file."""
+    refuse_both(source, cypher)
+    if source is None and cypher is None:
+        raise InputError("Name the files to load, or give a query with --cypher.")
     first = source[0] if isinstance(source, list | tuple) and source else source
     if name is None and isinstance(first, str | os.PathLike) and os.fspath(first) != "-":
         name = Path(first).resolve().name.partition(".")[0] or None
@@ -33,6 +40,20 @@ def implied_identity(identity: str | None, **options: float | None) -> str | Non
                 f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
             )
     return identity
+
+
+def read_source(
+    db: Database, source: Any, cypher: str | None, reading: Mapping[str, Any]
+) -> tuple[Corpus, Links]:
+    """The documents, and for a query the nodes that they came from."""
+    if cypher is None:
+        return source if isinstance(source, Corpus) and not reading else read(source, **reading), {}
+    store = store_of(db)
+    corpus, links = read_query(store.connection, cypher, read, reading)
+    if not len(corpus):
+        where = "the local server, as NEO4J_URI is not set" if store.local else store.connection.address.uri
+        raise InputError(f"The query found no documents on {where}. Check its labels, and the database.")
+    return corpus, links
 
 
 def refuse_taken(db: Database, name: str, *, replace: bool, resume: bool) -> None:

@@ -1,0 +1,49 @@
+"""``ise sync``."""
+
+import shlex
+from typing import Any
+
+import click
+
+from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.output import json_option, print_json, say
+from ise_graph.cli.reading import as_arguments, as_source, file_options
+from ise_graph.runtime.errors import listing
+
+cypher_option = click.option(
+    "--cypher", metavar="QUERY", help="Read the documents from this query, in place of files."
+)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@cypher_option
+@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+@click.option("--force", is_flag=True, help="Go ahead even if most documents would be deleted or emptied.")
+@detach_option
+@file_options
+@json_option
+@connection_options
+def sync(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Make a corpus equal to its source: add, replace and remove documents.
+
+    The source is the query or the files that it was loaded from. One that is given here takes their place.
+    """
+    summary = connect().graph(name).sync(as_source(files) or None, **as_arguments(options))
+    if as_json:
+        print_json(summary)
+        return
+    done = "{added:,} added, {replaced:,} replaced, {removed:,} removed, {unchanged:,} unchanged"
+    if summary["linked"] or summary["unlinked"]:
+        done += "; {linked:,} links made, {unlinked:,} deleted"
+    if summary["dry_run"]:
+        say(f"{name}, if it were synced: {done.format_map(summary)}.")
+        for outcome, ids in summary["ids"].items():
+            if ids:
+                say(f"  {outcome}: {listing(ids, 10)}")
+        return
+    say(f"{name}: {done.format_map(summary)}. It has {summary['documents']:,} documents.")
+    if any(summary["ids"].values()):
+        warm = "" if summary["run"] is None else " --warm-start"
+        say(f"Next: `ise embed {shlex.quote(name)} --if-changed{warm}`.", "dim")
