@@ -41,6 +41,7 @@ _COMMANDS = {
     "evaluate": "evaluating",
     "add": "changing",
     "remove": "changing",
+    "sync": "syncing",
     "compact": "embedding",
     "status": "managing",
     "runs": "managing",

@@ -16,6 +16,7 @@ from ise_graph.graph import (
     meaning_storing,
     meaning_vectors,
     meanings,
+    syncing,
     tagging,
 )
 from ise_graph.graph.embedding import embed, publish, rollback
@@ -161,6 +162,25 @@ class Graph:
     ) -> dict[str, Any]:
         """Remove documents by id, as ``add`` adds them. Ids that are not there are listed as "missing"."""
         return changing.remove(self._stored, ids, refit=refit, detach=detach)
+
+    def sync(
+        self,
+        source: Any = None,
+        *,
+        cypher: str | None = None,
+        dry_run: bool = False,
+        force: bool = False,
+        detach: bool = False,
+        **reading: Any,
+    ) -> dict[str, Any]:
+        """Make the corpus equal to the query or the files that it came from. Returns what was done.
+
+        Files in ``source``, or a query in ``cypher``, take their place and are remembered. ``reading`` is
+        as in ``add_files``. Deleting or emptying most documents takes ``force``. ``dry_run`` changes nothing.
+        """
+        return syncing.sync(
+            self._stored, source, cypher=cypher, dry_run=dry_run, force=force, detach=detach, **reading
+        )
 
     def compact(self) -> dict[str, Any]:
         """Delete the light context edges, as if loaded with ``compact``. Exports, vectors and edits stay."""
