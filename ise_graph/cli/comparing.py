@@ -1,176 +1,175 @@
 """`ise compare`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ise_graph.cli.comparisons import show_gaps, show_ranking, show_trace, show_words
 from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.output import json_option, print_json, print_table, say
-from ise_graph.runtime.errors import InputError, listing
+from ise_graph.cli.meaning_options import (
+    forms_of,
+    given_recipe,
+    read_words,
+    recipe_options,
+    step_of,
+    where_option,
+)
+from ise_graph.cli.output import json_option, print_json, say
+from ise_graph.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SCALE = "Effect: 0 is the same use, and 1 is as far apart as two different words typically are."
-_BAND_WIDTH = 24
+_WORDS_IN_DETAIL = 3
+_PAPER_COLUMNS = {
+    *("word", "group", "period", "against", "effect", "low", "high", "p", "q", "changed", "farthest"),
+    *("mentions", "mentions_a", "mentions_b", "meanings", "shares", "shares_a", "shares_b"),
+}
 
 
 @click.command()
 @click.argument("name")
-@click.argument("a", required=False)
-@click.argument("b", required=False)
-@click.option("--word", help="Examine one word. Without A and B, trace it over all the groups in order.")
+@click.argument("groups", metavar="[A] [B] [MORE]...", nargs=-1)
+@click.option(
+    "--word",
+    multiple=True,
+    help="A word, a 'quoted phrase' or forms such as tax,taxes. May be repeated. Without groups, trace it over them all.",
+)
+@click.option("--words", metavar="FILE", help="A file with one such entry a line. q is over these words.")
+@click.option("--exclude", metavar="WORD", multiple=True, help="Leave a word untested. May be repeated.")
+@click.option("--meanings", is_flag=True, help="Compare the shares of a word's meanings, not its contexts.")
 @click.option("--by", metavar="COLUMN", help="Take the groups from this column. Default: the identities.")
+@click.option("--all-groups", is_flag=True, help="Test whether any of the groups differs from the others.")
 @click.option(
     "--cluster", metavar="COLUMN", help="Shuffle documents with one value together, such as an author's."
+)
+@click.option(
+    "--control",
+    metavar="COLUMN",
+    multiple=True,
+    help="Hold a category, or a smooth trend in a number or date, constant. May be repeated.",
+)
+@where_option
+@click.option("--over", metavar="COLUMN", help="Compare the groups within each period of this column.")
+@click.option(
+    "--step",
+    help="Round a trace's or --over's column down: 10 turns years into decades. Or month, quarter, week, day.",
+)
+@click.option(
+    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: the earliest groups."
 )
 @click.option("--placebo", is_flag=True, help="Shuffle the groups first, to see what chance alone gives.")
 @click.option(
     "--keep-shift", is_flag=True, help="Keep the difference that all words share, such as subject matter."
 )
-@click.option("--step", type=float, help="In a trace, round the column down: 10 turns years into decades.")
-@click.option(
-    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: the earliest groups."
-)
 @click.option(
     "--min-count", default=10, show_default=True, help="Mentions that a word needs, roughly, in each group."
 )
+@recipe_options
 @click.option(
-    "--topn", type=click.IntRange(1), default=20, show_default=True, help="Rows shown. JSON has all."
+    "--topn", type=click.IntRange(1), default=20, show_default=True, help="Rows shown. JSON and CSV have all."
 )
-@click.option("--seed", default=1, show_default=True, help="For the training and the shuffles.")
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    multiple=True,
+    help="Write the table: .csv, .md, .tex, .parquet or .jsonl. May be repeated.",
+)
+@click.option("--plot", metavar="FILE", help="Draw the result: .png, .svg or .pdf.")
+@click.option("--replace", is_flag=True, help="Write over those files if they exist.")
+@click.option(
+    "--method", is_flag=True, help="Also print a paragraph on the method, settings, versions and sources."
+)
 @json_option
 @connection_options
-def compare(
-    name: str,
-    a: str | None,
-    b: str | None,
-    word: str | None,
-    placebo: bool,
-    keep_shift: bool,
-    step: float | None,
-    against: str | None,
-    min_count: int,
-    topn: int,
-    as_json: bool,
-    **options: Any,
-) -> None:
-    """Rank the words that groups A and B use differently.
+def compare(name: str, groups: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Rank the words that groups A and B use in different contexts, or different meanings.
 
     A group is an identity, a value of --by, or a range such as 1900..1949. Without B, A is compared with
-    all other documents.
+    all other documents. Three or more groups are tested at once.
 
     \b
-    ise compare speeches democrat republican --cluster speaker
-    ise compare speeches democrat republican --word choice
-    ise compare speeches --word power --by year --step 10
+    ise compare speeches democrat republican --cluster speaker --control year
+    ise compare speeches democrat republican --word choice --word "social security"
+    ise compare speeches democrat republican --word choice --meanings
+    ise compare speeches democrat republican --word choice --over year --step 20
+    ise compare speeches --word power --by year --step 10 --plot power.png
     """
-    options["remove_shift"] = not keep_shift
-    if a is not None:
-        if step is not None or against is not None:
-            raise InputError("--step and --against are for tracing a word: give --word and no groups.")
-        graph = connect().graph(name)
-        table = graph.compare(a, b, word=word, placebo=placebo, min_count=min_count, **options)
-    elif word is None:
-        raise InputError("Name the groups, as in `ise compare NAME A B`, or trace a word with --word.")
-    elif placebo:
-        raise InputError("A trace always shows what chance gives, as its band. Leave out --placebo.")
+    words = [*given["word"], *(read_words(given["words"]) if given["words"] else ())]
+    tracing = not groups and not given["all_groups"]
+    _check(groups, words, tracing, given)
+    options = {key: given[key] for key in ("by", "cluster", "control", "where", "meanings")} | given_recipe(
+        given
+    )
+    options |= {"remove_shift": not given["keep_shift"], "step": step_of(given["step"])}
+    graph = connect().graph(name)
+    if tracing:
+        table = graph.trace(forms_of(words[0]), against=given["against"], **options)
     else:
-        table = connect().graph(name).trace(word, step=step, against=against, **options)
+        options |= {key: given[key] for key in ("over", "placebo", "min_count")}
+        excluded = [form for word in given["exclude"] for form in forms_of(word)]
+        table = graph.compare(*groups, words=list(map(forms_of, words)) or None, exclude=excluded, **options)
+    _write(table, given)
+    prefix = "Placebo, with shuffled groups: " if given["placebo"] else ""
     if as_json:
         print_json(table)
-    elif a is None:
-        _show_trace(table)
+    elif tracing:
+        show_trace(table)
+    elif given["over"]:
+        show_gaps(table, prefix)
+    elif 0 < len(words) <= _WORDS_IN_DETAIL:
+        show_words(table, prefix)
     else:
-        prefix = "Placebo, with shuffled groups: " if placebo else ""
-        if word is None:
-            _show_ranking(table, topn, prefix)
-        else:
-            _show_word(table, prefix)
+        show_ranking(table, given["topn"], prefix)
+    if given["method"] and as_json:
+        click.echo(table.attrs["method"], err=True)
+    elif given["method"]:
+        say(f"\n{table.attrs['method']}")
 
 
-def _show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
-    a, b, top = table.attrs["a"], table.attrs["b"], table.head(topn)
-    tested = bool(table["p"].notna().any())
-    found = f"{(table['q'] <= 0.05).sum():,} of {len(table):,} words differ at q <= 0.05"
-    say(f"{prefix}A = {a}, B = {b}: {found if tested else f'{len(table):,} words, not tested'}", "bold")
-    if tested and table["q"].min() > 0.05:
-        say("Chance alone could give every row below.")
-    shown = top[["word"]].assign(effect=[_effect(row) for row in top.itertuples()])
-    if tested:
-        shown = shown.assign(q=top["q"].map("{:.2g}".format))
-    shown["mentions A:B"] = [f"{row.mentions_a:,}:{row.mentions_b:,}" for row in top.itertuples()]
-    shown["near it in A"], shown["near it in B"] = (top[f"contexts_{side}"].str[:3] for side in "ab")
-    print_table(shown)
-    say()
-    if len(further := table[topn:].query("q <= 0.05")):
-        say(f"Further down, also at q <= 0.05: {listing(further['word'], 15)}.")
-    say(_SCALE, "dim")
-    if tested:
-        say(
-            "Words with q <= 0.05 come first, by the low end of the 95% interval. The rest may be chance.",
-            "dim",
+def _check(groups: tuple[str, ...], words: list[str], tracing: bool, given: dict[str, Any]) -> None:
+    """Refuse what cannot work before the slow part."""
+    from ise_graph.exports.tables import check_table
+
+    if groups and given["all_groups"]:
+        raise InputError("Name the groups or pass --all-groups, not both.")
+    if not tracing and (given["against"] is not None or (groups and given["step"] and not given["over"])):
+        raise InputError(
+            "--step and --against are for tracing a word: give --word and no groups. To compare the groups "
+            "in each period, add --over COLUMN to --step."
         )
-    say("Add --word WORD for quotations, or --json for every word and column.", "dim")
+    if tracing and (not words or given["over"]):
+        raise InputError("Name the groups, as in `ise compare NAME A B`, or trace a word with --word.")
+    if tracing and len(words) > 1:
+        raise InputError("A trace follows one word. Join its forms with commas, or name groups to compare.")
+    if tracing and given["placebo"]:
+        raise InputError("A trace always shows what chance gives, as its band. Leave out --placebo.")
+    for path in given["output"]:
+        check_table(path, given["replace"])
+    if given["plot"]:
+        from ise_graph.report import check_figure_path
+
+        check_figure_path(given["plot"], given["replace"])
 
 
-def _show_word(table: "pd.DataFrame", prefix: str) -> None:
-    row = table.iloc[0]
-    say(f"{prefix}{row['word']}: effect {_effect(row)}", "bold")
-    if row["permutations"]:
-        say(f"p = {row['p']:.2g} from {row['permutations']:,} shuffles, for this word alone.")
-        say("If you picked the word from the ranking, report its q from there.", "dim")
-        if row["p"] > 0.05:
-            say("Chance alone could give this, and the contexts below.")
-        elif row["low"] <= 0:
-            say("The interval is cautious near 0. Go by p for whether there is a difference.", "dim")
-    commoner = table.attrs["a" if row["log2_ratio"] >= 0 else "b"]
-    say(f"Apart from that, it is {2 ** abs(row['log2_ratio']):.1f} times as frequent in {commoner}.")
-    for side in "ab":
-        say()
-        counts = f"{row[f'mentions_{side}']:,} mentions in {row[f'documents_{side}']:,} documents"
-        say(f"{table.attrs[side]}: {counts}", "bold")
-        say("  near it: " + (", ".join(row[f"contexts_{side}"]) or "no word stands out"))
-        for quote in row[f"quotes_{side}"]:
-            say(f"  [{quote['document']}] {quote['text']}")
-    say()
-    say(f"{_SCALE} The quotations are the most distinctive, not a random sample.", "dim")
+def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
+    from ise_graph.exports.tables import write_table
 
+    for path in given["output"]:
+        part = table
+        if Path(path).suffix.lower() in (".md", ".tex"):  # a page has room for few rows and columns
+            part = table.head(given["topn"]) if "score" in table else table
+            near = (
+                []
+                if "changed" in part
+                else [c for c in ("contexts", "contexts_a", "contexts_b") if c in part]
+            )
+            part = part[[c for c in part if c in _PAPER_COLUMNS]].assign(**{c: part[c].str[:3] for c in near})
+        write_table(part, path, given["replace"])
+    if given["plot"]:
+        from ise_graph.report import plot_comparison, plot_trace, save_figure
 
-def _show_trace(table: "pd.DataFrame") -> None:
-    baselines = table["against"].dropna().unique()
-    against = baselines[0] if len(baselines) == 1 else "the last one before it with enough documents"
-    say(f"{table.attrs['word']}: each group against {against}", "bold")
-    ends = table[["effect", "null_low", "null_high"]]
-    low, high = min(ends.min().min(), 0), max(ends.max().max(), 1e-9)
-    shown = table[["group", "mentions"]].assign(
-        effect=table["effect"].map("{:z5.2f}".format, na_action="ignore"),
-        chance=[_band(row, low, high) for row in table.itertuples()],
-        q=table["q"].map("{:.2g}".format, na_action="ignore"),
-        contexts=table["contexts"].str[:4],
-    )
-    print_table(shown.rename(columns={"chance": "effect (o) and chance (=)", "contexts": "near it"}))
-    say()
-    say(_SCALE, "dim")
-    say(
-        "Past the band, p <= 0.05. A row without an effect is in the baseline, or has too few documents.",
-        "dim",
-    )
-
-
-def _band(row: Any, low: float, high: float) -> str:
-    """A line of the chart. NaN, which is unequal to itself, draws nothing."""
-    line = [" "] * (_BAND_WIDTH + 1)
-    first, last, effect = (
-        round(_BAND_WIDTH * (value - low) / (high - low)) if value == value else None
-        for value in (row.null_low, row.null_high, row.effect)
-    )
-    if first is not None and last is not None:
-        line[first : last + 1] = "=" * (last + 1 - first)
-    if effect is not None:
-        line[effect] = "o"
-    return "|" + "".join(line)
-
-
-def _effect(row: Any) -> str:
-    return f"{row.effect:z.2f}" + (f" [{row.low:z.2f}, {row.high:z.2f}]" if row.permutations else "")
+        figure = plot_comparison(table, topn=given["topn"]) if "score" in table else plot_trace(table)
+        save_figure(figure, given["plot"], replace=given["replace"])

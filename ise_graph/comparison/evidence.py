@@ -1,65 +1,96 @@
 """What a reader needs to believe a difference: the contexts that mark each side, and quotations."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import kl_div
 
-from ise_graph.comparison import kernels
-from ise_graph.comparison.mentions import Contrast
-from ise_graph.text.quotations import Quoter
+from ise_graph.comparison.contrast import Contrast, Found
+from ise_graph.comparison.windows import count_contexts
+from ise_graph.text.mentions import locate
+from ise_graph.text.sentences import one_line, sentence_around
 
-_LEAST_SCORE = 1.0
+_LEAST_SCORE = 0.4
 
-Quote = dict[str, str]
+
+class Marks(NamedTuple):
+    """The words that mark a side; for each, the mentions with it here and elsewhere; and quotations."""
+
+    contexts: list[str]
+    counts: list[tuple[int, int]]
+    quotes: list[dict[str, str]]
+
+    def columns(self, suffix: str = "", keys: tuple[str, str] = ("mentions", "elsewhere")) -> dict[str, Any]:
+        pairs = zip(self.contexts, self.counts, strict=True)
+        counts = [
+            {"context": word, **dict(sorted(zip(keys, own, strict=True), reverse=not suffix))}
+            for word, own in pairs
+        ]
+        return {
+            f"contexts{suffix}": self.contexts,
+            f"context_counts{suffix}": counts,
+            f"quotes{suffix}": self.quotes,
+        }
 
 
 class Evidence:
-    def __init__(self, contrast: Contrast, contexts: int, quotes: int) -> None:
-        self._contrast, self._mentions = contrast, contrast.mentions
-        self._contexts, self._quotes = contexts, quotes
-        self._rates = contrast.counts / np.maximum(contrast.tokens, 1)[:, None]
-        self._slots = np.full(self._mentions.blank + 1, -1, np.int32)
-        self._weights = np.zeros(len(self._slots), np.float32)
-        self._quoter = Quoter(self._mentions.corpus)
+    """Keeps arrays to work in, so each thread needs its own."""
 
-    def of(self, found: NDArray[np.int64], windows: NDArray[np.int32]) -> list[tuple[list[str], list[Quote]]]:
-        """For each side, the words that mark these mentions, and the mentions richest in those words."""
-        mentions, sides = self._mentions, self._contrast.sides[found]
-        # A word counts once a document, so that one text's refrain does not speak for its group.
-        room = min(windows.size, len(self._slots))
-        words, seen = np.empty(room, np.int32), np.zeros((2, room), np.int32)
-        count = kernels.count_documents(windows, sides, mentions.documents[found], self._slots, words, seen)
-        words, seen = words[:count], seen[:, :count]
-        seen[:, (words == mentions.blank).argmax()] = 0
-        totals, repeated = seen.sum(axis=1), (np.maximum(*seen) >= 2).nonzero()[0]
-        words, seen = words[repeated], seen.take(repeated, axis=1)
-        shared = np.outer(totals / totals.sum(), seen.sum(axis=0))
-        evidence = []
-        for side in (0, 1):
-            usual = totals[side] * self._rates[side].take(words)
-            marking = (seen[side] > np.maximum(np.maximum(shared[side], usual), 1)).nonzero()[0]
-            # A context must stand out from the other side, and from the rest of its own group's text.
-            scores = np.minimum(
-                kl_div(seen.take(marking, axis=1), shared.take(marking, axis=1)).sum(axis=0),
-                kl_div(seen[side, marking], usual[marking]),
+    def __init__(self, contrast: Contrast, contexts: int, quotes: int) -> None:
+        self._contrast, self._text = contrast, contrast.contexts
+        self._contexts, self._quotes = contexts, quotes
+        self._decay = self._text.decay * (np.abs(self._text.steps) <= self._text.window)
+        self._slots = np.full(self._text.blank + 1, -1, np.int32)
+        self._weights = np.zeros(len(self._slots), np.float32)
+
+    def of(self, found: Found, *groups: int) -> list[Marks]:
+        """What marks a group's mentions against all the others. A second group must be those others."""
+        sides, documents = (found.sides != groups[0]).view(np.int8), self._text.documents[found.positions]
+        # A document's mentions count as their root, so that one text's refrain does not speak for its group.
+        crowds = np.searchsorted(documents, documents, "right") - np.searchsorted(documents, documents)
+        weights = self._text.weights[found.positions] / np.sqrt(crowds, dtype=np.float32)
+        room = min(found.windows.size, len(self._slots))
+        words, seen = np.empty(room, np.int32), np.zeros((3, 2, room), np.float32)
+        count = count_contexts(
+            found.windows, self._decay, weights, sides, documents, self._slots, words, seen
+        )
+        totals = seen[0, :, :count].sum(axis=1) + 1e-9
+        spread = (seen[2, :, :count].max(axis=0) >= 2).nonzero()[0]
+        words, (mass, mentions, holders) = words[spread], seen.take(spread, axis=2)
+        shared = np.outer(totals / totals.sum(), mass.sum(axis=0))
+        apart, marks = kl_div(mass, shared).sum(axis=0), []
+        for side, group in enumerate(groups):
+            usual = self._contrast.counts[group].take(words) * (
+                totals[side] / max(self._contrast.tokens[group], 1)
             )
+            marking = ((mass[side] > np.maximum(shared[side], usual)) & (holders[side] >= 2)).nonzero()[0]
+            # A context must stand out from the other side, and from the rest of its own group's text.
+            scores = np.minimum(apart[marking], kl_div(mass[side, marking], usual[marking]))
             best = np.argsort(-scores, kind="stable")[: self._contexts]
-            best = best[scores[best] >= _LEAST_SCORE]
+            best = best[scores[best] >= _LEAST_SCORE * weights.mean()]
             contexts, inside = words[marking[best]], (sides == side).nonzero()[0]
             self._weights[contexts] = np.sqrt(scores[best])
-            richness = np.einsum("mw->m", self._weights.take(windows.take(inside, axis=0)))
+            richness = self._weights.take(found.windows.take(inside, axis=0)) @ self._decay
             self._weights[contexts] = 0
-            quotes = self._quotations(found[inside], richness)
-            evidence.append(([mentions.words[word] for word in contexts.tolist()], quotes))
-        return evidence
+            here, elsewhere = mentions[[side, 1 - side]][:, marking[best]].astype(int).tolist()
+            names, positions = [self._text.words[word] for word in contexts.tolist()], found.positions[inside]
+            quotes = self._quotations(positions, richness * np.sqrt(self._text.weights[positions]))
+            marks.append(Marks(names, list(zip(here, elsewhere, strict=True)), quotes))
+        return marks
 
-    def _quotations(self, found: NDArray[np.int64], richness: NDArray[np.float32]) -> list[Quote]:
-        """The richest mentions that are in different documents and read differently."""
-        quotes: dict[str, str] = {}
+    def _quotations(
+        self, positions: NDArray[np.int64], richness: NDArray[np.float32]
+    ) -> list[dict[str, str]]:
+        """The sentences of the richest mentions that are in different documents and read differently."""
+        corpus, quotes = self._text.corpus, dict[str, str]()
         while len(quotes) < self._quotes and richness.max(initial=-1) >= 0:
-            best = richness.argmax()
+            best = int(richness.argmax())
+            document = corpus.documents[row := self._text.documents[positions[best]]]
+            start, end = locate(corpus, positions[best : best + 1])[0].tolist()
+            first, last = sentence_around(document.text, start, end, corpus.tokenizer.language)
             richness[best] = -1
-            quotation = self._quoter.at(int(self._mentions.positions[found[best]]))
-            if quotation.text not in quotes.values():
-                quotes.setdefault(quotation.document, quotation.text)
+            if (text := one_line(document.text[first:last])) not in quotes.values():
+                quotes[document.id] = text
+                richness[self._text.documents[positions] == row] = -1
         return [{"document": document, "text": text} for document, text in quotes.items()]

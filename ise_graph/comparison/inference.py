@@ -1,7 +1,9 @@
 """How far apart two groups' contexts of a word are, and how often chance does as much."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +14,8 @@ from ise_graph.comparison.chunks import in_chunks
 from ise_graph.identities.groups import smallest_p
 from ise_graph.runtime import progress
 
-_MOST_SHIFT = 2.0
+MOST_SHIFT = 2.0
+MOST_SHIFT_IN_EFFECT = 0.5
 _BUNDLES = 64
 _NO_DISTANCE = 1e-9
 _TIE = 1 - 1e-4  # float32 sums of the same units in another order
@@ -26,35 +29,79 @@ _SHUFFLES_PER_CHUNK = 30_000
 Floats = NDArray[np.floating]
 
 
-class Sample:
+class Estimate(NamedTuple):
+    """A squared distance less the ``noise`` that sampling adds to it, and half its 95% interval."""
+
+    value: float
+    noise: float
+    margin: float
+
+
+class Difference(ABC):
+    """How one word's points differ between groups. ``sizes`` counts each group's units that tell of it."""
+
+    sizes: list[int]
+
+    @property
+    @abstractmethod
+    def distance(self) -> float:
+        """What is tested: the squared distance between the groups' means, which sampling noise inflates."""
+
+    @property
+    @abstractmethod
+    def estimate(self) -> Estimate: ...
+
+    @property
+    @abstractmethod
+    def smallest_p(self) -> float: ...
+
+    @abstractmethod
+    def shuffled(self, count: int, random: np.random.Generator) -> Floats: ...
+
+    def hits(self, shuffled: Floats) -> int:
+        """How many shuffles put the groups at least as far apart as they are."""
+        if self.distance < _NO_DISTANCE:
+            return len(shuffled)
+        return int(np.count_nonzero(shuffled >= _TIE * self.distance))
+
+    def p_value(self, shuffled: Floats) -> float:
+        return max((self.hits(shuffled) + 1) / (len(shuffled) + 1), self.smallest_p)
+
+
+def margin(variance: float, noise: Floats, freedom: float) -> float:
+    """Half a 95% interval. ``noise`` is the covariance of the gap between the means.
+
+    When the means happen to coincide, the units show less ``variance`` than noise alone has.
+    """
+    return float(stdtrit(freedom, 0.975) * np.sqrt(max(variance, 2 * float(np.vdot(noise, noise)))))
+
+
+class Sample(Difference):
     """One word's contexts, as the ``cells`` and ``base`` of `kernels`."""
 
     def __init__(self, cells: NDArray[np.float32], base: NDArray[np.float64], remove_shift: bool) -> None:
-        self._cells, self._base, self._most = cells, base, _MOST_SHIFT * remove_shift
+        self._cells, self._base, self._most = cells, base, MOST_SHIFT * remove_shift
         self._dimensions = cells.shape[2] // 2 - 1
         self._present = cells[:, :, self._dimensions] > 0
         a, b = self._present.T
         self._kinds = [kind.nonzero()[0] for kind in (a & ~b, b & ~a, a & b)]
         self.sizes = [len(kind) + len(self._kinds[2]) for kind in self._kinds[:2]]
 
-    @property
+    @cached_property
     def distance(self) -> float:
-        """The squared distance between the groups' mean contexts, which sampling noise inflates."""
-        return float(self._left_out[1][-1])
+        return float(self._left_out(self._cells[:1], self._most)[1][-1])
 
     @cached_property
-    def effect(self) -> tuple[float, float, float]:
-        """The distance less its bias, and a 95% interval, by leaving out one unit at a time."""
-        gaps, changes = (values[:-1] - values[-1] for values in self._left_out)
+    def estimate(self) -> Estimate:
+        """By leaving out one unit at a time."""
+        gaps, distances = self._left_out(self._cells, min(self._most, MOST_SHIFT_IN_EFFECT))
+        gaps, changes = gaps[:-1] - gaps[-1], distances[:-1] - distances[-1]
         weights = np.empty(len(changes))
         for kind, size in zip(self._kinds, (*self.sizes, min(self.sizes)), strict=True):
             weights[kind] = 1 - 1 / size
-        effect = self.distance - weights @ changes
-        # When the means happen to coincide, leaving units out shows less spread than noise alone has.
-        noise = weights.mean() * (gaps.T @ gaps)
-        variance = max(weights @ (changes - changes.mean()) ** 2, 2 * np.vdot(noise, noise))
-        margin = stdtrit(min(self.sizes) - 1, 0.975) * np.sqrt(variance)
-        return float(effect), float(effect - margin), float(effect + margin)
+        noise, variance = float(weights @ changes), weights @ (changes - changes.mean()) ** 2
+        covariance = weights.mean() * (gaps.T @ gaps)
+        return Estimate(distances[-1] - noise, noise, margin(variance, covariance, min(self.sizes) - 1))
 
     @property
     def smallest_p(self) -> float:
@@ -92,22 +139,9 @@ class Sample:
         )
         return distances
 
-    def hits(self, shuffled: Floats) -> int:
-        """How many shuffles put the groups at least as far apart as they are."""
-        if self.distance < _NO_DISTANCE:
-            return len(shuffled)
-        return int(np.count_nonzero(shuffled >= _TIE * self.distance))
-
-    def p_value(self, shuffled: Floats) -> float:
-        return max((self.hits(shuffled) + 1) / (len(shuffled) + 1), self.smallest_p)
-
-    @cached_property
-    def _left_out(self) -> tuple[Floats, Floats]:
-        gaps, distances = (
-            np.empty((len(self._cells) + 1, self._dimensions), np.float32),
-            np.empty(len(self._cells) + 1),
-        )
-        kernels.leave_one_out(self._cells, self._base, self._most, gaps, distances)
+    def _left_out(self, cells: NDArray[np.float32], most: float) -> tuple[Floats, Floats]:
+        gaps, distances = np.empty((len(cells) + 1, self._dimensions), np.float32), np.empty(len(cells) + 1)
+        kernels.leave_one_out(cells, self._base, most, gaps, distances)
         return gaps, distances
 
     def _noise_terms(self) -> tuple[Floats, float]:
@@ -128,11 +162,12 @@ class Sample:
 
 def p_values(
     rows: Sequence[int],
-    sample_of: Callable[[int], Sample],
+    sample_of: Callable[[int], Difference],
     first: Sequence[tuple[int, float]],
     random: np.random.Generator,
+    family: int,
 ) -> tuple[Floats, NDArray[np.int64]]:
-    """Each word's p-value and number of shuffles, given its `first_round`.
+    """Each word's p-value and number of shuffles, given its `first_round`. q will be over ``family`` words.
 
     A word is shuffled until chance has matched it 20 times (Besag and Clifford's sequential test), or
     until all the words still running are discoveries. So no discovery is lost for want of shuffles.
@@ -146,7 +181,7 @@ def p_values(
 
     with progress.task("Refining small p-values") as task:
         while len(running := np.flatnonzero((hits < _ENOUGH_HITS) & (shuffles == done))):
-            worst_q = (hits[running].max() + 1) / (done + 1) * len(rows) / len(running)
+            worst_q = (hits[running].max() + 1) / (done + 1) * family / len(running)
             settled = worst_q <= (0.05 if len(running) >= 10 or done >= _PLENTY else _SETTLED_Q)
             if settled and done >= _FEWEST_FOR_A_DISCOVERY:
                 break
@@ -157,5 +192,5 @@ def p_values(
     return np.maximum((hits + 1) / (shuffles + 1), floors), shuffles
 
 
-def first_round(sample: Sample, random: np.random.Generator) -> tuple[int, float]:
+def first_round(sample: Difference, random: np.random.Generator) -> tuple[int, float]:
     return sample.hits(sample.shuffled(_FIRST_ROUND, random)), sample.smallest_p

@@ -1,7 +1,7 @@
-"""The loops that run for every mention, unit and shuffle of a comparison.
+"""The loops that run for every unit and shuffle of a comparison.
 
 A *cell* holds the contexts of one unit on one side: the sum of the word's context vectors and their
-number, and then the same two for all other words. ``cells`` is units x sides x cell, and ``base`` is
+weight, and then the same two for all other words. ``cells`` is units x sides x cell, and ``base`` is
 sides x cell for the whole corpus. ``most`` is the largest multiple of the shift that is removed.
 """
 
@@ -14,34 +14,28 @@ from ise_graph.runtime.compiling import compiled
 
 Array = Any  # numba infers the types from the first call
 
+_TINY = 1e-9
 _inlined = register_jitable(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 @compiled
-def fill_cells(
-    windows: Array,
-    places: Array,
-    sides: Array,
-    vectors: Array,
-    totals: Array,
-    units: Array,
-    cells: Array,
-    base: Array,
-) -> None:
-    """Add each window to its unit's cell. ``totals`` holds the contexts of all words, by unit."""
-    width = vectors.shape[1]
-    for mention in range(len(windows)):
-        cell = cells[places[mention], sides[mention]]
-        for word in windows[mention]:
-            _add(cell, vectors[word])
+def fill_cells(sums: Array, totals: Array, units: Array, cells: Array, base: Array) -> None:
+    """Set the word's ``sums`` beside the rest of ``totals``, which holds the contexts of all words."""
+    width = sums.shape[2]
     for place in range(len(units)):
         for side in range(2):
-            cell, total, whole = cells[place, side], totals[units[place], side], base[side]
+            own, cell, total, whole = (
+                sums[place, side],
+                cells[place, side],
+                totals[units[place], side],
+                base[side],
+            )
             for column in range(width):
-                cell[width + column] = total[column] - cell[column]
-            if cell[width - 1]:
-                for column in range(width):
-                    whole[column] += cell[column]
+                cell[column] = own[column]
+            for column in range(width):
+                cell[width + column] = total[column] - own[column]
+            if own[width - 1]:
+                _add(whole, own)
 
 
 @compiled
@@ -120,36 +114,14 @@ def fill_residuals(cells: Array, base: Array, rows: Array, residuals: Array, dri
     flat, means = cells.reshape(-1, cells.shape[2]), np.zeros(cells.shape[2])
     for column in range(len(means)):
         counted = count if column <= count else -1
-        means[column] = (base[0, column] + base[1, column]) / max(base[0, counted] + base[1, counted], 1)
+        means[column] = (base[0, column] + base[1, column]) / max(base[0, counted] + base[1, counted], _TINY)
     for place in range(len(rows)):
         cell = flat[rows[place]]
-        share = cell[count] / max(cell[-1], 1)
+        share = cell[count] / max(cell[-1], cell[count])
         for column in range(count):
             residuals[place, column] = cell[column] - cell[count] * means[column]
         for column in range(count):
             drifts[place, column] = share * cell[count + 1 + column] - cell[count] * means[count + 1 + column]
-
-
-@compiled
-def count_documents(
-    windows: Array, sides: Array, documents: Array, slots: Array, words: Array, seen: Array
-) -> int:
-    """List the words of these windows, count the documents of each side that have them there, and
-    return how many words there are. ``slots`` is -1 for every word, before and after.
-    """
-    found, last = 0, np.zeros((len(words), 2), np.int32)
-    for mention in range(len(windows)):
-        side, document = sides[mention], documents[mention] + 1
-        for word in windows[mention]:
-            if slots[word] < 0:
-                slots[word], words[found] = found, word
-                found += 1
-            if last[slots[word], side] != document:
-                last[slots[word], side] = document
-                seen[side, slots[word]] += 1
-    for place in range(found):
-        slots[words[place]] = -1
-    return found
 
 
 @_inlined
@@ -162,8 +134,8 @@ def _distance(base: Array, change: Array, times: float, most: float, gap: Array)
     count = len(gap)
     a, b, change_a, change_b = base[0], base[1], change[0], change[1]
     own_a, own_b = (
-        1 / max(a[count] + times * change_a[count], 1),
-        1 / max(b[count] + times * change_b[count], 1),
+        1 / max(a[count] + times * change_a[count], _TINY),
+        1 / max(b[count] + times * change_b[count], _TINY),
     )
     all_a, all_b = 1 / max(a[-1] + times * change_a[-1], 1), 1 / max(b[-1] + times * change_b[-1], 1)
     rest_a, rest_b = a[count + 1 :], b[count + 1 :]

@@ -1,134 +1,195 @@
-"""Rank the words that two groups use differently."""
+"""Rank the words that groups use differently."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.stats import false_discovery_control
 from threadpoolctl import threadpool_limits
 
 from ise_graph.comparison.chunks import in_chunks
+from ise_graph.comparison.contexts import Term
+from ise_graph.comparison.contrast import Contrast, Found
 from ise_graph.comparison.evidence import Evidence
-from ise_graph.comparison.inference import Sample, first_round, p_values
-from ise_graph.comparison.mentions import Contrast, Mentions
-from ise_graph.identities.groups import FEWEST_UNITS, Groups
+from ise_graph.comparison.inference import Difference, first_round, p_values
+from ise_graph.comparison.measures import CHANGE, Measured, measure, shares
+from ise_graph.identities.groups import FEWEST_UNITS
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.errors import InputError, listing
 
+DISCOVERY = 0.05
 SHUFFLES_FOR_ONE_WORD = 19_999
+_FEW_WORDS = 20
 _UNITS = 5
-_WORDS_PER_CHUNK = 200
-_COLUMNS = [
-    *("word", "effect", "low", "high", "p", "q", "permutations"),
+_WORDS_PER_CHUNK = 100
+_FIRST_COLUMNS = ["word", "effect", "low", "high", "p", "q", "permutations"]
+_PAIR_COLUMNS = [
     *("mentions_a", "mentions_b", "documents_a", "documents_b", "log2_ratio"),
     *("contexts_a", "contexts_b", "quotes_a", "quotes_b"),
 ]
 
-_Examined = tuple[int, dict[str, Any], tuple[int, float]]  # a row, its record and its first round
+_Examined = tuple[int, dict[str, Any], tuple[int, float]]  # a term's number, its record and its first round
 
 
 def compare_words(
-    mentions: Mentions, groups: Groups, *, remove_shift: bool = True, min_count: int = 10, seed: int = 1
+    contrast: Contrast, *, min_count: int = 10, exclude: Collection[str] = (), seed: int = 1
 ) -> pd.DataFrame:
-    """A row for each word that both groups use enough, discoveries first."""
-    contrast = Contrast(mentions, groups, remove_shift)
-    fewest = _UNITS if groups.presence().sum(axis=0).min() >= 2 * _UNITS else FEWEST_UNITS
-    totals = contrast.counts.sum(axis=0)
-    candidates = np.flatnonzero((totals >= 2 * min_count) & (contrast.counts.min(axis=0) >= fewest)).tolist()
+    """A row for each word that two of the groups use enough."""
+    words, counts = contrast.contexts.words, contrast.counts[:, :-1]
+    fewest = _UNITS if np.sort(contrast.groups.presence().sum(axis=0))[-2] >= 2 * _UNITS else FEWEST_UNITS
+    common = np.flatnonzero((counts.sum(axis=0) >= 2 * min_count) & (np.sort(counts, axis=0)[-2] >= fewest))
+
+    def enough(found: Found, difference: Difference) -> bool:
+        # No shuffle changes these numbers. Asking for a side's actual mentions would favor
+        # words that one of its documents repeats, and make their p-values too small.
+        sizes = difference.sizes
+        return sorted(sizes)[-2] >= max(fewest, min_count * sum(sizes) / len(found.positions))
+
+    rows = [row for row in common.tolist() if words[row] not in exclude]
+    table = _table(contrast, rows, contrast.contexts.term, enough, (6, 1), seed)
+    if table.empty:
+        raise InputError(
+            f"No word has about {min_count} mentions, in {fewest} documents or clusters, in two of "
+            f"{listing(contrast.groups.names, 5)}{_where_alike(contrast)}. Lower --min-count, or compare larger groups."
+        )
+    return table
+
+
+def compare_terms(
+    contrast: Contrast, terms: Sequence[Term], *, family: int = 0, seed: int = 1
+) -> pd.DataFrame:
+    """A row for each term that can be tested, with more evidence. q is over ``family`` words, if more."""
+    table = _table(contrast, range(len(terms)), terms.__getitem__, None, (15, 5), seed, family)
+    tested = set() if table.empty else set(table["word"])
+    if thin := [term.name for term in terms if term.name not in tested]:
+        problem = (
+            f"A comparison needs a word, with others around it, in {FEWEST_UNITS} documents or clusters on each "
+            f"side{_where_alike(contrast)}"
+        )
+        if tested:
+            table.attrs["notes"].append(f"{problem}, so {listing(thin, 10)} got no row.")
+        else:
+            held = zip(contrast.documents(contrast.find(terms[0])), contrast.groups.names, strict=True)
+            counts = " and ".join(f"{count:,} documents of {name!r}" for count, name in held)
+            raise InputError(
+                f"{thin[0]!r} occurs in {counts}. {problem}. `ise senses` describes a word without a test."
+            )
+    return table
+
+
+def record_of(contrast: Contrast, evidence: Evidence, found: Found, measured: Measured) -> dict[str, Any]:
+    """A term's row, but for its test."""
+    record: dict[str, Any] = dict(zip(_FIRST_COLUMNS, (found.term.name, *measured.effect), strict=False))
+    mentions, documents = np.bincount(found.sides, minlength=contrast.size), contrast.documents(found)
+    if contrast.size == 2:
+        record |= {"mentions_a": mentions[0], "mentions_b": mentions[1]}
+        record |= {"documents_a": documents[0], "documents_b": documents[1]}
+        record["log2_ratio"] = np.log2(np.divide(*(mentions / contrast.tokens)))
+        a, b = evidence.of(found, 0, 1)
+        record |= a.columns("_a", ("mentions_a", "mentions_b")) | b.columns(
+            "_b", ("mentions_b", "mentions_a")
+        )
+    else:
+        record |= {"mentions": mentions.sum(), "documents": sum(documents)}
+        record["mentions_by_group"] = dict(zip(contrast.groups.names, mentions.tolist(), strict=True))
+        record["farthest"] = contrast.groups.names[measured.farthest]
+        record |= evidence.of(found, measured.farthest)[0].columns()
+    once = np.bincount(found.sides, contrast.contexts.weights[found.positions], contrast.size)
+    sides = [0, 1] if contrast.size == 2 else [measured.farthest]
+    record["repeated"] = max(0.0, 1 - (once[sides] / np.maximum(mentions[sides], 1)).min())
+    if found.term.meanings:
+        record |= meaning_names(found.term)
+        parts = [shares(found, side) for side in range(contrast.size)]
+        if contrast.size == 2:
+            record["shares_a"], record["shares_b"] = parts
+        else:
+            record["shares"] = [
+                dict(zip(contrast.groups.names, own, strict=True)) for own in zip(*parts, strict=True)
+            ]
+    return record
+
+
+def meaning_names(term: Term) -> dict[str, list[Any]]:
+    assert term.meanings
+    numbers = sorted(term.meanings.names)
+    return {"numbers": numbers, "meanings": [term.meanings.names[number] for number in numbers]}
+
+
+def corrected(table: pd.DataFrame, family: int = 0) -> pd.DataFrame:
+    """With q over the tested rows, and ``changed`` if meanings were compared. Untested words count as p = 1."""
+    p = table["p"].dropna().astype(float)
+    q = (
+        false_discovery_control(np.pad(p.to_numpy(), (0, max(family - len(p), 0)), constant_values=1))
+        if len(p)
+        else p
+    )
+    table = table.assign(q=pd.Series(q[: len(p)], p.index, float))
+    if "meanings" in table:
+        table["changed"] = (table["q"] <= DISCOVERY) & (table["effect"] > CHANGE)
+    return table
+
+
+def _table(
+    contrast: Contrast,
+    numbers: Sequence[int],
+    term_of: Callable[[int], Term],
+    enough: Callable[[Found, Difference], bool] | None,
+    detail: tuple[int, int],
+    seed: int,
+    family: int = 0,
+) -> pd.DataFrame:
+    testable, few = contrast.groups.testable, not enough and max(len(numbers), family) <= _FEW_WORDS
 
     def examine(chunk: Sequence[int], random: np.random.Generator) -> list[_Examined]:
-        evidence, examined = Evidence(contrast, contexts=6, quotes=1), []
-        for row in chunk:
-            found, windows = contrast.of(row)
-            sample = contrast.sample(found, windows)
-            # No shuffle changes these numbers. Asking for a side's actual mentions would favor
-            # words that one of its documents repeats, and make their p-values too small.
-            if min(sample.sizes) >= max(fewest, min_count * sum(sample.sizes) / totals[row]):
-                record = _record(contrast, evidence, row, found, windows, sample)
-                examined.append((row, record, first_round(sample, random) if groups.testable else (0, 1.0)))
+        evidence, examined = Evidence(contrast, *detail), []
+        for number in chunk:
+            measured = measure(contrast, found := contrast.find(term_of(number)))
+            if measured and (not enough or enough(found, measured.difference)):
+                record, test = record_of(contrast, evidence, found, measured), measured.difference
+                if testable and few:  # a word's p does not depend on its company
+                    shuffled = test.shuffled(SHUFFLES_FOR_ONE_WORD, np.random.default_rng(seed))
+                    record |= {"p": test.p_value(shuffled), "permutations": len(shuffled)}
+                examined.append((number, record, first_round(test, random) if testable else (0, 1.0)))
         return examined
+
+    def test_of(number: int) -> Difference:
+        measured = measure(contrast, contrast.find(term_of(number)))
+        assert measured
+        return measured.difference
 
     random = np.random.default_rng(seed)
     # The products are small: more threads for each would only wait for each other.
     with threadpool_limits(1, "blas"):
-        with progress.task("Comparing words", total=len(candidates)) as task:
-            examined = in_chunks(examine, candidates, _WORDS_PER_CHUNK, random, task)
+        with progress.task("Comparing words", total=len(numbers)) as task:
+            examined = in_chunks(examine, numbers, _WORDS_PER_CHUNK, random, task)
         if not examined:
-            raise InputError(
-                f"No word has about {min_count} mentions, in {fewest} documents or clusters, in both "
-                f"{groups.names[0]!r} and {groups.names[1]!r}. Lower --min-count, or compare larger groups."
-            )
+            return pd.DataFrame()
         rows, records, first = zip(*examined, strict=True)
-        table = pd.DataFrame(list(records), columns=_COLUMNS)
-        if groups.testable:
-            table["p"], table["permutations"] = p_values(
-                rows, lambda row: contrast.sample(*contrast.of(row)), first, random
-            )
-    return _finished(table, groups)
+        columns = dict.fromkeys([*_FIRST_COLUMNS, *_PAIR_COLUMNS * (contrast.size == 2), *records[0]])
+        table = pd.DataFrame(list(records), columns=list(columns))
+        if testable and not few:
+            table["p"], table["permutations"] = p_values(rows, test_of, first, random, max(family, len(rows)))
+    return _ranked(corrected(table, family), contrast)
 
 
-def compare_word(
-    mentions: Mentions, groups: Groups, word: str, *, remove_shift: bool = True, seed: int = 1
-) -> pd.DataFrame:
-    """One word's row, with more shuffles, contexts and quotations."""
-    row, contrast = mentions.row(word), Contrast(mentions, groups, remove_shift)
-    found, windows = contrast.of(row)
-    sample = contrast.sample(found, windows)
-    if min(sample.sizes) < FEWEST_UNITS:
-        a, b = sample.sizes
-        raise InputError(
-            f"{mentions.words[row]!r} occurs, with other words around it, in {a:,} documents or clusters of "
-            f"{groups.names[0]!r} and {b:,} of {groups.names[1]!r}. A comparison needs {FEWEST_UNITS} on "
-            "each side. `ise senses` describes a word without a test."
-        )
-    record = _record(contrast, Evidence(contrast, contexts=15, quotes=5), row, found, windows, sample)
-    if groups.testable:
-        shuffled = sample.shuffled(SHUFFLES_FOR_ONE_WORD, np.random.default_rng(seed))
-        record |= {"p": sample.p_value(shuffled), "permutations": len(shuffled)}
-    return _finished(pd.DataFrame([record], columns=_COLUMNS), groups)
-
-
-def _record(
-    contrast: Contrast,
-    evidence: Evidence,
-    row: int,
-    found: NDArray[np.int64],
-    windows: NDArray[np.int32],
-    sample: Sample,
-) -> dict[str, Any]:
-    record: dict[str, Any] = dict(zip(("effect", "low", "high"), sample.effect, strict=True))
-    rates, documents = contrast.counts[:, row] / contrast.tokens, contrast.documents(row)
-    record |= {"word": contrast.mentions.words[row], "log2_ratio": np.log2(rates[0] / rates[1])}
-    for side, (contexts, quotes) in enumerate(evidence.of(found, windows)):
-        letter = "ab"[side]
-        record[f"mentions_{letter}"] = contrast.counts[side, row]
-        record[f"documents_{letter}"] = documents[side]
-        record[f"contexts_{letter}"], record[f"quotes_{letter}"] = contexts, quotes
-    return record
-
-
-def _ranked(table: pd.DataFrame) -> pd.DataFrame:
-    """Discoveries by the lower bound of their effect, and then the other words by p.
-
-    Below 0, that bound would put the commonest words first, for their narrow intervals alone.
-    """
-    doubt = table["p"].where(table["q"] > 0.05, 0.0)
-    ranked = table.assign(doubt=doubt).sort_values(["doubt", "low", "word"], ascending=[True, False, True])
-    return ranked.drop(columns="doubt").reset_index(drop=True)
-
-
-def _finished(table: pd.DataFrame, groups: Groups) -> pd.DataFrame:
-    if groups.testable:
-        table = _ranked(table.assign(q=false_discovery_control(table["p"].to_numpy())))
-    else:
-        table = _ranked(table).assign(low=np.nan, high=np.nan, permutations=0)
-    notes, found = list(groups.notes), (table["q"] <= 0.05).sum()
-    if found > max(len(table) / 2, 10):
+def _ranked(table: pd.DataFrame, contrast: Contrast) -> pd.DataFrame:
+    """By the effect, with discounts for what could be luck and for boilerplate."""
+    cautious = ((table["effect"] + table["low"]) / 2).clip(lower=0)
+    table["score"] = cautious * (1 - table["q"].fillna(0)) * (1 - table["repeated"])
+    table = table.sort_values(["score", "effect", "word"], ascending=[False, False, True], ignore_index=True)
+    if not contrast.groups.testable:
+        table = table.assign(low=np.nan, high=np.nan, permutations=0)
+    notes, names = list(contrast.groups.notes), contrast.groups.names
+    if "meanings" not in table and (table["q"] <= DISCOVERY).sum() > max(len(table) / 2, 10):
         notes.append(
             "Most words differ, as they do when groups write on different subjects or in different styles. "
             "Go by the size of the effect, not by q."
         )
-    table.attrs = {"a": groups.names[0], "b": groups.names[1], "notes": notes}
+    table.attrs = {"a": names[0], "b": names[1]} if len(names) == 2 else {}
+    table.attrs |= {"groups": list(names), "notes": notes}
     return table
+
+
+def _where_alike(contrast: Contrast) -> str:
+    return ", beyond what the controls use up" if contrast.design and contrast.design.described else ""

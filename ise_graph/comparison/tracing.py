@@ -1,83 +1,116 @@
-"""One word over ordered groups, such as decades."""
+"""Words over ordered groups, such as decades: each against a baseline, or the gap between two groups in each."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
+from ise_graph.comparison.contexts import Term
+from ise_graph.comparison.contrast import Contrast, Study
 from ise_graph.comparison.evidence import Evidence
-from ise_graph.comparison.mentions import Contrast, Mentions
+from ise_graph.comparison.measures import Measured, measure, shares
+from ise_graph.comparison.ranking import corrected, meaning_names, record_of
 from ise_graph.identities.groups import FEWEST_UNITS, Choice, Grouping, Groups
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, listing
 
 PREVIOUS = "previous"
-_SHUFFLES = 4999
+SHUFFLES = 4999
 _MOST_GROUPS = 100
 _BASELINE_MENTIONS = 100
 _THIN_UNITS = 6
-_COLUMNS = [
-    *("group", "against", "effect", "null_low", "null_high", "p", "q"),
-    *("mentions", "documents", "per_million", "contexts", "quotes"),
-]
+_TEST_COLUMNS = ["effect", "null_low", "null_high", "p", "q"]
+_COLUMNS = ["group", "against", *_TEST_COLUMNS, "mentions", "documents", "per_million", "contexts", "quotes"]
 
 
 def trace_word(
-    mentions: Mentions,
-    grouping: Grouping,
-    word: str,
-    *,
-    against: Choice | None = None,
-    remove_shift: bool = True,
-    seed: int = 1,
+    study: Study, grouping: Grouping, term: Term, *, against: Choice | None = None
 ) -> pd.DataFrame:
     """A row a group, each compared with ``against``: a group, "previous", or by default the earliest.
 
     Groups with too few documents of the word are listed without a test, and are nobody's baseline.
     """
-    row, names = mentions.row(word), grouping.ordered
-    if len(names) > _MOST_GROUPS:
-        raise InputError(
-            f"{len(names):,} groups are too many to trace. Merge them: --step 10 turns years into decades."
-        )
-    records, units, notes, random = {}, {}, list[str](), np.random.default_rng(seed)
+    names, records, units, notes, thin = periods_of(grouping), {}, {}, list[str](), []
     with progress.task("Tracing", total=2 * len(names)) as task:
         for name in names:
-            records[name], units[name] = _describe(Contrast(mentions, grouping.split(name)), row)
+            records[name], units[name] = _describe(Contrast(study.contexts, grouping.split(name)), term)
             task.advance()
         counts = {name: record["mentions"] for name, record in records.items()}
         for name, baseline in _baselines(grouping, units, counts, against).items():
-            groups = grouping.split(name, baseline)
-            records[name] |= _test(Contrast(mentions, groups, remove_shift), groups, row, random)
-            notes += groups.notes
+            contrast = study.contrast(grouping.split(name, baseline))
+            if measured := measure(contrast, contrast.find(term)):
+                records[name] |= {
+                    "against": contrast.groups.names[1],
+                    **_test(contrast, measured, study.seed),
+                }
+                thin += [name] * (contrast.groups.testable and min(measured.difference.sizes) < _THIN_UNITS)
+            notes += contrast.groups.notes
             task.advance()
-    table = pd.DataFrame([{"group": name, **record} for name, record in records.items()], columns=_COLUMNS)
+    table = _frame([{"group": name, **record} for name, record in records.items()], _COLUMNS)
     if table["effect"].isna().all():
         raise InputError(
-            f"No two groups both have {mentions.words[row]!r} in {FEWEST_UNITS} {grouping.unit}, so there is "
+            f"No two groups both have {term.name!r} in {FEWEST_UNITS} {grouping.unit}, so there is "
             "nothing to test. Make the groups larger with --step, or choose another baseline with --against."
         )
-    tested = table["p"].notna()
-    table.loc[tested, "q"] = false_discovery_control(table.loc[tested, "p"].to_numpy())
-    if thin := [name for name in table.loc[tested, "group"] if records[name]["units"] < _THIN_UNITS]:
+    if thin:
         notes.append(
             f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {grouping.unit}. "
             "Even a large change can stay inside such a band. A larger --step or a wider --against helps."
         )
-    table.attrs = {"word": mentions.words[row], "notes": list(dict.fromkeys(notes))}
+    table = corrected(table)
+    table.attrs = {"word": term.name, "notes": list(dict.fromkeys(notes)), "ordered": grouping.numeric}
     return table
+
+
+def trace_gap(study: Study, groups: Groups, periods: Grouping, terms: Sequence[Term]) -> pd.DataFrame:
+    """A row for each term in each period: how the groups differ within that period."""
+    names, records = periods_of(periods), list[dict[str, Any]]()
+    with progress.task("Comparing the groups in each period", total=len(names)) as task:
+        for name in names:
+            inside = replace(groups, sides=np.where(periods.members(name), groups.sides, np.int8(-1)))
+            own: list[dict[str, Any]] = [{"word": term.name, "period": name} for term in terms]
+            with suppress(InputError):  # the controls leave nothing to compare in this period
+                contrast = study.contrast(inside)
+                for record, term in zip(own, terms, strict=True):
+                    if measured := measure(contrast, found := contrast.find(term)):
+                        record |= record_of(contrast, Evidence(contrast, 6, 1), found, measured)
+                        record |= _test(contrast, measured, study.seed)
+            records += own
+            task.advance()
+    places = {term.name: place for place, term in enumerate(terms)}
+    records.sort(key=lambda record: places[record["word"]])
+    table = _frame(records, ["word", "period", "effect", "low", "high", *_TEST_COLUMNS[1:]])
+    if table["effect"].isna().all():
+        raise InputError(
+            f"In no period do two groups each have {listing(places, 5)} in {FEWEST_UNITS} documents or clusters. "
+            "Make the periods longer with --step."
+        )
+    table = corrected(table)
+    table.attrs = dict(zip("ab", groups.names, strict=False)) if len(groups.names) == 2 else {}
+    table.attrs |= {"groups": list(groups.names), "notes": [*groups.notes, *periods.notes]}
+    return table
+
+
+def periods_of(grouping: Grouping) -> list[str]:
+    if len(names := grouping.ordered) > _MOST_GROUPS:
+        raise InputError(
+            f"{len(names):,} groups are too many to trace. Merge them: --step 10 turns years into decades."
+        )
+    return names
 
 
 def _earliest(grouping: Grouping, units: dict[str, int], counts: dict[str, int]) -> str:
     """The default baseline. A thin one would widen every band, so numbered groups are pooled."""
-    if not grouping.numeric:
+    spans = grouping.column.scale.spans if grouping.column.scale else {}
+    if not (used := [name for name, count in counts.items() if count and name in spans]):
         return next(name for name in units if units[name] >= max(FEWEST_UNITS, max(units.values()) / 2))
-    used = [name for name, count in counts.items() if count]
     total, held = np.cumsum([[counts[name], units[name]] for name in used], axis=0).T
     enough = min(int(np.searchsorted(total, _BASELINE_MENTIONS)), len(used) // 3 - 1)
-    last = max(enough, int(np.searchsorted(held, FEWEST_UNITS)))
+    last = min(max(enough, int(np.searchsorted(held, FEWEST_UNITS))), len(used) - 1)
     return f"{used[0]}..{used[last]}" if last else used[0]
 
 
@@ -86,7 +119,7 @@ def _baselines(
 ) -> dict[str, Choice]:
     """What each group that can be tested is compared with."""
     names = [name for name, count in units.items() if count >= FEWEST_UNITS]
-    if not names or (against == PREVIOUS and PREVIOUS not in units):
+    if not names or (isinstance(against, str) and against == PREVIOUS and PREVIOUS not in units):
         return {name: before for before, name in pairwise(names)}
     if against is None:
         against = _earliest(grouping, units, counts)
@@ -94,33 +127,26 @@ def _baselines(
     return {name: against for name in names if name not in inside}
 
 
-def _describe(contrast: Contrast, row: int) -> tuple[dict[str, Any], int]:
+def _describe(contrast: Contrast, term: Term) -> tuple[dict[str, Any], int]:
     """A word in one group, set against all the others, and how many of the group's units hold it."""
-    found, windows = contrast.of(row)
-    own = found[contrast.sides[found] == 0]
-    contexts, quotes = (
-        Evidence(contrast, contexts=6, quotes=1).of(found, windows)[0] if len(own) else ([], [])
-    )
-    count = contrast.counts[0, row]
-    record = {
-        "mentions": count,
-        "documents": contrast.documents(row)[0],
-        "contexts": contexts,
-        "quotes": quotes,
-    }
-    return record | {"per_million": 1e6 * count / max(contrast.tokens[0], 1)}, len(
-        np.unique(contrast.units[own])
-    )
+    found = contrast.find(term)
+    own = found.positions[found.sides == 0]
+    record: dict[str, Any] = {"mentions": len(own), "documents": contrast.documents(found)[0]}
+    record["per_million"] = 1e6 * len(own) / max(contrast.tokens[0], 1)
+    record |= Evidence(contrast, contexts=6, quotes=1).of(found, 0)[0].columns()
+    if term.meanings:
+        record |= meaning_names(term) | {"shares": shares(found, 0)}
+    return record, len(np.unique(contrast.groups.units[own]))
 
 
-def _test(contrast: Contrast, groups: Groups, row: int, random: np.random.Generator) -> dict[str, Any]:
-    sample = contrast.sample(*contrast.of(row))
-    if min(sample.sizes) < FEWEST_UNITS:
-        return {}
-    record = {"against": groups.names[1], "effect": sample.effect[0], "units": min(sample.sizes)}
-    if not groups.testable:
-        return record
-    shuffled = sample.shuffled(_SHUFFLES, random)
-    # The same bias comes off the band as off the effect, so an effect above the band has p <= 0.05.
-    low, high = np.quantile(shuffled, [0.05, 0.95]) - (sample.distance - sample.effect[0])
-    return record | {"null_low": low, "null_high": high, "p": sample.p_value(shuffled)}
+def _test(contrast: Contrast, measured: Measured, seed: int) -> dict[str, Any]:
+    if not contrast.groups.testable:
+        return {"effect": measured.effect[0]}
+    shuffled = measured.difference.shuffled(SHUFFLES, np.random.default_rng(seed))
+    values = measured.effect[0], *measured.band(shuffled), measured.difference.p_value(shuffled)
+    return dict(zip(_TEST_COLUMNS, values, strict=False))
+
+
+def _frame(records: Sequence[dict[str, Any]], first: Sequence[str]) -> pd.DataFrame:
+    columns = dict.fromkeys([*first, *(key for record in records for key in record)])
+    return pd.DataFrame(records, columns=list(columns))

@@ -5,35 +5,35 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
-from ise_graph.comparison.mentions import Mentions
-from ise_graph.comparison.questions import blind_mentions
-from ise_graph.comparison.ranking import compare_word, compare_words
-from ise_graph.comparison.tracing import trace_word
+from ise_graph.comparison import ranking, tracing
+from ise_graph.comparison.contexts import Contexts
+from ise_graph.comparison.contrast import Contrast, Study
+from ise_graph.comparison.terms import find_terms
 from ise_graph.identities.groups import Grouping
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.text.corpus import LabeledCorpus
 
 
-@pytest.fixture(scope="module")
-def blind(generate):
-    corpus = generate(seed=99).corpus
-    labeled = LabeledCorpus(corpus, "category", ["all"], np.zeros(len(corpus.tokens), np.int32))
-    return ise.train(ise.build_network(labeled), preset="paper", vector_size=16, samples=500_000)
+def compare_words(contexts, groups, **options):
+    return ranking.compare_words(Contrast(contexts, groups), **options)
 
 
-@pytest.fixture(scope="module")
-def compare(blind):
-    def run(labeled, cluster=None, **options):
-        groups = Grouping(labeled, cluster=cluster).split("a", "b")
-        return compare_words(Mentions(labeled.corpus, blind), groups, **options)
+def compare_word(contexts, groups, word):
+    return ranking.compare_terms(Contrast(contexts, groups), find_terms(contexts.corpus, [word])[0])
 
-    return run
+
+def trace_word(contexts, grouping, word, **options):
+    return tracing.trace_word(Study(contexts), grouping, find_terms(contexts.corpus, [word])[0][0], **options)
+
+
+def compare(labeled, cluster=None, **options):
+    return ise.compare(labeled, "a", "b", cluster=cluster, **options)
 
 
 @pytest.fixture(scope="module")
 def planted(generate):
     labeled = generate()
-    return labeled, blind_mentions(labeled.corpus)
+    return labeled, Contexts(labeled.corpus)
 
 
 def test_the_word_that_differs_comes_first_with_its_evidence(planted):
@@ -42,10 +42,7 @@ def test_the_word_that_differs_comes_first_with_its_evidence(planted):
     top, texts = table.iloc[0], {document.id: document.text for document in labeled.corpus.documents}
     assert top.word == "bank"
     assert 0 < top.low < top.effect < top.high
-    found = (table.q <= 0.05).sum()
-    assert table.q[:found].max() <= 0.05
-    assert table.low[:found].is_monotonic_decreasing
-    assert table.p[found:].is_monotonic_increasing
+    assert table.score.is_monotonic_decreasing
     assert (table.q >= table.p).all()
     # Among 101 words, this needs a p-value that the first 1,000 shuffles cannot give.
     assert top.q <= 0.01
@@ -87,7 +84,7 @@ def test_the_placebo_loses_the_real_difference(planted):
     [{"a": 60, "b": 60}, {"a": 285, "b": 15}, {"a": 15, "b": 150, "sentences": (100, 6)}],
     ids=["balanced", "95 to 5", "long against short"],
 )
-def test_one_word_in_twenty_is_flagged_when_the_groups_are_alike(generate, compare, design):
+def test_one_word_in_twenty_is_flagged_when_the_groups_are_alike(generate, design):
     tables = [compare(generate(**design, seed=seed, bank=False), min_count=5) for seed in range(6)]
     table = pd.concat(tables)
     assert len(table) > 500
@@ -98,7 +95,7 @@ def test_one_word_in_twenty_is_flagged_when_the_groups_are_alike(generate, compa
     assert abs(table.effect.mean()) < 0.25 * table.effect.std()
 
 
-def test_a_change_in_frequency_alone_is_not_flagged(generate, compare):
+def test_a_change_in_frequency_alone_is_not_flagged(generate):
     labeled, random = generate(150, 150, bank=False), np.random.default_rng(0)
     corpus, thinned = labeled.corpus, [f"plain{number}" for number in range(30)]
     gone = np.isin(corpus.tokens, [corpus.words.index(word) for word in thinned])
@@ -112,7 +109,7 @@ def test_a_change_in_frequency_alone_is_not_flagged(generate, compare):
     assert (table.p <= 0.05).sum() <= 4
 
 
-def test_different_subjects_flag_every_word_unless_the_shift_is_removed(generate, compare):
+def test_different_subjects_flag_every_word_unless_the_shift_is_removed(generate):
     labeled = generate(100, 100, lean=3)
     kept, removed = compare(labeled, remove_shift=False), compare(labeled)
     assert (kept[kept.word.str.startswith("plain")].q <= 0.05).mean() > 0.9
@@ -120,7 +117,7 @@ def test_different_subjects_flag_every_word_unless_the_shift_is_removed(generate
     assert removed.word[0] == "bank"
 
 
-def test_clusters_undo_the_false_discoveries_of_prolific_authors(generate, compare):
+def test_clusters_undo_the_false_discoveries_of_prolific_authors(generate):
     corpora = [generate(120, 120, seed=seed, bank=False, authors=8) for seed in range(4)]
     naive, clustered = (
         pd.concat([compare(labeled, cluster, remove_shift=False) for labeled in corpora])
@@ -130,7 +127,7 @@ def test_clusters_undo_the_false_discoveries_of_prolific_authors(generate, compa
     assert (clustered.p <= 0.05).mean() < 0.1
 
 
-def test_tags_that_share_documents_are_tested_within_them(generate, compare):
+def test_tags_that_share_documents_are_tested_within_them(generate):
     tables = []
     for seed in range(5):
         corpus = generate(seed=seed, bank=False).corpus
@@ -151,15 +148,15 @@ def test_topics_get_effects_and_no_p_values(planted):
     assert compare_word(mentions, by_label, "bank").p[0] < 0.001
 
 
-def test_vectors_that_saw_the_groups_are_refused(planted):
-    labeled, _ = planted
-    with pytest.raises(InputError, match="trained on the groups"):
-        Mentions(labeled.corpus, ise.train(ise.build_network(labeled), vector_size=8, samples=10_000))
+def test_the_vectors_do_not_depend_on_the_groups(planted):
+    labeled, contexts = planted
+    unlabeled = [replace(document, labels=(), metadata={}) for document in labeled.corpus.documents]
+    assert np.array_equal(Contexts(replace(labeled.corpus, documents=unlabeled)).vectors, contexts.vectors)
 
 
 def test_groups_that_share_no_common_word_get_a_way_out(planted):
     labeled, mentions = planted
-    with pytest.raises(InputError, match="Lower --min-count"):
+    with pytest.raises(InputError, match="Lower .*min.count"):
         compare_words(mentions, Grouping(labeled).split("a", "b"), min_count=10_000)
 
 
@@ -174,7 +171,7 @@ def test_a_trace_pools_thin_early_groups_and_names_thin_rows(planted):
 
 def test_a_trace_passes_over_a_baseline_too_thin_to_test(planted):
     labeled, mentions = planted
-    holders = np.unique(mentions.documents[mentions.of(mentions.row("bank"))])
+    holders = np.unique(mentions.documents[mentions.term(mentions.words.index("bank")).positions])
     waves = dict(zip(holders.tolist(), "aabbbbcccc", strict=False))
     documents = [
         replace(d, metadata={"wave": waves.get(row), "blank": None})

@@ -61,7 +61,8 @@ def test_the_p_value_is_that_of_trying_every_deal(seed, a, b, shift):
 def test_the_effect_is_unbiased_and_its_interval_covers_the_truth(a, b):
     random, sides = np.random.default_rng(0), np.repeat([0, 1], [a, b])
     points = random.normal(size=(400, a + b, 16)) + 0.25 * sides[:, None]
-    effect, low, high = np.transpose([sample_of(cells(part, sides)).effect for part in points])
+    effect, _, margin = np.transpose([sample_of(cells(part, sides)).estimate for part in points])
+    low, high = effect - margin, effect + margin
     assert effect.mean() == pytest.approx(16 * 0.25**2, abs=0.1)
     assert ((low <= 1) & (high >= 1)).mean() >= 0.93
 

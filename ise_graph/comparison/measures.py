@@ -1,0 +1,63 @@
+"""The two things that can be compared, contexts and meanings, and the effect that each is reported as."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ise_graph.comparison.contrast import Contrast, Found, Points
+from ise_graph.comparison.design import Floats
+from ise_graph.comparison.inference import Difference
+
+CONTEXT_SCALE = "Effect: 0 is the same contexts, and 1 is about as unlike as those of two unrelated words."
+MEANING_SCALE = "Effect: 0 is the same meanings in the same shares, and 1 is no meaning in common."
+CHANGE = 0.05  # the smallest effect on meanings that counts as a change
+_VAGUENESS = 0.1  # keeps a word whose contexts could be any word's from dividing by almost nothing
+
+
+class Measured(NamedTuple):
+    """``scale`` turns the test's distances into effects. ``farthest`` is the group most unlike the others."""
+
+    difference: Difference
+    scale: float
+    farthest: int
+
+    @property
+    def effect(self) -> tuple[float, float, float]:
+        """The effect, and the ends of its 95% interval."""
+        value, _, margin = self.difference.estimate
+        return self.scale * value, self.scale * (value - margin), self.scale * (value + margin)
+
+    def band(self, shuffled: NDArray[np.floating]) -> list[float]:
+        """The middle 90% of the shuffles, placed so that an effect above them has p <= 0.05."""
+        gaps = np.quantile(shuffled, [0.05, 0.95]) - self.difference.distance
+        return [self.effect[0] + self.scale * float(gap) for gap in gaps]
+
+
+def measure(contrast: Contrast, found: Found) -> Measured | None:
+    """None if too few units hold the term."""
+    if found.term.meanings is None:
+        points = contrast.of_contexts(found)
+        return points and _relative(points, _VAGUENESS)
+    numbers, rows = np.unique(found.term.meanings.numbers[found.chosen], return_inverse=True)
+    points = contrast.of_vectors(found, rows, np.eye(len(numbers)))
+    return points and _relative(points, 0)
+
+
+def shares(found: Found, side: int) -> list[float]:
+    """The share of each meaning, in the order of their numbers, among one group's mentions."""
+    assert found.term.meanings
+    own = found.term.meanings.numbers[found.chosen][found.sides == side]
+    return [
+        float((own == number).mean()) if len(own) else np.nan for number in sorted(found.term.meanings.names)
+    ]
+
+
+def _relative(points: Points, least: float) -> Measured:
+    """Distances as a share of the means' squared lengths, which makes them 1 less a cosine."""
+    weights = points.weights / points.weights.sum()
+    pairs: Floats = weights * (1 - weights)  # how much each group weighs among the pairs of groups
+    lengths = 2 * pairs @ (points.means**2).sum(axis=1) / pairs.sum()
+    apart = pairs * ((points.means - weights @ points.means) ** 2).sum(axis=1) / (1 - weights) ** 2
+    noise = max(points.difference.estimate.noise, 0) if least else 0
+    return Measured(points.difference, 1 / (max(lengths - noise, 0) + least), int(apart.argmax()))

@@ -1,0 +1,62 @@
+"""The user's own words: single ones, phrases and sets of forms, and their meanings."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ise_graph.comparison.contexts import Term
+from ise_graph.induction.lexicon import Lexicon
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, NotFoundError, listing
+from ise_graph.text.corpus import Corpus
+from ise_graph.text.mentions import find_mentions, typed_forms
+
+Wanted = str | Sequence[str]  # a word or a phrase, or several forms that count as one
+
+
+def entries(words: Iterable[Wanted] | str | None, argument: str) -> list[Wanted]:
+    """An argument that takes one word or many, as a list."""
+    if words is None or isinstance(words, str):
+        return [] if words is None else [words]
+    if not isinstance(words, Iterable) or isinstance(words, bytes):
+        raise InputError(f"{argument} takes a list of words, such as ['light', 'bright'], not {words!r:.60}.")
+    return [typed_forms(entry) for entry in words]
+
+
+def find_terms(corpus: Corpus, wanted: Sequence[Wanted]) -> tuple[list[Term], list[str]]:
+    """Each term once, and a note on those that the corpus lacks. It is an error if it lacks them all."""
+    terms, absent = dict[str, Term](), []
+    for forms in wanted:
+        try:
+            mentions = find_mentions(corpus, forms)
+        except NotFoundError as error:
+            absent.append(error)
+        else:
+            terms[mentions.word] = Term(mentions.word, mentions.positions, mentions.widths)
+    if absent and not terms:
+        raise absent[0]
+    told = " ".join(map(str, absent[:5]))
+    return list(terms.values()), [f"{len(absent):,} of the words were left out. {told}"] if absent else []
+
+
+def excluded_words(corpus: Corpus, exclude: Iterable[Wanted] | str | None) -> set[str]:
+    """As the vocabulary spells them."""
+    return {
+        corpus.tokenizer.normalize(form)
+        for entry in entries(exclude, "exclude")
+        for form in typed_forms(entry)
+    }
+
+
+def with_meanings(corpus: Corpus, terms: Sequence[Term], lexicon: Lexicon) -> list[Term]:
+    """The terms with their meanings. These are found in the lexicon's corpus, of which ``corpus`` is a part."""
+    ids = {document.id for document in corpus.documents}
+    kept = np.array([document.id in ids for document in lexicon.corpus.documents])
+    if kept.sum() != len(corpus):
+        raise InputError(f"These meanings are of another corpus, which lacks some of {listing(ids, 3)}.")
+    mentions, done = [find_mentions(lexicon.corpus, term.name.split(", ")) for term in terms], []
+    with progress.task("Finding meanings", total=len(terms)) as task:
+        for term, found in zip(terms, lexicon.many(mentions), strict=True):
+            done.append(term._replace(meanings=found.select(kept[found.mentions.rows])))
+            task.advance()
+    return done
