@@ -12,6 +12,7 @@ from ise_graph.comparison import compare, trace
 from ise_graph.graph import (
     analytics,
     changing,
+    comparing,
     exploring,
     meaning_storing,
     meaning_vectors,
@@ -36,6 +37,8 @@ from ise_graph.text.settings import Settings
 
 if TYPE_CHECKING:
     import networkx as nx
+
+Term = str | Sequence[str]  # a word, a phrase or a set of forms
 
 
 class Graph:
@@ -357,66 +360,83 @@ class Graph:
 
     def compare(
         self,
-        a: Choice,
+        a: Choice | None = None,
         b: Choice | None = None,
-        *,
-        word: str | None = None,
+        *more: Choice,
+        word: Term | None = None,
+        words: Iterable[Term] | str | None = None,
+        exclude: Iterable[str] | str | None = None,
         by: str | None = None,
         cluster: str | None = None,
-        placebo: bool = False,
+        control: str | Sequence[str] | None = None,
+        where: Where | None = None,
+        over: str | None = None,
+        step: Step | None = None,
+        meanings: bool = False,
+        encoder: str | None = None,
+        threshold: float | None = None,
         remove_shift: bool = True,
+        placebo: bool = False,
         min_count: int = 10,
         seed: int = 1,
     ) -> pd.DataFrame:
-        """Rank the words that two groups use differently, or examine one ``word``.
-
-        A group is an identity, or a value of the column ``by``; a list of them; or a range such as
-        "1900..1949". Without ``b``, it is all other documents. ``cluster`` names a column whose
-        documents are not independent, such as an author's. ``placebo`` shuffles the groups first.
-        A word is tested if each group mentions it about ``min_count`` times.
-        ``attrs["notes"]`` holds caveats.
-        """
-        return compare(
-            self.labeled(),
+        """As ``ise.compare``, with the corpus's window and its stored meanings."""
+        return comparing.ask(
+            self._stored,
+            compare,
             a,
             b,
+            *more,
             word=word,
+            words=words,
+            exclude=exclude,
             by=by,
             cluster=cluster,
-            placebo=placebo,
+            control=control,
+            where=where,
+            over=over,
+            step=step,
+            meanings=meanings,
+            encoder=encoder,
+            threshold=threshold,
             remove_shift=remove_shift,
+            placebo=placebo,
             min_count=min_count,
             seed=seed,
-            window=self.settings.window,
         )
 
     def trace(
         self,
-        word: str,
+        word: Term,
         *,
         by: str | None = None,
-        step: float | None = None,
+        step: Step | None = None,
         against: Choice | None = None,
         cluster: str | None = None,
+        control: str | Sequence[str] | None = None,
+        where: Where | None = None,
+        meanings: bool = False,
+        encoder: str | None = None,
+        threshold: float | None = None,
         remove_shift: bool = True,
         seed: int = 1,
     ) -> pd.DataFrame:
-        """Follow a word over ordered groups, beside the band of effects that chance would give.
-
-        The groups are the identities or the values of the column ``by``, which ``step`` rounds down:
-        10 turns years into decades. Each is compared with ``against``: a group, "previous", or by
-        default the earliest groups, pooled if they are numbers and mention the word too seldom.
-        """
-        return trace(
-            self.labeled(),
+        """As ``ise.trace``, with the corpus's window and its stored meanings."""
+        return comparing.ask(
+            self._stored,
+            trace,
             word,
             by=by,
             step=step,
             against=against,
             cluster=cluster,
+            control=control,
+            where=where,
+            meanings=meanings,
+            encoder=encoder,
+            threshold=threshold,
             remove_shift=remove_shift,
             seed=seed,
-            window=self.settings.window,
         )
 
     def to_networkx(
