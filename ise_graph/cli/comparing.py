@@ -34,7 +34,8 @@ _PAPER_COLUMNS = {
 @click.option(
     "--word",
     multiple=True,
-    help="A word, a 'quoted phrase' or forms such as tax,taxes. May be repeated. Without groups, trace it over them all.",
+    help="A word, a 'quoted phrase' or forms such as tax,taxes. May be repeated. Without groups, trace it "
+    "over them all.",
 )
 @click.option("--words", metavar="FILE", help="A file with one such entry a line. q is over these words.")
 @click.option("--exclude", metavar="WORD", multiple=True, help="Leave a word untested. May be repeated.")
@@ -54,7 +55,8 @@ _PAPER_COLUMNS = {
 @click.option("--over", metavar="COLUMN", help="Compare the groups within each period of this column.")
 @click.option(
     "--step",
-    help="Round a trace's or --over's column down: 10 turns years into decades. Or month, quarter, week, day.",
+    help="Round a trace's or --over's column down: 10 turns years into decades. Or month, quarter, week, "
+    "day.",
 )
 @click.option(
     "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: the earliest groups."
@@ -112,6 +114,11 @@ def compare(name: str, groups: tuple[str, ...], as_json: bool, **given: Any) -> 
         excluded = [form for word in given["exclude"] for form in forms_of(word)]
         table = graph.compare(*groups, words=list(map(forms_of, words)) or None, exclude=excluded, **options)
     _write(table, given)
+    if given["plot"] and tracing and given["meanings"]:
+        shown = {key: options[key] for key in ("by", "step", "cluster", "where")}
+        _plot(graph.meanings(forms_of(words[0]), **shown, **given_recipe(given)), given)
+    elif given["plot"]:
+        _plot(table, given)
     prefix = "Placebo, with shuffled groups: " if given["placebo"] else ""
     if as_json:
         print_json(table)
@@ -146,6 +153,8 @@ def _check(groups: tuple[str, ...], words: list[str], tracing: bool, given: dict
         raise InputError("A trace follows one word. Join its forms with commas, or name groups to compare.")
     if tracing and given["placebo"]:
         raise InputError("A trace always shows what chance gives, as its band. Leave out --placebo.")
+    if given["plot"] and given["over"] and len(words) > 1:
+        raise InputError("A figure of the gap over time shows one word. Give one --word with --plot.")
     for path in given["output"]:
         check_table(path, given["replace"])
     if given["plot"]:
@@ -168,8 +177,13 @@ def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
             )
             part = part[[c for c in part if c in _PAPER_COLUMNS]].assign(**{c: part[c].str[:3] for c in near})
         write_table(part, path, given["replace"])
-    if given["plot"]:
-        from ise_graph.report import plot_comparison, plot_trace, save_figure
 
-        figure = plot_comparison(table, topn=given["topn"]) if "score" in table else plot_trace(table)
-        save_figure(figure, given["plot"], replace=given["replace"])
+
+def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:
+    from ise_graph.report import plot_comparison, plot_meanings, plot_trace, save_figure
+
+    if "score" in table:
+        figure = plot_comparison(table, topn=given["topn"])
+    else:
+        figure = plot_meanings(table) if "meaning" in table else plot_trace(table)
+    save_figure(figure, given["plot"], replace=given["replace"])

@@ -74,7 +74,7 @@ class Contrast:
         return [int(np.count_nonzero(part[1:] != part[:-1])) + (len(part) > 0) for part in parts]
 
     def of_contexts(self, found: Found) -> Points | None:
-        """Each mention is the words around it. A passage that is repeated weighs as much as one that is not."""
+        """Each mention is the words around it. A repeated passage weighs as much as a single one."""
         found = found.select(found.windows.min(axis=1, initial=self.contexts.blank) < self.contexts.blank)
         weights = self.contexts.weights[found.positions]
         return self._points(found, self.contexts.decay, weights, self.contexts.vectors, self.remove_shift)

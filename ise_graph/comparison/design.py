@@ -123,7 +123,8 @@ def _design(columns: Sequence[Column], values: Sequence[Floats], used: NDArray[n
         elif _is_number(column) and len(levels) > _DEGREES_OF_FREEDOM + 1:
             parts.append(_spline(own[used], levels))
             described.append(
-                f"a smooth trend in {column.name} (a cubic spline with {_DEGREES_OF_FREEDOM} degrees of freedom)"
+                f"a smooth trend in {column.name} (a cubic spline with {_DEGREES_OF_FREEDOM} degrees of "
+                f"freedom)"
             )
         else:
             categories.append(codes)
@@ -131,7 +132,8 @@ def _design(columns: Sequence[Column], values: Sequence[Floats], used: NDArray[n
     largest, *others = sorted(categories, key=lambda codes: -codes.max(initial=0))
     if sum(codes.max(initial=0) for codes in others) > _MOST_COLUMNS:
         raise InputError(
-            f"Only one controlled column may have over {_MOST_COLUMNS} values. Drop one, or make it a --cluster."
+            f"Only one controlled column may have over {_MOST_COLUMNS} values. Drop one, or make it a "
+            f"--cluster."
         )
     parts += [codes[:, None] == np.arange(1, codes.max(initial=0) + 1) for codes in others]
     design = Design(
@@ -158,8 +160,10 @@ def _overlap(
     left = (rest**2).sum() / max(members.var(axis=0).sum() * len(members), _NOTHING)
     if left < _NOTHING or any(_apart(trend[owners], sides) for trend in trends):
         raise InputError(
-            f"Controlling for {listing(names)} leaves nothing to compare: it tells {listing(groups.names, 5)} "
-            "apart by itself, so no documents that are alike in it lie in different groups. Drop the control. "
+            f"Controlling for {listing(names)} leaves nothing to compare: it tells "
+            f"{listing(groups.names, 5)} "
+            "apart by itself, so no documents that are alike in it lie in different groups. Drop the "
+            "control. "
             "If the column names authors or speakers, use it as --cluster."
         )
     if left >= _LITTLE:

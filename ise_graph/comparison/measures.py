@@ -59,5 +59,6 @@ def _relative(points: Points, least: float) -> Measured:
     pairs: Floats = weights * (1 - weights)  # how much each group weighs among the pairs of groups
     lengths = 2 * pairs @ (points.means**2).sum(axis=1) / pairs.sum()
     apart = pairs * ((points.means - weights @ points.means) ** 2).sum(axis=1) / (1 - weights) ** 2
-    noise = max(points.difference.estimate.noise, 0) if least else 0
-    return Measured(points.difference, 1 / (max(lengths - noise, 0) + least), int(apart.argmax()))
+    # Means that chance put close together are short too, which must not magnify a negative effect.
+    lengths += max(-points.difference.estimate.value, 0)
+    return Measured(points.difference, 1 / (lengths + least), int(apart.argmax()))

@@ -44,18 +44,26 @@ def method_paragraph(
     if term and term.meanings:
         recipe = term.meanings.recipe
         parts.append(
-            f"A word's mentions were clustered into meanings without regard to the groups (encoder {recipe.encoder}, "
-            f"threshold {recipe.threshold:g}, seed {recipe.seed}). The effect is a cosine distance between the groups' "
-            f"meanings, corrected for sampling noise. A word counts as changed if q <= 0.05 and its effect is above {CHANGE:g}."
+            f"A word's mentions were clustered into meanings without regard to the groups (encoder "
+            f"{recipe.encoder}, "
+            f"threshold {recipe.threshold:g}, seed {recipe.seed}). The effect is a cosine distance "
+            f"between the groups' "
+            f"meanings, corrected for sampling noise. A word counts as changed if q <= 0.05 and its "
+            f"effect is above {CHANGE:g}."
         )
     else:
         cited += ["contexts", "vectors"]
         parts.append(
-            f"As in embedding regression (Rodriguez et al. 2023), a group's use of a word is the mean vector of the {2 * window} "
-            f"tokens on each side of its mentions, weighted by 1 / distance; a run of {REPEATED_TOKENS} tokens that occurs n times "
-            f"weighs 1 / n. The vectors ({VECTOR_SIZE} dimensions) factorize positive pointwise mutual information (Levy and "
-            f"Goldberg 2014) in a window of {window}, without regard to the groups. The effect is a cosine distance between the groups' "
-            "means, corrected for sampling noise. It measures a difference in contexts, which need not be one in meaning. "
+            f"As in embedding regression (Rodriguez et al. 2023), a group's use of a word is the mean "
+            f"vector of the {2 * window} "
+            f"tokens on each side of its mentions, weighted by 1 / distance; a run of {REPEATED_TOKENS} "
+            f"tokens that occurs n times "
+            f"weighs 1 / n. The vectors ({VECTOR_SIZE} dimensions) factorize positive pointwise mutual "
+            f"information (Levy and "
+            f"Goldberg 2014) in a window of {window}, without regard to the groups. The effect is a "
+            f"cosine distance between the groups' "
+            "means, corrected for sampling noise. It measures a difference in contexts, which need not be "
+            "one in meaning. "
             f"The difference that all words share was {'discounted' if study.remove_shift else 'kept'}."
         )
     if design and design.described:
@@ -70,7 +78,8 @@ def method_paragraph(
             else f"permuting {unit} between the groups"
         )
         parts.append(
-            f"P-values come from {test}, {shuffles} times, and q-values control the false discovery rate over "
+            f"P-values come from {test}, {shuffles} times, and q-values control the false discovery rate "
+            f"over "
             f"{max(family, table['p'].count()):,} tests (Benjamini and Hochberg 1995)."
         )
     if cited:

@@ -105,17 +105,18 @@ def compare_pairs(
     min_count: int = 10,
     window: int | None = None,
     seed: int = 1,
-) -> list[pd.DataFrame | None]:
-    """What `compare` gives for each pair of groups, or None if it would refuse, with the vectors made once."""
+) -> list[pd.DataFrame]:
+    """What `compare` gives for each pair. A pair after the first that cannot be tested is left out."""
     _check("compare_pairs", labeled, seed)
     grouping, study = Grouping(labeled, by, cluster), _study(labeled, [], True, window, seed)
-    tables: list[pd.DataFrame | None] = []
+    tables: list[pd.DataFrame] = []
     for pair in pairs:
         try:
             groups = require_enough_units(grouping.split(*pair), grouping.unit)
             table = compare_words(study.contrast(groups), min_count=min_count, seed=seed)
         except InputError:
-            tables.append(None)
+            if not tables:
+                raise
         else:
             question = f"the use of words between {listing(groups.names)} ({grouping.column.name})"
             tables.append(_finished(table, study, None, [], grouping, question, None, []))
@@ -207,7 +208,8 @@ def _titled(terms: Sequence[Term]) -> str:
 
 def _screening_note(family: int) -> str:
     return (
-        f"Meanings were found for the {SCREENED} words whose contexts differ most. As the same data chose them, "
+        f"Meanings were found for the {SCREENED} words whose contexts differ most. As the same data chose "
+        f"them, "
         f"q is corrected for all {family:,} words. Name other words with --word or --words."
     )
 
@@ -226,7 +228,8 @@ def _finished(
     notes += table.attrs["notes"]
     if odd := ((table["effect"] < 0) & (table["p"] <= DISCOVERY)).sum():
         notes.append(
-            f"Some effects are below 0 although p <= 0.05 ({odd:,}). Read them as about 0: an effect has its noise "
+            f"Some effects are below 0 although p <= 0.05 ({odd:,}). Read them as about 0: an effect has "
+            f"its noise "
             "subtracted, which is overestimated when a few documents or clusters hold most of the mentions."
         )
     counts = (

@@ -51,7 +51,8 @@ def compare_words(
     if table.empty:
         raise InputError(
             f"No word has about {min_count} mentions, in {fewest} documents or clusters, in two of "
-            f"{listing(contrast.groups.names, 5)}{_where_alike(contrast)}. Lower --min-count, or compare larger groups."
+            f"{listing(contrast.groups.names, 5)}{_where_alike(contrast)}. Lower --min-count, or compare "
+            f"larger groups."
         )
     return table
 
@@ -64,7 +65,8 @@ def compare_terms(
     tested = set() if table.empty else set(table["word"])
     if thin := [term.name for term in terms if term.name not in tested]:
         problem = (
-            f"A comparison needs a word, with others around it, in {FEWEST_UNITS} documents or clusters on each "
+            f"A comparison needs a word, with others around it, in {FEWEST_UNITS} documents or clusters "
+            f"on each "
             f"side{_where_alike(contrast)}"
         )
         if tested:
@@ -117,7 +119,7 @@ def meaning_names(term: Term) -> dict[str, list[Any]]:
 
 
 def corrected(table: pd.DataFrame, family: int = 0) -> pd.DataFrame:
-    """With q over the tested rows, and ``changed`` if meanings were compared. Untested words count as p = 1."""
+    """With q, and ``changed`` if meanings were compared. The rest of the ``family`` counts as p = 1."""
     p = table["p"].dropna().astype(float)
     q = (
         false_discovery_control(np.pad(p.to_numpy(), (0, max(family - len(p), 0)), constant_values=1))

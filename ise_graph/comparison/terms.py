@@ -49,7 +49,7 @@ def excluded_words(corpus: Corpus, exclude: Iterable[Wanted] | str | None) -> se
 
 
 def with_meanings(corpus: Corpus, terms: Sequence[Term], lexicon: Lexicon) -> list[Term]:
-    """The terms with their meanings. These are found in the lexicon's corpus, of which ``corpus`` is a part."""
+    """The terms with their meanings, found in the lexicon's corpus, of which ``corpus`` is a part."""
     ids = {document.id for document in corpus.documents}
     kept = np.array([document.id in ids for document in lexicon.corpus.documents])
     if kept.sum() != len(corpus):

@@ -1,4 +1,4 @@
-"""Words over ordered groups, such as decades: each against a baseline, or the gap between two groups in each."""
+"""Words over periods: each period against a baseline, or the gap between groups within each."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -86,7 +86,8 @@ def trace_gap(study: Study, groups: Groups, periods: Grouping, terms: Sequence[T
     table = _frame(records, ["word", "period", "effect", "low", "high", *_TEST_COLUMNS[1:]])
     if table["effect"].isna().all():
         raise InputError(
-            f"In no period do two groups each have {listing(places, 5)} in {FEWEST_UNITS} documents or clusters. "
+            f"In no period do two groups each have {listing(places, 5)} in {FEWEST_UNITS} documents or "
+            f"clusters. "
             "Make the periods longer with --step."
         )
     table = corrected(table)

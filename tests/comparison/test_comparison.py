@@ -156,7 +156,7 @@ def test_the_vectors_do_not_depend_on_the_groups(planted):
 
 def test_groups_that_share_no_common_word_get_a_way_out(planted):
     labeled, mentions = planted
-    with pytest.raises(InputError, match="Lower .*min.count"):
+    with pytest.raises(InputError, match=r"Lower .*min.count"):
         compare_words(mentions, Grouping(labeled).split("a", "b"), min_count=10_000)
 
 
