@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ise_graph.analysis.shares import share_table
 from ise_graph.identities import UNLABELED
@@ -15,14 +16,14 @@ from ise_graph.model.embedding import Embedding
 from ise_graph.report.divisions import Division
 from ise_graph.report.layout import meaning_color
 from ise_graph.report.promising import Candidate, distances, shortlist
-from ise_graph.report.quotes import Quote, best_quotes, quote_at
+from ise_graph.report.quotes import Quote, quote_at
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions, find_mentions
 
-SHORTLISTED = 150
-MOST_FOUND, MOST_MENTIONS = 30, 6_000  # for the words whose meanings are not stored
+SHORTLISTED = 100
+MOST_FOUND, MOST_MENTIONS = 20, 3_000  # for the words whose meanings are not stored
 MOST_STORED = 200
 
 _MOST_GROUPS = 30
@@ -32,6 +33,7 @@ _EASY_MEANINGS = 3
 
 
 def gather_answers(
+    shelved: Lexicon,
     lexicon: Lexicon,
     divisions: Sequence[Division],
     embedding: Embedding,
@@ -39,20 +41,24 @@ def gather_answers(
     quotes: bool,
     seed: int,
 ) -> dict[str, Any]:
-    """The answers for ``words``, the stored words and some promising ones, the most striking first."""
+    """The answers for ``words``, the stored words and some promising ones, the most striking first.
+
+    ``shelved`` has the stored meanings, whatever their encoder, and ``lexicon`` finds the others.
+    """
     # A column that the user named comes before the identities, and periods only if there is nothing else.
     divided = (d for d in sorted(divisions, key=lambda d: (d.time, d.by is None)) if len(d.names) > 1)
     main = next(divided, None)
     candidates = shortlist(main, embedding, SHORTLISTED, seed) if main else []
-    stored = dict.fromkeys(lexicon.stored_words)
+    stored = dict.fromkeys(shelved.stored_words)
     promising = [candidate.word for candidate in candidates if candidate.word in stored]
     kept = list(dict.fromkeys([*promising, *stored]))[:MOST_STORED]
     sought = _affordable(lexicon, divisions[0], [c for c in candidates if c.word not in stored])
     chosen = list(dict.fromkeys([*words, *sought, *kept]))
 
-    answers = []
+    mentions, answers = list(_mentions(lexicon.corpus, chosen)), []
+    read = shelved.many([each for each in mentions if each.word in stored])
     with progress.task("Finding meanings", total=len(chosen)) as task:
-        for found in lexicon.many(list(_mentions(lexicon.corpus, chosen))):
+        for found in chain(read, lexicon.many([each for each in mentions if each.word not in stored])):
             answers.append(_answer(found, divisions, quotes, seed))
             task.advance()
     answers.sort(key=lambda answer: -answer["striking"])
@@ -67,7 +73,7 @@ def gather_answers(
 
 def _affordable(lexicon: Lexicon, division: Division, candidates: Sequence[Candidate]) -> list[str]:
     """The most promising words that fit the budget. Every mention is read, as `ise meanings` would."""
-    candidates = [candidate for candidate in candidates if candidate.count <= MOST_MENTIONS / 4]
+    candidates = [candidate for candidate in candidates if candidate.count <= MOST_MENTIONS / 3]
     crowded = len(candidates) > MOST_FOUND or sum(c.count for c in candidates) > MOST_MENTIONS
     if crowded and (encoder := lexicon.recipe.encoder).runtime != "corpus":
         candidates = [candidates[at] for at in np.argsort(-distances(division.labeled, candidates, encoder))]
@@ -92,8 +98,7 @@ def _answer(found: WordMeanings, divisions: Sequence[Division], quotes: bool, se
     shuffled = random.permutation(len(found.numbers))
 
     def examples(number: int) -> list[Quote]:
-        others = shuffled[found.numbers[shuffled] == number][:_QUOTES].tolist()
-        return best_quotes(_sentences(found, found.typical[number] or others), _QUOTES)
+        return list(_sentences(found, [mention for mention, _ in found.examples(number, _QUOTES)]))
 
     shown, notes = [], []
     for division in divisions if len(numbers) > 1 else ():
@@ -139,7 +144,9 @@ def _sentences(found: WordMeanings, which: Sequence[int]) -> Iterator[Quote]:
         )
 
 
-def _shares(found: WordMeanings, division: Division, table: pd.DataFrame, order: Any) -> dict[str, Any]:
+def _shares(
+    found: WordMeanings, division: Division, table: pd.DataFrame, order: NDArray[np.int64]
+) -> dict[str, Any]:
     """Behind each share are its first mentions in ``order``, whatever they read like."""
     behind: dict[tuple[str, int], list[int]] = {}
     for at in order.tolist():

@@ -38,7 +38,7 @@ def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = No
     top, rows = table.head(topn), np.arange(min(topn, len(table)))
     groups = [str(table.attrs.get(side, side)) for side in "ab"]
     words = [one_line(word, 20) for word in top["word"]]
-    sides = [top[f"contexts_{side}"].tolist() for side in "ab"]
+    sides = [_words(top, f"_{side}") for side in "ab"]
     texts = [*groups, *words, *(word for side in sides for near in side for word in near), *notes_of(table)]
     with drawing(ax, (9, 1.7 + 0.25 * len(top)), texts) as drawn:
         axes, letters = drawn.axes, int(drawn.inches * (1 - _SIDES[1]) * _LETTERS_PER_INCH)
@@ -68,7 +68,8 @@ def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = No
             if table["q"].notna().any()
             else "These groups cannot be tested, so the effects only describe."
         )
-        shown = f"The first {len(top):,} of {len(table):,} words, with the contexts that mark each group."
+        order = " by score" if "score" in table else ""
+        shown = f"The first {len(top):,} of {len(table):,} words{order}, with each group's {_subject(table)}."
         drawn.caption(shown, tested, table.attrs.get("scale", ""), *notes_of(table))
     return drawn.figure
 
@@ -80,7 +81,7 @@ def plot_trace(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     places, title = np.arange(len(table)), one_line(table.attrs.get("word", ""))
     baselines = table["against"].dropna().unique()
     baseline = one_line(baselines[0]) if len(baselines) == 1 else "the one before"
-    contexts = [list(near[:3]) for near in table.get("contexts", [[]] * len(table))]
+    contexts = [near[:3] for near in _words(table, "")]
     texts = [title, baseline, *map(str, table["group"]), *map("".join, contexts), *notes_of(table)]
     with drawing(ax, (9, 4.8), texts) as drawn:
         axes = drawn.axes
@@ -98,7 +99,7 @@ def plot_trace(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
         drawn.caption(
             f"Each is compared with {baseline}. Gaps were not tested.",
-            "The words above a period are the contexts that mark it." if any(contexts) else "",
+            f"Above a period stand its {_subject(table)}." if any(contexts) else "",
             table.attrs.get("scale", ""),
             *notes_of(table),
         )
@@ -118,6 +119,24 @@ def plot_loss(embedding: Embedding, *, ax: Axes | None = None) -> Figure:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_locator(MaxNLocator(5))
     return drawn.figure
+
+
+def _subject(table: pd.DataFrame) -> str:
+    return "commonest meanings" if "meanings" in table else "marking contexts"
+
+
+def _words(table: pd.DataFrame, side: str) -> list[list[str]]:
+    """For each row, the contexts of a side or, if meanings were compared, those with their shares."""
+    if "meanings" not in table:
+        return [list(near) for near in table.get(f"contexts{side}", [[]] * len(table))]
+    return [
+        [
+            f"{share:.0%} {name}"
+            for share, name in sorted(zip(shares, names, strict=False), reverse=True)
+            if share > 0
+        ]
+        for names, shares in zip(table["meanings"], table[f"shares{side}"], strict=True)
+    ]
 
 
 def _name_periods(axes: Axes, table: pd.DataFrame, contexts: list[list[str]], gap: float) -> None:

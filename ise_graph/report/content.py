@@ -36,7 +36,7 @@ class Sources:
     labeled: LabeledCorpus
     network: Network
     embedding: Embedding
-    lexicon: Lexicon | None
+    lexicons: tuple[Lexicon, Lexicon] | None  # for the stored meanings, and for the others
     divisions: Sequence[Division]
     comparisons: Sequence[pd.DataFrame]
 
@@ -53,8 +53,8 @@ def gather(
     )
     names, tokenizer = embedding.vocabulary, embedding.settings.tokenizer
     meanings: dict[str, Any] = _NO_MEANINGS
-    if sources.lexicon is not None:
-        meanings = gather_answers(sources.lexicon, divisions, embedding, words, quotes, seed)
+    if sources.lexicons:
+        meanings = gather_answers(*sources.lexicons, divisions, embedding, words, quotes, seed)
     examined = [answer["word"] for answer in meanings["words"]]
     identities = names.identities if all(d.by is None or d.time for d in divisions) else ()
     comparisons = [
@@ -70,6 +70,7 @@ def gather(
     return {
         "name": sources.name,
         "about": introduce(labeled, divisions, about),
+        "kind": labeled.kind,
         "language": tokenizer.language,
         "stop_words": sorted(tokenizer.stop_words),
         "sizes": {

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ise_graph.comparison import compare
+from ise_graph.comparison import compare, compare_pairs
 from ise_graph.identities import NON_POLAR
 from ise_graph.identities.groups import Grouping
 from ise_graph.report.charts import DISCOVERY
@@ -25,7 +24,7 @@ FIRST_ROWS, OTHER_ROWS = 1_000, 200  # of the first pair, and of each other one
 MIN_COUNT = 10  # mentions that a word needs in each group, roughly
 _MOST_GROUPS, _MOST_TOKENS = 6, 2_500_000  # the tokens are summed over the pairs
 _SHOWN = [
-    *("word", "effect", "low", "high", "p", "q", "log2_ratio"),
+    *("word", "score", "effect", "low", "high", "p", "q", "log2_ratio"),
     *(f"{column}_{side}" for column in ("mentions", "documents", "contexts", "quotes") for side in "ab"),
 ]
 
@@ -51,13 +50,12 @@ def choose_pairs(labeled: LabeledCorpus, named: Pair | bool, by: str | None) -> 
     return [*first, *(pair for pair in pairs if not first or pair not in (first[0], first[0][::-1]))]
 
 
-def compare_pairs(labeled: LabeledCorpus, pairs: Sequence[Pair], **options: Any) -> list[pd.DataFrame]:
-    """A table a pair. Any but the first is left out if it cannot be tested."""
-    tables = [compare(labeled, *pairs[0], min_count=MIN_COUNT, **options)]
-    for pair in pairs[1:]:
-        with suppress(InputError):
-            tables.append(compare(labeled, *pair, min_count=MIN_COUNT, **options))
-    return tables
+def tested_pairs(labeled: LabeledCorpus, pairs: Sequence[Pair], **options: Any) -> list[pd.DataFrame]:
+    """A table for each pair that can be tested, which the first must be."""
+    first, *others = compare_pairs(labeled, pairs, min_count=MIN_COUNT, **options)
+    if first is None:
+        first = compare(labeled, *pairs[0], min_count=MIN_COUNT, **options)  # raises the reason
+    return [first, *(table for table in others if table is not None)]
 
 
 def pack_pair(
@@ -70,7 +68,7 @@ def pack_pair(
             row[column] = [_quote(quote, row["word"], tokenizer) for quote in row[column] if tokenizer]
     return {
         **{key: table.attrs[key] for key in ("a", "b", "notes")},
-        "scale": table.attrs.get("scale", ""),
+        "scale": table.attrs["scale"],
         "identities": table.attrs["a"] in identities and table.attrs["b"] in identities,
         "tested": len(table),
         "found": int((table["q"] <= DISCOVERY).sum()) if table["q"].notna().any() else None,

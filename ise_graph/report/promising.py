@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import regex
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
@@ -21,7 +22,8 @@ from ise_graph.runtime import progress
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import find_mentions
 
-_READ = 6  # mentions a side, each from another document
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_READ = 5  # mentions a side, each from another document
 _FEWEST_MENTIONS = 10
 _LARGEST_GROUPS = 6  # of one word
 _COMMON = 1e-3  # a context with this share of all tokens counts half
@@ -110,5 +112,5 @@ def _places(network: Network, embedding: Embedding, senses: NDArray[np.int64]) -
 
 
 def _is_word(word: str) -> bool:
-    """Not a number, a variable or an abbreviation of two letters."""
-    return word.isalpha() and (len(word) > 2 or not word.isascii())
+    """Not a number, a name from a program or an abbreviation of two letters."""
+    return bool(_LETTERS.fullmatch(word)) and (len(word) > 2 or not word.isascii())

@@ -7,14 +7,14 @@ from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meanings import lexicon as stored_lexicon
 from ise_graph.induction.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
-from ise_graph.network import build_network
+from ise_graph.network import Network, build_network
 from ise_graph.report.charts import plot_comparison, plot_loss
 from ise_graph.report.content import Sources, gather
 from ise_graph.report.divisions import divide
 from ise_graph.report.figures import check_figure_path, save_figure
 from ise_graph.report.map_plot import plot_map
 from ise_graph.report.page import render
-from ise_graph.report.pairs import choose_pairs, compare_pairs
+from ise_graph.report.pairs import choose_pairs, tested_pairs
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
@@ -65,13 +65,9 @@ def write_report(
     check_target(path, replace)
     if isinstance(graph, Graph):
         labeled, network, embedding = graph.labeled(), graph.export(), embedding or graph.embedding()
-        name, lexicon = name or graph.name, stored_lexicon(stored_of(graph), labeled, encoder=encoder)
+        name, shelved = name or graph.name, stored_lexicon(stored_of(graph), labeled)
     else:
-        labeled, lexicon = graph, Lexicon(graph.corpus, encoder=encoder)
-        kept = ("window", "min_count", "min_edge_weight") if embedding else ()
-        network = build_network(
-            labeled, **{key: getattr(embedding and embedding.settings, key) for key in kept}
-        )
+        labeled, network, shelved = graph, _network(graph, embedding), Lexicon(graph.corpus)
         embedding = embedding or train(network, seed=seed)
     words = [embedding.settings.tokenizer.normalize(word) for word in (typed_forms(words) if words else ())]
     for word in words:
@@ -80,7 +76,7 @@ def write_report(
     try:
         if compare:
             pairs = choose_pairs(labeled, compare, by)
-            tables = compare_pairs(
+            tables = tested_pairs(
                 labeled, pairs, by=by, cluster=cluster, window=network.settings.window, seed=seed
             )
     except InputError as error:
@@ -88,9 +84,8 @@ def write_report(
             raise
         problem["uncompared"] = f"There is no comparison of groups. {error}"
         log.warning(problem["uncompared"])
-    sources = Sources(
-        name or "Report", labeled, network, embedding, lexicon if meanings else None, divisions, tables
-    )
+    lexicons = (shelved, Lexicon(labeled.corpus, encoder=encoder)) if meanings else None
+    sources = Sources(name or "Report", labeled, network, embedding, lexicons, divisions, tables)
     page = render(gather(sources, words, about, quotes, seed) | problem)
     with new_path(path, replace) as file:
         file.write_bytes(page)
@@ -125,3 +120,12 @@ def write_plot(
     else:
         figure = plot_map(graph.embedding(), words=words, seed=seed)
     save_figure(figure, path, replace=replace)
+
+
+def _network(labeled: LabeledCorpus, embedding: Embedding | None) -> Network:
+    if embedding is None:
+        return build_network(labeled)
+    made = embedding.settings
+    return build_network(
+        labeled, window=made.window, min_count=made.min_count, min_edge_weight=made.min_edge_weight
+    )

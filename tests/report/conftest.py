@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,9 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.cli.main import run
-from tests.report.pages import GROUPS, MARKUP, SHARED, SUBJECTS, installed
+from tests.report.pages import GROUPS, MARKUP, SHARED, SUBJECTS
+
+collect_ignore = [] if os.environ.get("ISE_TEST_FIREFOX") else ["test_firefox.py"]
 
 # Chromium must not call home.
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
@@ -51,14 +54,13 @@ def report(graph, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
-    return playwright.chromium.launch(executable_path=installed("ISE_TEST_CHROMIUM", BROWSERS), args=FLAGS)
+def browser():
+    path = os.environ.get("ISE_TEST_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No Chromium: put it on PATH, or set ISE_TEST_CHROMIUM.")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture

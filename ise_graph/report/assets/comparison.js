@@ -1,7 +1,7 @@
 // The words that two groups use in different contexts.
 
 const PAGE_ROWS = 15;
-const SORTS = new Map([["word", 1], ["effect", -1], ["p", 1], ["q", 1], ["frequency", -1]]); // each one's first direction
+const SORTS = new Map([["word", 1], ["score", -1], ["effect", -1], ["p", 1], ["q", 1], ["frequency", -1]]); // each one's first direction
 
 function comparisonView(state) {
   if (!data.comparisons.length) return [heading("Compare groups"), html("p", {}, withCode(data.uncompared))];
@@ -22,14 +22,14 @@ function comparisonView(state) {
       html("b", {}, found === null
         ? `${counted(tested, "word")} compared, without a test. `
         : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
-      "This finds words whose contexts differ, which need not mean that their meanings do."),
-    notes.map((text) => html("p", { class: "warning" }, withCode(text))),
+      "Their contexts differ; their meanings may not."),
+    notes.length > 0 && html("p", { class: "warning" }, withCode(notes.join(" "))),
     html("div", { class: "controls" },
       data.comparisons.length > 1 && html("select", { id: "pair", "aria-label": "The two groups", onchange },
         data.comparisons.map((other) => html("option", { selected: other === pair ? "" : null }, `${other.a} and ${other.b}`))),
       html("input", { id: "filter", type: "search", value: state.filter ?? "", placeholder: "Filter words", "aria-label": "Filter words", autocomplete: "off", oninput })),
     results,
-    note(`${scale} `, found !== null && `Its line is a 95% interval, and its dot is filled if q ≤ ${data.limits.q}. p comes from shuffling the groups, and q allows for the number of words tested. `,
+    note("The score orders the list: it is the effect, less what could be luck or repeated boilerplate. ", `${scale} `, found !== null && `Its line is a 95% interval, and its dot is filled if q ≤ ${data.limits.q}. p comes from shuffling the groups, and q allows for the number of words tested. `,
       "Frequency is a separate matter: it says which group uses the word more often, for its amount of text."),
   ];
 }
@@ -37,10 +37,10 @@ function comparisonView(state) {
 function comparisonTable(pair, state) {
   const typed = spell(state.filter ?? "");
   const rows = pair.rows.filter((row) => row.word.includes(typed));
-  const key = SORTS.has(state.sort) ? state.sort : null;
+  const key = SORTS.has(state.sort) ? state.sort : "score";
   const sign = SORTS.get(key) * ("reversed" in state ? -1 : 1);
   const value = (row) => (key === "frequency" ? row.log2_ratio : row[key]);
-  if (key) rows.sort((x, y) => sign * ((value(x) > value(y)) - (value(x) < value(y))));
+  rows.sort((x, y) => sign * ((value(x) > value(y)) - (value(x) < value(y))));
   const count = Math.max(Number(state.rows) || PAGE_ROWS, rows.findIndex((row) => row.word === state.row) + 1);
 
   const sortable = (name) => {
@@ -54,7 +54,7 @@ function comparisonTable(pair, state) {
       html("p", { class: "warning", id: "untested" }, whyUnlisted(pair, typed)),
     rows.length > 0 && [
       html("table", { id: "words" },
-        html("thead", {}, html("tr", {}, ["word", "effect", "p", "q"].map(sortable), side(pair.a), side(pair.b), sortable("frequency"))),
+        html("thead", {}, html("tr", {}, ["word", "score", "effect", "p", "q"].map(sortable), side(pair.a), side(pair.b), sortable("frequency"))),
         html("tbody", {}, rows.slice(0, count).map((row) => comparisonRow(pair, row, row.word === state.row)))),
       html("p", { class: "note", role: "status" }, `${number(Math.min(count, rows.length))} of ${counted(rows.length, "word")}. `,
         pair.beyond.length > 0 && `This file holds the first ${number(pair.rows.length)} of the ${number(pair.tested)} compared. `,
@@ -70,5 +70,6 @@ function whyUnlisted(pair, word) {
   if (!known.has(word)) return absence(word);
   const mentions = (name) => sensesOf(word).find((sense) => sense.name === name)?.count ?? 0;
   return [wordLink(word), ` was not tested: that takes about ${data.limits.tested} mentions in each group, spread over several texts.`,
-    pair.identities && ` It has ${number(mentions(pair.a))} in ${pair.a} and ${number(mentions(pair.b))} in ${pair.b}.`];
+    // With sentiment, most words have one sense for both groups.
+    pair.identities && data.kind !== "sentiment" && ` It has ${number(mentions(pair.a))} in ${pair.a} and ${number(mentions(pair.b))} in ${pair.b}.`];
 }

@@ -15,8 +15,10 @@ function comparisonRow(pair, row, isCurrent) {
   const onclick = ({ target }) => target.closest("a") && history.replaceState(null, "", address({ ...here(), row: row.word }));
   return html("tr", { class: `${isFound ? "" : "chance"} ${isCurrent ? "current" : ""}`, "data-sought": isCurrent ? "" : null, onclick },
     html("th", { scope: "row" }, wordLink(row.word)),
-    html("td", { class: "figure" }, effectMark(pair, row, isFound), label("effect"),
-      html("span", { class: "effect" }, fixed(row.effect)), row.low !== null && html("small", {}, ` ${fixed(row.low)} to ${fixed(row.high)}`)),
+    html("td", { class: "figure" }, label("score"), fixed(row.score)),
+    html("td", { class: "figure" }, label("effect"),
+      html("span", { class: "effect" }, fixed(row.effect)), row.low !== null && html("small", {}, ` ${fixed(row.low)} to ${fixed(row.high)}`),
+      effectMark(pair, row, isFound)),
     chance("p"), chance("q"), side("a"), side("b"),
     html("td", { class: "frequency" }, times === "1.0" ? "as frequent in both" : [`${times}× as frequent in `, html("bdi", {}, row.log2_ratio < 0 ? pair.b : pair.a)]));
 }
