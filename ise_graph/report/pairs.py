@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.comparison import compare, compare_pairs
 from ise_graph.identities import NON_POLAR
 from ise_graph.identities.groups import Grouping
 from ise_graph.report.charts import DISCOVERY
@@ -48,14 +47,6 @@ def choose_pairs(labeled: LabeledCorpus, named: Pair | bool, by: str | None) -> 
     if not first and not pairs:
         raise InputError("The corpus has fewer than two groups. Name two with --by COLUMN --compare A B.")
     return [*first, *(pair for pair in pairs if not first or pair not in (first[0], first[0][::-1]))]
-
-
-def tested_pairs(labeled: LabeledCorpus, pairs: Sequence[Pair], **options: Any) -> list[pd.DataFrame]:
-    """A table for each pair that can be tested, which the first must be."""
-    first, *others = compare_pairs(labeled, pairs, min_count=MIN_COUNT, **options)
-    if first is None:
-        first = compare(labeled, *pairs[0], min_count=MIN_COUNT, **options)  # raises the reason
-    return [first, *(table for table in others if table is not None)]
 
 
 def pack_pair(

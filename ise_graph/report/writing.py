@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from ise_graph.comparison import compare_pairs
 from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meanings import lexicon as stored_lexicon
 from ise_graph.induction.lexicon import Lexicon
@@ -14,7 +15,7 @@ from ise_graph.report.divisions import divide
 from ise_graph.report.figures import check_figure_path, save_figure
 from ise_graph.report.map_plot import plot_map
 from ise_graph.report.page import render
-from ise_graph.report.pairs import choose_pairs, tested_pairs
+from ise_graph.report.pairs import MIN_COUNT, choose_pairs
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
@@ -76,8 +77,14 @@ def write_report(
     try:
         if compare:
             pairs = choose_pairs(labeled, compare, by)
-            tables = tested_pairs(
-                labeled, pairs, by=by, cluster=cluster, window=network.settings.window, seed=seed
+            tables = compare_pairs(
+                labeled,
+                pairs,
+                by=by,
+                cluster=cluster,
+                min_count=MIN_COUNT,
+                window=network.settings.window,
+                seed=seed,
             )
     except InputError as error:
         if compare is not True or by or cluster:

@@ -20,12 +20,13 @@ VIEWS = [
     "#map&word=bank",
     "#about",
 ]
-LABEL_BOXES = """() => [...document.querySelectorAll("#plane .words text, #plane .heading rect, #plane .mark rect")]
+LABEL_BOXES = """() => [...document.querySelectorAll("#plane :is(.words text, g rect)")]
     .map((node) => node.getBBox()).map(({ x, y, width, height }) => [x, y, x + width, y + height])"""
 # Moves the mouse to each dot's center, and says which word the tooltip names there.
 HOVERED = """() => [...document.querySelectorAll("#plane .dots circle")].map((dot) => {
     const { x, y, width } = dot.getBoundingClientRect();
-    dot.dispatchEvent(new PointerEvent("pointermove", { clientX: x + width / 2, clientY: y + width / 2, bubbles: true }));
+    const center = { clientX: x + width / 2, clientY: y + width / 2, bubbles: true };
+    dot.dispatchEvent(new PointerEvent("pointermove", center));
     return document.querySelector("#tooltip b").textContent;
 })"""
 
