@@ -69,7 +69,7 @@ def load(
     fitting: dict[str, Any] = {"threshold": threshold, "topics": topics, "iterations": iterations}
     identity = implied_identity(identity, **fitting)
     db = connect_on_first_use() if db is None else db
-    corpus, links = read_source(db, source, cypher, reading)
+    corpus, links = read_source(db, source, cypher, identity, reading)
 
     refuse_taken(db, name, replace=replace, resume=resume)
     labeled = recognize(

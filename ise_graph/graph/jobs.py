@@ -43,11 +43,14 @@ def implied_identity(identity: str | None, **options: float | None) -> str | Non
 
 
 def read_source(
-    db: Database, source: Any, cypher: str | None, reading: Mapping[str, Any]
+    db: Database, source: Any, cypher: str | None, identity: str | None, reading: Mapping[str, Any]
 ) -> tuple[Corpus, Links]:
     """The documents, and for a query the nodes that they came from."""
+    if isinstance(source, Corpus) and not reading:
+        return source, {}
+    reading = {"need_labels": identity not in ("topic", "tags"), **reading}
     if cypher is None:
-        return source if isinstance(source, Corpus) and not reading else read(source, **reading), {}
+        return read(source, **reading), {}
     store = store_of(db)
     corpus, links = read_query(store.connection, cypher, read, reading)
     if not len(corpus):

@@ -3,23 +3,26 @@
 They apply only when the database holds nothing else, and no other program is using the server.
 """
 
+import operator
 import os
 import shutil
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
+from ise_graph.runtime import progress
 from ise_graph.runtime.errors import BusyError
-from ise_graph.runtime.progress import log
 from ise_graph.server import LocalServer
 from ise_graph.server.admin import beside, replacing, take_over
 from ise_graph.server.folder import DATABASE
-from ise_graph.store.bulk_import import import_bare
+from ise_graph.store.batches import in_lanes
+from ise_graph.store.bulk_import import import_graph
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import Content
-from ise_graph.store.loading import Load, fill_nodes, new_corpus
+from ise_graph.store.loading import Load, new_corpus
 from ise_graph.store.lock import locked
 from ise_graph.store.nodes import Ids
 from ise_graph.store.records import RETIRED, SLOTS, STAGING, all_corpora, find_corpus
@@ -33,7 +36,7 @@ _FEWEST_TO_DROP = 300_000  # relationships: Bolt deletes fewer in less time than
 _CSV_BYTES = 20  # for each relationship
 _PATIENCE_SECONDS = 30  # for readers to leave, once a replacement is ready
 
-_Imported = tuple[dict[str, Any], dict[str, Ids]]  # what the Corpus node is due, and the node ids
+_Imported = tuple[dict[str, Any], dict[str, Ids], dict[str, Ids]]  # the Corpus node's due, ids, bare rows
 
 
 def load(
@@ -164,20 +167,32 @@ def _replace(
 
 
 def _give_way() -> bool:
-    log.info("The local server is in use, so this load goes through Bolt, which is slower.")
+    progress.log.info("The local server is in use, so this load goes through Bolt, which is slower.")
     return False
 
 
 def _import(server: LocalServer, name: str, job: Load) -> _Imported:
     corpus = {"name": name, **new_corpus(job.content), "created": datetime.now(UTC)}
     first = {key: corpus[key] for key in ("name", "format", "uid", "state", "revision")}
-    ids, edges = import_bare(server, job.content, first, job.estimate.relationships)
-    return {**corpus, "edges": edges}, ids
+    ids, bare, edges = import_graph(server, job.content, first, job.estimate.relationships)
+    return {**corpus, "edges": edges}, ids, bare
 
 
 def _fill(writer: Writer, content: Content, imported: _Imported) -> None:
-    corpus, ids = imported
+    corpus, ids, bare = imported
     writer.update(**corpus)
-    fill_nodes(writer, content, ids)
-    ensure_schema(writer.connection)  # last, as an index is built faster than it is kept up
+
+    def fill(kind: str) -> None:
+        def write(batch: tuple[Ids, list[dict[str, Any]]]) -> None:
+            columns = {"ids": ids[kind][batch[0]], "properties": batch[1]}
+            writer.write_rows("changes/update_nodes", columns, task=task)
+
+        list(in_lanes(write, content.properties(kind, bare[kind])))
+
+    with progress.task("Writing nodes", total=sum(map(len, bare.values()))) as task:
+        for kind in bare.keys() - {"documents"}:
+            fill(kind)
+        # An index is built faster than it is kept up. It is built on one core, so the documents go meanwhile.
+        steps = [partial(ensure_schema, writer.connection), partial(fill, "documents")]
+        list(in_lanes(operator.call, steps))
     writer.update(state="ready")

@@ -1,8 +1,9 @@
-"""Bare nodes and all relationships of a corpus, written by Neo4j's admin importer.
+"""The nodes and relationships of a corpus, written by Neo4j's admin importer.
 
-Only numbers and the corpus's name go through its CSV files. The user's text follows over Bolt.
+Numbers and names go through its CSV files. Documents, with their lists and typed metadata, follow over Bolt.
 """
 
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -23,6 +24,7 @@ from ise_graph.store.content import TARGETS, Content
 from ise_graph.store.nodes import LABELS, Ids
 
 _WEIGHTS = {"HAS_IDENTITY": "weight", "OCCURS_IN": "count", "CO_OCCURS": "weight"}
+_PLAIN = re.compile(r"\w([\w .,:/@#+'-]*\w)?")
 _OPTIONS = (
     "--id-type=actual",  # the files give the node ids, so the importer looks nothing up
     "--bad-tolerance=0",
@@ -31,17 +33,18 @@ _OPTIONS = (
 )
 
 
-def import_bare(
+def import_graph(
     server: LocalServer, content: Content, corpus: Mapping[str, Any], relationships: int
-) -> tuple[dict[str, Ids], int]:
-    """Build a database in the server's staging folder. Returns the node ids by kind, and the context edges.
+) -> tuple[dict[str, Ids], dict[str, Ids], int]:
+    """Build a database in the server's staging folder.
 
+    Returns the node ids and the rows of the nodes that lack properties, by kind, and the context edges.
     ``corpus`` has the first properties of the Corpus node. ``relationships`` is an estimate, for progress.
     """
     home = server.folder.staging
     files = home / "csv"
     files.mkdir()
-    ids = _write_nodes(files, content, corpus)
+    ids, bare = _write_nodes(files, content, corpus)
     edges = _write_relationships(files, content, ids, relationships)
     labels = {**{kind: LABELS[kind] for kind in ids}, "corpus": ("IseCorpus", "Corpus")}
     # The importer takes a path as a regular expression, so these are relative. It finds the folder's
@@ -55,18 +58,43 @@ def import_bare(
     with progress.task("Importing edges"):
         run_tool(server.folder, home, arguments)
     shutil.rmtree(files)
-    return ids, edges
+    return ids, bare, edges
 
 
-def _write_nodes(files: Path, content: Content, corpus: Mapping[str, Any]) -> dict[str, Ids]:
-    ids, first = {}, 0
+def _write_nodes(
+    files: Path, content: Content, corpus: Mapping[str, Any]
+) -> tuple[dict[str, Ids], dict[str, Ids]]:
+    """Returns the node ids, and the rows that the files could not describe, by kind."""
+    ids, bare, first = {}, {}, 0
     for kind, count in content.counts.items():
         ids[kind] = np.arange(first, first + count, dtype=np.int64)
         first += count
-        _write(files / kind, {":ID": ids[kind], "corpus": pa.repeat(corpus["name"], count)})
+        columns, bare[kind] = _properties(content, kind)
+        _write(files / kind, {":ID": ids[kind], "corpus": pa.repeat(corpus["name"], count), **columns})
     typed = {f"{key}:long" if isinstance(value, int) else key: [value] for key, value in corpus.items()}
     _write(files / "corpus", {":ID": [first], **typed})
-    return ids
+    return ids, bare
+
+
+def _properties(content: Content, kind: str) -> tuple[dict[str, Any], Ids]:
+    """Typed columns, and the rows with a name that is left out of them, as the importer might alter it."""
+    count = content.counts[kind]
+    if kind == "documents" or not count:
+        return {}, np.arange(count)
+    columns, odd = {}, np.zeros(count, bool)
+    for key, values in content.columns(kind).items():
+        if not isinstance(values[0], str | list):
+            columns[f"{key}:long"] = values
+            continue
+        listed = isinstance(values[0], list)
+        cells = [_cell(value if listed else [value]) for value in values]
+        columns[f"{key}:string[]" if listed else key] = pa.array(cells, pa.string())
+        odd |= [cell is None for cell in cells]
+    return columns, np.flatnonzero(odd)
+
+
+def _cell(names: list[str]) -> str | None:
+    return ";".join(names) if all(map(_PLAIN.fullmatch, names)) else None
 
 
 def _write_relationships(files: Path, content: Content, ids: Mapping[str, Ids], expected: int) -> int:

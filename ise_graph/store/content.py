@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.network.building import context_blocks, identity_edges, index_senses
 from ise_graph.runtime.errors import InputError
-from ise_graph.store.batches import weighted_slices
+from ise_graph.store.batches import slices, weighted_slices
 from ise_graph.store.documents import document_properties
+from ise_graph.store.nodes import Ids
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.writer import Columns
 from ise_graph.text.corpus import LabeledCorpus
@@ -24,6 +26,7 @@ from ise_graph.text.settings import Settings
 TARGETS = {"SENSE_OF": "words", "HAS_IDENTITY": "identities", "OCCURS_IN": "documents", "CO_OCCURS": "words"}
 
 _LONGEST_KEY = 3000  # bytes: a word, an identity and a corpus's name must fit in one index entry
+_NODES_PER_BATCH = 5_000
 _CHARACTERS_PER_BATCH = 1_000_000
 _CHARACTERS_PER_TOKEN = 20  # what a token costs the server's heap, beside its text
 
@@ -102,12 +105,19 @@ class Content:
             }
         return self._rare
 
-    def documents(self) -> Iterator[tuple[slice, list[dict[str, Any]]]]:
-        """The properties of the documents, a transaction's worth of rows at a time."""
-        corpus = self.labeled.corpus
-        costs = np.array([len(document.text) + 200 for document in corpus.documents])
-        for rows in weighted_slices(costs + _CHARACTERS_PER_TOKEN * corpus.lengths, _CHARACTERS_PER_BATCH):
-            yield rows, [document_properties(self.labeled, row, row) for row in range(rows.start, rows.stop)]
+    def properties(self, kind: str, rows: Ids | None = None) -> Iterator[tuple[Ids, list[dict[str, Any]]]]:
+        """The properties of the nodes at ``rows`` (default: all), a transaction's worth at a time."""
+        rows = np.arange(self.counts[kind]) if rows is None else rows
+        if kind == "documents":
+            corpus = self.labeled.corpus
+            costs = np.array([len(document.text) + 200 for document in corpus.documents])
+            costs += _CHARACTERS_PER_TOKEN * corpus.lengths
+            for part in weighted_slices(costs[rows], _CHARACTERS_PER_BATCH):
+                yield rows[part], [document_properties(self.labeled, row, row) for row in rows[part].tolist()]
+        elif len(rows):
+            table = pd.DataFrame(dict(self.columns(kind)), dtype=object)
+            for part in slices(len(rows), _NODES_PER_BATCH):
+                yield rows[part], table.iloc[rows[part]].to_dict("records")
 
     def edges(self) -> Iterator[EdgeBlock]:
         """All relationships. The context edges are counted a block at a time, as they are asked for."""

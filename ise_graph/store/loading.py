@@ -3,9 +3,11 @@
 import json
 import shlex
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ExistsError
@@ -91,6 +93,7 @@ def new_corpus(content: Content) -> dict[str, Any]:
         "uid": uuid.uuid4().hex[:12],
         "state": "loading",
         "revision": 0,
+        "reader": 2,  # which rules read its files; graph/reading.py keeps the first release's
         "kind": content.settings.kind,
         "settings": json.dumps(content.settings.to_dict()),
         "columns": json.dumps(dict(content.labeled.corpus.columns)),
@@ -99,22 +102,6 @@ def new_corpus(content: Content) -> dict[str, Any]:
         **{kind: content.counts[kind] for kind in ("documents", "words", "senses", "identities")},
         **(compact_properties(content.settings, content.compact) if content.compact else {}),
     }
-
-
-def fill_nodes(writer: Writer, content: Content, ids: Mapping[str, Ids]) -> None:
-    """Give bare nodes their properties. ``ids`` has their node ids, by kind and row."""
-    with progress.task("Writing nodes", total=sum(content.counts.values())) as task:
-        for kind in ("senses", "words", "identities", "rare_words"):
-            columns = {"ids": ids[kind], **content.columns(kind)}
-            writer.write_rows(f"load/{kind}", columns, parallel=True, task=task)
-
-        def write_documents(batch: tuple[slice, list[dict[str, Any]]]) -> None:
-            rows, properties = batch
-            writer.write_rows(
-                "load/documents", {"ids": ids["documents"][rows], "properties": properties}, task=task
-            )
-
-        list(in_lanes(write_documents, content.documents()))
 
 
 def _take_up(writer: Writer, job: Load) -> None:
@@ -128,8 +115,8 @@ def _create(writer: Writer, job: Load) -> None:
     if not content.compact:
         offer_compact(job.estimate)
     writer.write("corpus/create", properties=new_corpus(content))
-    ids = {kind: create_nodes(writer, kind, count) for kind, count in content.counts.items()}
-    fill_nodes(writer, content, ids)
+    with progress.task("Writing nodes", total=sum(content.counts.values())) as task:
+        ids = {kind: _create_nodes(writer, content, kind, task) for kind in content.counts}
     with progress.task("Writing edges", total=job.estimate.relationships) as task:
         for block in content.edges():
             sources, targets = ids["senses"][block.first :], ids[TARGETS[block.type]]
@@ -137,3 +124,8 @@ def _create(writer: Writer, job: Load) -> None:
             edges += block.counted
     link(writer, job.links)
     writer.update(state="ready", edges=edges)
+
+
+def _create_nodes(writer: Writer, content: Content, kind: str, task: progress.Task) -> Ids:
+    batches = in_lanes(lambda batch: create_nodes(writer, kind, batch[1], task), content.properties(kind))
+    return np.array([node for batch in batches for node in batch], np.int64)

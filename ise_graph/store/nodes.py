@@ -4,11 +4,13 @@ Node ids are used within one command and never stored: Neo4j reuses those of del
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ise_graph.runtime.progress import Task
 from ise_graph.store.batches import Halving, in_lanes, slices
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.statements import statement
@@ -27,6 +29,7 @@ LABELS = {
     "runs": ("IseRun", "Run"),
     "chunks": ("IseChunk",),
 }
+EMBEDDED = ("senses", "words", "identities")  # the kinds that training gives vectors
 _NODES_PER_BATCH = 20_000
 
 
@@ -55,9 +58,8 @@ def read_nodes(connection: Connection, corpus: str, kind: str, keys: Sequence[st
     )
 
 
-def create_nodes(writer: Writer, kind: str, count: int) -> Ids:
-    """New nodes that have only their labels and their corpus. cypher/load/<kind> fills them in."""
-    rows = writer.write_rows(
-        "load/nodes", {"rows": np.zeros(count, np.int8)}, size=_NODES_PER_BATCH, labels=list(LABELS[kind])
-    )
-    return np.array([node for row in rows for node in row["ids"]], np.int64)
+def create_nodes(writer: Writer, kind: str, properties: list[dict[str, Any]], task: Task) -> list[int]:
+    """Returns their ids."""
+    columns = {"properties": properties}
+    rows = writer.write_rows("changes/create_nodes", columns, task=task, labels=list(LABELS[kind]))
+    return [node for row in rows for node in row["ids"]]

@@ -14,7 +14,7 @@ from ise_graph.runtime.errors import InputError, NotFoundError, TrainingError
 from ise_graph.store import schema
 from ise_graph.store.connection import Transaction
 from ise_graph.store.dropping import delete_snapshots
-from ise_graph.store.nodes import Ids, node_ids, read_nodes
+from ise_graph.store.nodes import EMBEDDED, Ids, node_ids, read_nodes
 from ise_graph.store.records import CorpusRecord, get_corpus
 from ise_graph.store.runs import new_run, read_runs
 from ise_graph.store.snapshots import read_snapshot, write_snapshot
@@ -27,10 +27,11 @@ _NUMBERS_PER_BATCH = 250_000
 
 @dataclass(frozen=True)
 class _Match:
-    """The nodes of one kind, and for each its row in ``vectors``, or -1."""
+    """The nodes of one kind, and for each its row in ``vectors`` or -1, and whether it gets that vector."""
 
     nodes: Ids
     rows: NDArray[np.int64]
+    filled: NDArray[np.bool_]
     vectors: NDArray[np.float32]
 
 
@@ -59,7 +60,7 @@ def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[], No
         transaction.run("corpus/update", corpus=name, properties={**pointer, "copied_run": None})
 
     writer.transact(switch)
-    finish_switch(writer)
+    finish_switch(writer, copied=record["run"] is None)
     return run
 
 
@@ -89,12 +90,15 @@ def rollback(writer: Writer, before_switch: Callable[[], None]) -> int:
     return run
 
 
-def finish_switch(writer: Writer) -> None:
-    """Do what follows a move of the pointer, unless it has been done."""
+def finish_switch(writer: Writer, copied: bool = False) -> None:
+    """Do what follows a move of the pointer, unless it has been done.
+
+    ``copied`` says that senses, words and identities have their `embedding` already.
+    """
     record = get_corpus(writer.connection, writer.corpus)
     if record["run"] in (None, record["copied_run"]):
         return
-    ids = node_ids(writer.connection, writer.corpus, "senses", "words", "identities", "meanings")
+    ids = node_ids(writer.connection, writer.corpus, "meanings", *(() if copied else EMBEDDED))
     with progress.task("Copying vectors to `embedding`", total=len(ids)) as task:
         writer.write_rows(
             "publish/copy", {"ids": ids}, size=2_500, parallel=True, task=task, slot=record["slot"]
@@ -118,22 +122,27 @@ def _fill_idle_slot(
     writer.update(previous_slot=None)
     # Writing under a live index is several times slower than building a new one.
     schema.drop_vector_indexes(writer.connection, uid, (slot,))
+    # Before the first run, `embedding` has nothing to protect, and is written in the same pass.
+    options = {"slot": slot, "copy": record["run"] is None}
     size = max(1, _NUMBERS_PER_BATCH // embedding.vector_size)
+
+    def write(match: _Match, chosen: NDArray[np.bool_]) -> None:
+        filled, empty = chosen & match.filled, chosen & ~match.filled
+        writer.write_rows("publish/clear", {"ids": match.nodes[empty]}, task=task, **options)
+        columns = {"ids": match.nodes[filled], "vectors": _Rows(match.vectors, match.rows[filled])}
+        writer.write_rows("publish/vectors", columns, size=size, parallel=True, task=task, **options)
+
+    senses = matches["senses"]
+    indexed = senses.filled & (embedding.vocabulary.sense_counts[senses.rows] >= _INDEXED_COUNT)
     with progress.task("Writing vectors", total=sum(len(match.nodes) for match in matches.values())) as task:
-        for kind, match in matches.items():
-            written = match.rows >= 0
-            if kind != "words":  # Neo4j's cosine throws on a zero vector
-                written &= np.count_nonzero(match.vectors, axis=1)[match.rows] > 0
-            writer.write_rows("publish/clear", {"ids": match.nodes[~written]}, task=task, slot=slot)
-            columns = {"ids": match.nodes[written], "vectors": _Rows(match.vectors, match.rows[written])}
-            writer.write_rows("publish/vectors", columns, size=size, parallel=True, task=task, slot=slot)
-            if kind == "senses":
-                indexed = written & (embedding.vocabulary.sense_counts[match.rows] >= _INDEXED_COUNT)
-                columns = {"ids": match.nodes, "indexed": indexed}
-                writer.write_rows(
-                    "publish/label", columns, parallel=True, label=schema.vector_label(uid, slot)
-                )
-                schema.create_vector_index(writer.connection, uid, slot, embedding.vector_size)
+        # The index is built on one core, so its senses go first and the rest is written meanwhile.
+        write(senses, indexed)
+        wrong = indexed != np.isin(senses.nodes, schema.labeled_senses(writer.connection, uid, slot))
+        columns = {"ids": senses.nodes[wrong], "indexed": indexed[wrong]}
+        writer.write_rows("publish/label", columns, parallel=True, label=schema.vector_label(uid, slot))
+        schema.create_vector_index(writer.connection, uid, slot, embedding.vector_size)
+        for match in matches.values():
+            write(match, ~indexed if match is senses else np.ones(len(match.nodes), bool))
     return slot
 
 
@@ -160,8 +169,11 @@ def _match(writer: Writer, embedding: Embedding) -> dict[str, _Match]:
     ):
         nodes = read_nodes(writer.connection, writer.corpus, kind, keys)
         rows = {key: row for row, key in enumerate(known)}
-        found = [rows.get(key, -1) for key in nodes.map(str).itertuples(index=False, name=None)]
-        matches[kind] = _Match(nodes.index.to_numpy(), np.array(found, np.int64), vectors)
+        stored = zip(*(map(str, nodes[key].tolist()) for key in keys), strict=True)
+        found = np.array([rows.get(key, -1) for key in stored], np.int64)
+        # Neo4j's cosine throws on a zero vector.
+        filled = (found >= 0) & (vectors.any(axis=1)[found] | (kind == "words"))
+        matches[kind] = _Match(nodes.index.to_numpy(), found, filled, vectors)
     return matches
 
 

@@ -57,6 +57,12 @@ def vector_label(uid: str, slot: str) -> str:
     return f"Ise_{uid}_{slot}"
 
 
+def labeled_senses(connection: Connection, uid: str, slot: str) -> list[int]:
+    """The node ids of the senses that have a slot's ``vector_label``."""
+    ids: list[int] = connection.execute(_for_slot("publish/labeled", uid, slot), writes=False)[0]["ids"]
+    return ids
+
+
 def _for_slot(name: str, uid: str, slot: str) -> str:
     return statement(name).replace("<uid>", uid).replace("<slot>", slot)
 

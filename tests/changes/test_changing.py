@@ -198,6 +198,19 @@ def test_a_cut_change_keeps_answering_and_the_next_writer_finishes_it(graph, rea
     assert graph.check().empty
 
 
+def test_a_resumed_change_counts_what_it_finishes(graph, read, records, cut):
+    more = read([records[0], {**records[1], "text": "money money"}, {**records[2], "id": "6"}])
+    for call, counts in (
+        (lambda: graph.add(more), {"added": 1, "replaced": 1, "unchanged": 1}),
+        (lambda: graph.remove(["6", "7"]), {"removed": 1, "missing": ["7"]}),
+    ):
+        cut(statement="changes/update_edges")
+        with pytest.raises(KeyboardInterrupt):
+            call()
+        done = call()
+        assert {key: done[key] for key in counts} == counts
+
+
 def test_nodes_that_come_back_have_their_vectors_in_both_runs(graph, read, records):
     graph.publish(train(graph, seed=1))
     graph.publish(train(graph, seed=2))

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
+from ise_graph.runtime.errors import InputError
+from ise_graph.text.presets import get_preset
 
 QUICK = ("--samples", 50_000, "--vector-size", 8)
 
@@ -109,3 +111,30 @@ def test_help_imports_nothing_heavy():
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "Commands:" in output
     assert not {"numba", "sklearn", "neo4j", "pandas", "numpy"} & set(output.split())
+
+
+def test_embed_keeps_a_rate_that_only_another_preset_has_as_its_default(command, db, name, file):
+    def trained_with(*options):
+        command("embed", name, "--samples", 2_000, *options)
+        training = db.graph(name).embedding().training
+        return [training[key] for key in ("preset", "learning_rate", "negative", "vector_size")]
+
+    command("load", file, "--name", name)
+    default = get_preset("default")
+    own = ["paper", default.learning_rate, 3, default.vector_size]
+    assert default.learning_rate != get_preset("paper").learning_rate
+    assert (
+        trained_with("--preset", own[0], "--learning-rate", own[1], "--negative", 3, "--vector-size", own[3])
+        == own
+    )
+    assert trained_with() == own
+    assert trained_with("--negative", 4) == [*own[:2], 4, own[3]]
+    assert trained_with("--preset", "default") == ["default", own[1], default.negative, own[3]]
+
+
+def test_too_many_dimensions_are_refused_before_anything_is_read_or_trained(command, db, name, file):
+    assert "4096" in command("run", "no such file.csv", "--name", name, "--vector-size", 5000, code=2)
+    with pytest.raises(InputError, match="4096"):
+        ise.run(file, name=name, db=db, vector_size=5000)
+    assert command("load", file, "--name", name, "--compact", "--json")["compact"] is True
+    assert "4096" in command("embed", name, "--vector-size", 5000, "--samples", 10**12, code=2)

@@ -19,8 +19,11 @@ wide = pytest.mark.skipif(not os.environ.get("ISE_TEST_ALL_FAULTS"), reason="set
 
 # For each job, the statements after which it is stopped. CI uses the first.
 TRAPS = {
-    "run": ["load/co_occurs", "corpus/create", "load/documents", "publish/vectors", "publish/copy"],
+    "run": ["load/co_occurs", "corpus/create", "changes/create_nodes", "publish/vectors", "publish/copy"],
     "replace": ["load/rename", "load/co_occurs", "drop/relationships", "drop/nodes", "corpus/delete"],
+    "rerun": ["load/rename", "publish/vectors", "load/co_occurs", "runs/create", "drop/nodes"],
+    "compact": ["drop/light_edges", "corpus/update"],
+    "compact-add": ["load/co_occurs", "changes/update_edges", "changes/create_nodes"],
     "add": [
         "changes/update_edges",
         "runs/write_chunks",
@@ -73,6 +76,9 @@ class Job:
         arguments, self._documents = {
             "run": (["run", *load, *training], first),
             "replace": (["load", *load, "--replace"], more),
+            "rerun": (["run", *load, *training, "--replace", "--compact"], more),
+            "compact": (["compact", name], first),
+            "compact-add": (["add", name, file], pd.concat([first[:25], more])),
             "add": (["add", name, file], pd.concat([first[:25], more])),
             "remove": (["remove", name, *first["id"][20:]], first[:20]),
             "train": (["embed", name, *training], first),
@@ -81,7 +87,7 @@ class Job:
         }[kind]
         self.arguments, self._old = list(map(str, arguments)), None
         if kind != "run":
-            graph = db.load(name, recognized(first))
+            graph = db.load(name, recognized(first), compact=kind == "compact-add")
             self._old = ise.train(graph.export(), vector_size=_SIZE, samples=_SAMPLES, workers=1)
             graph.publish(self._old)
 
@@ -147,7 +153,7 @@ class Job:
 
     def assert_finished(self, db):
         left = db.query(
-            "MATCH (n) WHERE coalesce(n.corpus, n.name) IN [$name, '~' + $name] "
+            "MATCH (n) WHERE coalesce(n.corpus, n.name) IN [$name, '~' + $name, '~~' + $name] "
             "RETURN DISTINCT coalesce(n.corpus, n.name) AS name, n:IseLock|IseMarker AS lock",
             name=self.name,
         )
@@ -157,7 +163,7 @@ class Job:
         graph, network = db.graph(self.name), ise.build_network(recognized(self._documents))
         assert graph.export() == network
         assert graph.check().to_dict("records") == []
-        if self.kind in ("run", "publish"):
+        if self.kind in ("run", "rerun", "publish"):
             fresh = ise.train(network, vector_size=_SIZE, samples=self._samples, seed=2)
             assert np.array_equal(graph.embedding().vectors, fresh.vectors)
         elif self.kind == "train":

@@ -9,7 +9,9 @@ from tests.faults.jobs import TRAPS, Job, wide
 from tests.faults.proxy import Proxy
 
 POINTS = [
-    pytest.param(kind, trap, marks=[wide] * (place > 0 or kind not in ("run", "add", "train", "drop")))
+    pytest.param(
+        kind, trap, marks=[wide] * (place > 0 or kind not in ("run", "rerun", "add", "train", "drop"))
+    )
     for kind, traps in TRAPS.items()
     for place, trap in enumerate(traps)
 ]

@@ -157,7 +157,7 @@ def test_a_demo_that_is_killed_while_loading_and_while_publishing_is_finished(
     monkeypatch.setenv("ISE_HOME", str(local_server.home))
     monkeypatch.setenv("ISE_NEO4J_HEAP", "1g")
     address = local_server.start()
-    for trap in ("load/senses", "publish/vectors"):
+    for trap in ("changes/create_nodes", "publish/vectors"):
         with closing(Proxy(address.uri, trap)) as proxy:
             command = [sys.executable, "-m", "ise_graph", "demo", "--uri", proxy.uri]
             with subprocess.Popen(command, env=os.environ | {"NEO4J_PASSWORD": address.password}) as demo:

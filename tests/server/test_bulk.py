@@ -14,11 +14,20 @@ from ise_graph.server import LocalServer, admin, process
 from ise_graph.store import bulk, sizing
 
 NAME = 'a "quoted", back\\slashed\\" näme;'
-TEXTS = ['light lamp, "bright" light bulb', "light bag\nlight weight bag once", "bright bulb lamp weight"]
+TEXTS = [
+    'light lamp, "bright" light bulb',
+    "light bag\nlight weight bag once",
+    "bright bulb lamp weight rare",
+]
 
 
 def labeled(texts=TEXTS):
-    return ise.recognize(ise.read(texts, label=["a,\n'b", 'c"', "a,\n'b"]), "category")
+    """Some names go through the importer's files, and some are too odd for that."""
+    rows = zip(texts, ["a,\n'b", 'c"', "o'k, 1.0"], ["007", "x;y", "null"], strict=True)
+    table = [{"text": text + " naïve 東 1e5 true", "label": label, "id": id} for text, label, id in rows]
+    return ise.recognize(
+        ise.read(table, text="text", label="label", id="id", tokenizer=ise.Tokenizer()), "category"
+    )
 
 
 def everything(db):
@@ -151,7 +160,15 @@ def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own
     assert everything(db) == by_bolt
 
     before, other = pid(server), labeled([text + " lamp bag" for text in TEXTS])
-    assert db.load(NAME, other, replace=True).export() == ise.build_network(other)
+
+    def while_it_trains(new):
+        """On a second server, while this one answers as before."""
+        new.embed(vector_size=4, samples=1000)
+        assert (pid(server), db.graph(NAME).export()) == (before, ise.build_network(labeled()))
+
+    graph = ise.load(other.corpus, name=NAME, db=db, replace=True, then=while_it_trains)
+    assert (graph.export(), graph.status()["run"]) == (ise.build_network(other), 1)
+    assert not server.folder.staging.exists()
     assert pid(server) != before
     assert not psutil.pid_exists(before)
 

@@ -35,8 +35,7 @@ def both(db, name):
 
     def load(labeled, **options):
         full = db.load(f"{name}-full", labeled, replace=True, **options)
-        db._store.load(name, labeled, compact=True, replace=True, **options)
-        return full, db.graph(name)
+        return full, db.load(name, labeled, compact=True, replace=True, **options)
 
     yield load
     with suppress(NotFoundError):
@@ -131,16 +130,16 @@ def test_a_graph_of_the_first_release_is_made_compact_in_place(released_graph, c
     network, status = graph.export(), graph.status()
     cut(statement)
     with pytest.raises(KeyboardInterrupt):
-        graph._stored.compact()
+        graph.compact()
     assert graph.export() == network
-    assert graph._stored.compact() == status | {"compact": True}
+    assert graph.compact() == status | {"compact": True}
     assert graph.export() == network
     assert graph.query(EDGES + "WHERE r.weight < 2 RETURN r.weight AS w ORDER BY w")["w"].tolist() == [0, 0.5]
 
 
 def test_a_slow_load_offers_to_be_compact(db, name, labeled, monkeypatch, caplog):
     monkeypatch.setattr(sizing, "_BOLT_RELATIONSHIPS_A_SECOND", 0.1)
-    db._store.load(name, labeled, compact=True)
+    db.load(name, labeled, compact=True)
     assert "compact" not in caplog.text
     db.load(name, labeled, replace=True)
     assert "With compact=True it would write about" in caplog.text

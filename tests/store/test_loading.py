@@ -112,7 +112,7 @@ def test_a_taken_name_is_refused_without_replace(db, graph, labeled):
     assert ise.load(labeled.corpus, name=graph.name, db=db, resume=True).status() == graph.status()
 
 
-@pytest.mark.parametrize("statement", ["load/nodes", "load/co_occurs", "corpus/update"])
+@pytest.mark.parametrize("statement", ["changes/create_nodes", "load/co_occurs", "corpus/update"])
 def test_a_cut_load_never_passes_for_whole_and_loading_again_mends_it(db, name, labeled, cut, statement):
     cut(statement)
     with pytest.raises(KeyboardInterrupt):

@@ -14,7 +14,7 @@ from ise_graph.store.changes.restoring import restore_vectors
 from ise_graph.store.content import TARGETS
 from ise_graph.store.dropping import refuse_attached
 from ise_graph.store.edges import create_edges
-from ise_graph.store.nodes import LABELS, Ids
+from ise_graph.store.nodes import Ids, create_nodes
 from ise_graph.store.records import CorpusRecord, get_corpus
 from ise_graph.store.writer import Writer
 
@@ -98,10 +98,7 @@ def _write_nodes(writer: Writer, kind: str, nodes: Nodes, ids: Ids, task: progre
         whole = [
             dict(zip(KEYS[kind], nodes.keys[row], strict=True)) | values for row, values in missing.items()
         ]
-        created = writer.write_rows(
-            "changes/create_nodes", {"properties": whole}, task=task, labels=list(LABELS[kind])
-        )
-        ids[list(missing)] = [id for row in created for id in row["ids"]]
+        ids[list(missing)] = create_nodes(writer, kind, whole, task)
 
 
 def _write_edges(

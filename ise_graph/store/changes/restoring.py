@@ -8,13 +8,12 @@ from ise_graph.runtime.errors import StateError
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.finding import Key
 from ise_graph.store.changes.plan import Nodes, Plan
-from ise_graph.store.nodes import Ids
+from ise_graph.store.nodes import EMBEDDED, Ids
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import vector_label
 from ise_graph.store.snapshots import read_snapshot
 from ise_graph.store.writer import Writer
 
-_EMBEDDED = ("senses", "words", "identities")
 _NODES_PER_BATCH = 1_000
 
 
@@ -23,7 +22,7 @@ def restore_vectors(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[
     last, slot = record["deleted_after_run"], record["slot"]
     if last is None or min(record["run"], record["previous_run"] or record["run"]) > last:
         return
-    bare = {kind: _without_vector(writer, plan.nodes[kind], ids[kind], slot) for kind in _EMBEDDED}
+    bare = {kind: _without_vector(writer, plan.nodes[kind], ids[kind], slot) for kind in EMBEDDED}
     if not any(bare.values()):
         return
     writer.update(previous_slot=None)  # a rollback then fills that slot from its snapshot
@@ -39,9 +38,8 @@ def restore_vectors(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[
         if kind == "senses":
             columns = {"ids": nodes, "indexed": embedding.vocabulary.sense_counts[own] >= NEIGHBOR_MIN_COUNT}
             writer.write_rows("publish/label", columns, label=vector_label(record["uid"], slot))
-        for name in ("embedding", slot):
-            columns = {"ids": nodes, "vectors": vectors[own]}
-            writer.write_rows("publish/vectors", columns, size=_NODES_PER_BATCH, slot=name)
+        columns = {"ids": nodes, "vectors": vectors[own]}
+        writer.write_rows("publish/vectors", columns, size=_NODES_PER_BATCH, slot=slot, copy=True)
 
 
 def _without_vector(writer: Writer, nodes: Nodes, ids: Ids, slot: str) -> dict[int, Key]:
