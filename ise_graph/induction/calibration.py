@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
+from ise_graph.induction.clustering import normalize
 from ise_graph.induction.encoders import Encoder
 from ise_graph.induction.neighbors import word_counts
 from ise_graph.induction.passages import Passage, passages_at

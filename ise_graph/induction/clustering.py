@@ -7,14 +7,21 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-_GROUPS = 12  # to start from
+_GROUPS = 14  # to start from
 _PER_GROUP = 4  # mentions, at least, on average
+_ROUNDS = 10  # of k-means
 _SMALL_SHARE = 0.02
 _SMALL = 3, 5  # a meaning needs that share of the mentions, kept between these counts
+_FRAGMENT_DISCOUNT = 0.4  # off the distance between a group of fragments and one of sentences
 
 Matrix = NDArray[np.floating]
 Labels = NDArray[np.intp]
 Distance = Callable[[Matrix, Matrix], Matrix]
+
+
+def normalize(vectors: Matrix) -> NDArray[np.float32]:
+    """Rows of unit length, or of zeros."""
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)).astype(np.float32)
 
 
 def overlap_distance(between: Matrix, within: Matrix) -> Matrix:
@@ -30,10 +37,18 @@ def gap_distance(between: Matrix, within: Matrix) -> Matrix:
     return np.minimum.outer(within, within) - between
 
 
-def cluster(shape: Matrix, likeness: Matrix, distance: Distance, limit: float) -> Labels:
+def relative_gap_distance(between: Matrix, within: Matrix) -> Matrix:
+    """The gap as a share of the looser group's likeness to itself."""
+    return 1 - between / np.maximum(np.minimum.outer(within, within), 1e-6)
+
+
+def cluster(
+    shape: Matrix, likeness: Matrix, distance: Distance, limit: float, fragments: NDArray[np.bool_]
+) -> Labels:
     """Groups no two of which are within ``limit``. Both matrices hold an inner product for each pair.
 
-    ``shape`` decides where the borders run, and ``likeness`` which of them part meanings.
+    ``shape`` decides where the borders run, and ``likeness`` which of them part meanings. Titles and
+    signatures look unlike sentences whatever they mean, so it takes more to set ``fragments`` apart.
     """
     count = len(shape)
     if count < 2 * _SMALL[0]:
@@ -41,32 +56,34 @@ def cluster(shape: Matrix, likeness: Matrix, distance: Distance, limit: float) -
     lengths = np.sqrt(np.maximum(np.diag(shape), 1e-12))
     shape = shape / np.outer(lengths, lengths)
     tree = linkage(np.sqrt(np.maximum(1 - squareform(shape, checks=False), 0)), "ward")
-    labels = _settle(shape, fcluster(tree, np.clip(count // _PER_GROUP, 2, _GROUPS), "maxclust"), 10)
+    labels = _settle(shape, fcluster(tree, np.clip(count // _PER_GROUP, 2, _GROUPS), "maxclust"))
     while labels.max() > 0:
         members = np.eye(labels.max() + 1)[labels]
         sizes, sums = members.sum(axis=0), members.T @ likeness @ members
         between = sums / np.outer(sizes, sizes)
-        if sizes.min() < least_size(count):
+        if sizes.min() < _least_size(count):
             one = sizes.argmin()
             cosines = between[one] / np.sqrt(np.maximum(np.diag(between), 1e-12))
             other = np.where(np.arange(len(sizes)) == one, -np.inf, cosines).argmax()
         else:
             distances = distance(between, (np.diag(sums) - np.diag(likeness) @ members) / (sizes**2 - sizes))
+            shares = fragments @ members / sizes
+            distances = distances * (1 - _FRAGMENT_DISCOUNT * np.abs(shares[:, None] - shares))
             np.fill_diagonal(distances, np.inf)
             if distances.min() > limit:
                 break
             one, other = np.unravel_index(distances.argmin(), distances.shape)
         labels = _renumbered(np.where(labels == one, other, labels))
-    return _settle(shape, labels, 2)
+    return labels
 
 
-def least_size(count: int) -> int:
+def _least_size(count: int) -> int:
     return int(np.clip(np.ceil(count * _SMALL_SHARE), *_SMALL))
 
 
-def _settle(shape: Matrix, labels: Labels, rounds: int) -> Labels:
+def _settle(shape: Matrix, labels: Labels) -> Labels:
     """Rounds of spherical k-means."""
-    for _ in range(rounds):
+    for _ in range(_ROUNDS):
         labels = _renumbered(labels)
         members = np.eye(labels.max() + 1)[labels]
         products = shape @ members

@@ -23,10 +23,11 @@ from ise_graph.runtime.errors import InputError, IseError, StateError
 from ise_graph.runtime.spreading import current_cluster, spread
 from ise_graph.text.corpus import Corpus
 
-_ENGLISH, _MULTILINGUAL = "distilbert/distilbert-base-uncased", "google-bert/bert-base-multilingual-cased"
+_ENGLISH = "distilbert/distilbert-base-uncased"
+_MULTILINGUAL = "distilbert/distilbert-base-multilingual-cased"
 _PINNED = {
     _ENGLISH: "12040accade4e8a0f71eabdb258fecc2e7e948be",
-    _MULTILINGUAL: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+    _MULTILINGUAL: "45c032ab32cc946ad88a166f7cb282f58c753c2e",
 }
 _FULL = "transformers:"  # before a name, asks for float32 through transformers
 _DEPTHS = "num_hidden_layers", "n_layers", "num_layers", "n_layer"

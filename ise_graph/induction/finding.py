@@ -20,7 +20,6 @@ from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions, find_mentions
 
 SAMPLE = 320  # distinct mentions that are clustered
-_FRAGMENT = 6  # tokens; a passage with fewer is a poor example
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,5 +125,4 @@ def _typicality(
     """The mean cosine with the meaning's mentions, less one for a fragment such as a title."""
     same = numbers[:, None] == numbers
     cosines = (vectors @ vectors.T * same).sum(axis=1) / same.sum(axis=1)
-    fragment = [len(sample.corpus.tokenizer(passage.text)) < _FRAGMENT for passage in passages_of(sample)]
-    return cosines - np.array(fragment, np.float32)
+    return cosines - np.array([passage.is_fragment for passage in passages_of(sample)], np.float32)

@@ -5,10 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 from ise_graph.induction.calibration import calibration
-from ise_graph.induction.clustering import Labels, cluster, gap_distance, overlap_distance
+from ise_graph.induction.clustering import (
+    Labels,
+    cluster,
+    gap_distance,
+    normalize,
+    overlap_distance,
+    relative_gap_distance,
+)
 from ise_graph.induction.encodings import Encodings
 from ise_graph.induction.inventory import Inventory, ridge
 from ise_graph.induction.neighbors import surroundings
@@ -17,9 +23,9 @@ from ise_graph.induction.word_vectors import word_vectors
 from ise_graph.text.mentions import Mentions
 
 # The distances that part two meanings at the default threshold
-_SUBSTITUTE_LIMIT = 0.39
+_SUBSTITUTE_LIMIT = 0.41
 _VECTOR_LIMIT = 0.22  # of the model's spread
-_CORPUS_LIMIT = 0.15
+_CORPUS_LIMIT = 0.36
 _KEPT_WORDS = 2000  # in an inventory of the corpus encoder
 
 
@@ -35,19 +41,19 @@ def group(sample: Mentions, encodings: Encodings, coarseness: float) -> Grouping
     if encodings.encoder.runtime == "corpus":
         return _by_neighbors(sample, coarseness)
     passages, head = passages_of(sample), encodings.encoder.head
-    raw = encodings.of(passages)
+    raw, fragments = encodings.of(passages), np.array([passage.is_fragment for passage in passages])
     if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) > 0.9:
         unit, chosen = normalize(raw - head.center), head.substitutes(raw)
         bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
         bags = csr_array((np.ones(chosen.size), chosen.ravel(), bounds))
         overlaps, own = (bags @ bags.T).toarray() / chosen.shape[1], normalize(raw - raw.mean(axis=0))
         shape = overlaps + (1 - overlaps.mean()) * (own @ own.T)
-        labels = cluster(shape, overlaps, overlap_distance, _SUBSTITUTE_LIMIT * coarseness)
+        labels = cluster(shape, overlaps, overlap_distance, _SUBSTITUTE_LIMIT * coarseness, fragments)
     else:
         usual = calibration(sample.corpus, encodings.encoder)
         unit = usual.standardize(raw)
         cosines = unit @ unit.T
-        labels = cluster(cosines, cosines, gap_distance, _VECTOR_LIMIT * usual.spread * coarseness)
+        labels = cluster(cosines, cosines, gap_distance, _VECTOR_LIMIT * usual.spread * coarseness, fragments)
     return Grouping(_fitted(raw, labels), unit)
 
 
@@ -68,7 +74,9 @@ def _by_neighbors(sample: Mentions, coarseness: float) -> Grouping:
     unit = normalize(around @ vectors)
     known = unit[unit.any(axis=1)]
     cosines = known @ known.T
-    labels = cluster(cosines, cosines, gap_distance, _CORPUS_LIMIT * coarseness)
+    labels = cluster(
+        cosines, cosines, relative_gap_distance, _CORPUS_LIMIT * coarseness, np.zeros(len(known), bool)
+    )
     if not labels.any():
         return Grouping(Inventory.single(), unit)
     # Each word's vote for each meaning is kept, so the inventory outlasts these vectors.

@@ -9,8 +9,6 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
-from sklearn.feature_extraction import FeatureHasher
-from sklearn.feature_extraction.text import TfidfTransformer
 
 from ise_graph.induction.encodings import Encodings
 from ise_graph.induction.inventory import Inventory, ridge
@@ -42,18 +40,23 @@ def guess_rows(
 
 def _features(mentions: Mentions) -> csr_array:
     places = mentions.texts, mentions.starts.tolist(), mentions.ends.tolist()
-    beside = FeatureHasher(1 << 18, input_type="string", alternate_sign=False).transform(
-        map(_beside, *places)
+    known: dict[tuple[int, str], int] = {}
+    units = np.array(
+        [[known.setdefault(u, len(known)) for u in enumerate(near)] for near in map(_beside, *places)]
     )
-    views = [
-        TfidfTransformer().fit_transform(view.astype(np.float64)) for view in (surroundings(mentions), beside)
-    ]
-    return csr_array(hstack([views[0], views[1] * 0.6]) * _SHARPNESS)
+    beside = csr_array((np.ones(units.size), units.ravel(), np.arange(0, units.size + 1, units.shape[1])))
+    return csr_array(hstack([_weighted(surroundings(mentions)), _weighted(beside) * 0.6]) * _SHARPNESS)
+
+
+def _weighted(counts: csr_array) -> csr_array:
+    """TF-IDF, in rows of unit length."""
+    spread = np.bincount(counts.indices, minlength=counts.shape[1])
+    rare = counts * (np.log((counts.shape[0] + 1) / (spread + 1)) + 1) * (spread > 1)
+    return csr_array(rare / np.sqrt(np.maximum((rare * rare).sum(axis=1), 1e-12))[:, None])
 
 
 def _beside(text: str, start: int, end: int) -> list[str]:
     """The spelling, and the two units on each side. These have the stop words that the tokens lack."""
     before = ["", "", *_UNIT.findall(text[max(start - 40, 0) : start].lower())]
     after = [*_UNIT.findall(text[end : end + 40].lower()), "", ""]
-    near = [text[start:end], before[-1], before[-2], after[0], after[1]]
-    return [ascii((place, unit)) for place, unit in enumerate(near)]
+    return [text[start:end], before[-1], before[-2], after[0], after[1]]

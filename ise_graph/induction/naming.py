@@ -36,13 +36,13 @@ def describe(
     tokens, words = np.unique(around[rows, columns], return_inverse=True)
     once = np.unique(rows * len(tokens) + words, return_index=True)[1]
     rows, columns, words = rows[once], columns[once], words[once]
-    by_chance = word_counts(corpus)[tokens] * 2 * _WIDTH / len(corpus.tokens)
-    everywhere = np.bincount(words, minlength=len(tokens))
+    in_corpus, everywhere = word_counts(corpus)[tokens], np.bincount(words, minlength=len(tokens))
 
     found, kinds = {}, np.unique(numbers).tolist()
     for number in kinds:
         own, size = numbers[rows] == number, np.count_nonzero(numbers == number)
         counts = np.bincount(words[own], minlength=len(tokens))
+        by_chance = (in_corpus - counts) * own.sum() / size / max(len(corpus.tokens) - own.sum(), 1)
         elsewhere = np.maximum((everywhere - counts) / max(len(numbers) - size, 1), by_chance)
         nearness = np.bincount(words[own], _NEARNESS[columns[own]], len(tokens)) / np.maximum(counts, 1)
         # One document that repeats a word should not name a meaning.
@@ -58,6 +58,8 @@ def describe(
             if len(kinds) > 1
         ]
         name = ", ".join(parts) or mentions.word.replace("_", " ")
+        if any(name == other.name for other in found.values()):
+            name += f" ({number})"
         found[number] = Description(name, [(word, int(counts[w])) for word, w in best])
     return found
 

@@ -5,6 +5,7 @@ once however many of its words are asked for, and a quoted sentence gives the sa
 The sentences that users see are found with more care, around one mention at a time, which is far slower.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,10 +22,11 @@ from ise_graph.text.mentions import Mentions, locate
 _SHORTEST = 12  # units; a shorter sentence borrows from its neighbors in the paragraph
 _LONGEST = 36  # a longer one is cut into even parts
 _MARGIN = 6  # by which these parts overlap on each side
+_FEWEST = 5  # ordinary words in what is no fragment
 _REACH = 200  # characters in which a short sentence looks for what it borrows
 
 # A blank line ends a paragraph, and a label such as "Subject: Re:" is one of its own.
-_PARAGRAPH = regex.compile(r"\n[ \t>]*\r?(?=\n)|(?:\n|^)(?:[A-Z][\w-]*: +)+")
+_PARAGRAPH = re.compile(r"\n(?:[ \t>]*\r?(?=\n)|(?:[A-Z][\w-]*: +)+)")
 _SENTENCE = regex.compile(r"[.!?](?<=(?:\w\w\w|[\d)\"”’\s]).)[.!?]*[\"”’)]*\s|[。！？]+")
 # A unit is about one piece for an encoder. Symbols that quote, rule or decorate are none.
 _IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
@@ -33,6 +35,7 @@ _UNIT = regex.compile(
     r"|([[\p{P}\p{Sc}\p{Extended_Pictographic}]--[*_#\\]])\1*",
     regex.V1,
 )
+_ORDINARY = regex.compile(r"(?<!\S)\p{Ll}\p{L}+(?![\w@]|\.\w)|\p{Lo}{2}")
 
 
 class Passage(NamedTuple):
@@ -41,6 +44,11 @@ class Passage(NamedTuple):
     text: str
     start: int
     end: int
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether it has too few ordinary words for a sentence, as a title or an address has."""
+        return len(_ORDINARY.findall(self.text)) < _FEWEST
 
 
 def passages_of(mentions: Mentions) -> list[Passage]:
@@ -95,9 +103,10 @@ def _between(bounds: list[int], place: int) -> tuple[int, int]:
     return bounds[after - 1], bounds[after]
 
 
-@lru_cache(4096)
+@lru_cache(16384)
 def _paragraphs(text: str) -> list[int]:
-    return [0, *(bound for match in _PARAGRAPH.finditer(text) for bound in match.span()), len(text)]
+    breaks = _PARAGRAPH.finditer("\n" + text)  # a pattern that starts with a plain character is far quicker
+    return [0, *(max(bound - 1, 0) for match in breaks for bound in match.span()), len(text)]
 
 
 @lru_cache(64)

@@ -6,9 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
+from ise_graph.induction.clustering import normalize
 from ise_graph.induction.neighbors import word_counts
 from ise_graph.runtime import progress
 from ise_graph.text.corpus import Corpus
@@ -40,6 +39,8 @@ def word_vectors(corpus: Corpus) -> WordVectors:
 
 
 def _learn(corpus: Corpus) -> WordVectors:
+    from sklearn.utils.extmath import randomized_svd
+
     counts = word_counts(corpus)
     ranked = sorted(np.flatnonzero(counts > 1).tolist(), key=lambda word: (-counts[word], corpus.words[word]))
     words = np.array(ranked[:_WORDS], np.int64)

@@ -9,7 +9,7 @@ from scipy.special import erf
 from ise_graph.induction.pretrained.fetching import WEIGHTS, fetch
 from ise_graph.induction.pretrained.pieces import Splitter
 
-_COUNT = 50
+_COUNT = 100
 _UNKNOWN = "[UNK]"
 _LARGEST_VOCABULARY = 70_000  # a multilingual model has few whole words of any one language
 
