@@ -18,12 +18,13 @@ from ise_graph.training.refining import refine
 
 MIN_COUNT = 10
 SWEEPS = 50
-MEANING_SHARE = 0.3  # beside the words alone; chosen on the tuning quarter
+MEANING_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)  # beside the words alone; the tuning quarter chooses one
 RATINGS = {
     "scws": "scws/ratings.txt",
     "wordsim": "wordsim/wordsim353-combined.tab",
     "simlex": "wordsim/SimLex-999.txt",
 }
+_TUNING = slice(None, None, 4)
 TABLE_5 = ("language", "bank", "star", "windows", "left", "fox", "apple", "network")
 
 
@@ -37,9 +38,8 @@ def measure(space, system):
         cosines = scorer(pairs)
         result[name] = similarity.agreement(cosines, pairs)
         if name == "scws":
-            tuning = np.arange(len(pairs)) % 4 == 0
-            result["quarter"] = similarity.agreement(cosines[tuning], pairs[tuning])
-            result["rest"] = similarity.agreement(cosines[~tuning], pairs[~tuning])
+            result["quarter"] = similarity.agreement(cosines[_TUNING], pairs[_TUNING])
+            result["rest"] = similarity.agreement(np.delete(cosines, _TUNING), np.delete(pairs, _TUNING))
     return {"quarter": result["quarter"]} if space.validation else result
 
 
@@ -84,21 +84,26 @@ def _scorer(space, system):
         raw = _unrefined(space)
         return partial(similarity.similarities, replace(raw, settings=replace(raw.settings, preset="paper")))
     if "meanings" in system:
-        encoder, _, kind = system.partition("-")
-        embedding, share = _refined(space), 1 if kind == "meanings-alone" else MEANING_SHARE
-        cosines = space.kept(
-            f"meanings/scws-{encoder}",
-            lambda: scws_meanings.cosines(
-                space, embedding, _topics(space), space.data / RATINGS["scws"], encoder
-            ),
-        )
-        return lambda pairs: share * cosines + (1 - share) * similarity.plain_similarities(embedding, pairs)
+        return partial(_by_meanings, space, system)
     function = {
         "ise": similarity.similarities,
         "senses": similarity.sense_similarities,
         "plain": similarity.plain_similarities,
     }[system.removeprefix("random-")]
     return partial(function, _random(space) if system.startswith("random") else _refined(space))
+
+
+def _by_meanings(space, system, pairs):
+    encoder, embedding, path = system.partition("-")[0], _refined(space), space.data / RATINGS["scws"]
+    cosines = space.kept(
+        f"meanings/scws-{encoder}",
+        lambda: scws_meanings.cosines(space, embedding, _topics(space), path, encoder),
+    )
+    if system.endswith("alone"):
+        return cosines
+    plain = similarity.plain_similarities(embedding, pairs)
+    mixes = [share * cosines + (1 - share) * plain for share in MEANING_SHARES]
+    return max(mixes, key=lambda mix: similarity.agreement(mix[_TUNING], pairs[_TUNING])["spearman"])
 
 
 def _network(space):
