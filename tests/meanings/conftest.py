@@ -19,12 +19,12 @@ def sentence(random, theme, word):
 
 
 def write(count=90, seed=0, prefix="d"):
-    """Anglers mean the river four times in five, and clerks money. `theme` is the truth."""
+    """Anglers mean the river four times in five, and clerks money. The clef is two units in UTF-16."""
     random, rows = np.random.default_rng(seed), []
     for row in range(count):
         label = ("anglers", "clerks")[row % 3 == 0]
         theme = list(THEMES)[(label == "clerks") != (row % 5 == 4)]
-        text = "🙂 " + " ".join(sentence(random, theme, "Bank") for _ in range(1 + row % 2))
+        text = "𝄞 " + " ".join(sentence(random, theme, "Bank") for _ in range(1 + row % 2))
         rows.append((f"{prefix}{row}", text, label, theme, 1990 + row % 20))
     return pd.DataFrame(rows, columns=["id", "text", "label", "theme", "year"])
 

@@ -31,7 +31,7 @@ def test_meanings_follow_the_sentences_and_not_the_labels(table, lines):
     for row, words in zip(table.itertuples(), THEMES.values(), strict=True):
         assert row.contexts
         assert set(row.contexts) <= set(words)
-        assert set(row.examples) <= {own.removeprefix("🙂 ") for own in lines["sentence"]} | set(
+        assert set(row.examples) <= {own.removeprefix("𝄞 ") for own in lines["sentence"]} | set(
             lines["sentence"]
         )
     assert set(table["encoder"]) == {table.attrs["encoder"]} == {"corpus"}

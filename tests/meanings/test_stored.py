@@ -65,7 +65,7 @@ def test_names_and_merges_last_until_the_word_is_found_anew(graph):
 def test_new_and_rewritten_documents_join_the_stored_meanings_and_removed_ones_leave(graph):
     before = graph.stored_meanings()
     old = write()
-    flipped = old[old["theme"] == "river"][:40].assign(theme="money", text=old["text"][3].replace("🙂", "So"))
+    flipped = old[old["theme"] == "river"][:40].assign(theme="money", text=old["text"][3].replace("𝄞", "So"))
     relabeled = old[old["theme"] == "money"][:5].assign(label="judges")
     graph.add(recognized(pd.concat([flipped, relabeled, write(9, 1, "new")])))
     assert themes(graph) == {"river": 1, "money": 2}
