@@ -92,8 +92,9 @@ def mentions_of_token(corpus: Corpus, word: str) -> Mentions:
     return mentions_at(corpus, word, positions_of(corpus, known[0]) if known else np.empty(0, np.int64))
 
 
-def typed_forms(word: str | Iterable[str]) -> list[str]:
+def typed_forms(word: object) -> list[str]:
     """A word, or a list of its forms, as a list."""
+    forms: list[object]
     forms = list(word) if isinstance(word, Iterable) and not isinstance(word, str | bytes) else [word]
     forms = [str(form) if type(form) is int else form for form in forms]  # such as the word 1984
     if not forms or not all(isinstance(form, str) and form.strip() for form in forms):
