@@ -81,7 +81,8 @@ class CorpusRecord:
         if self["state"] == "changing":
             raise StateError(
                 f"Documents are being added to or removed from {self['name']!r}. "
-                "If that was cut short, run the same `ise add` or `ise remove` again, or `ise embed`."
+                "If that was cut short, run the same `ise add`, `ise remove` or `ise sync` again, "
+                "or `ise embed`."
             )
 
     def require_run(self) -> None:

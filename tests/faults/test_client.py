@@ -10,7 +10,9 @@ from tests.faults.proxy import Proxy
 
 POINTS = [
     pytest.param(
-        kind, trap, marks=[wide] * (place > 0 or kind not in ("run", "rerun", "add", "train", "drop"))
+        kind,
+        trap,
+        marks=[wide] * (place > 0 or kind not in ("run", "rerun", "compact", "add", "train", "drop")),
     )
     for kind, traps in TRAPS.items()
     for place, trap in enumerate(traps)

@@ -74,6 +74,7 @@ def test_a_worker_elsewhere_reads_any_rows(both, labeled):
     assert (part != full.export().sense_context[rows]).nnz == 0
 
 
+@pytest.mark.slow
 @settings(max_examples=3)
 @given(st.lists(EDITS | CHANGES, min_size=1, max_size=3))
 @example([("DELETE r", "a", "c"), "2", {"4": "c a"}])  # a deleted edge turns light, and then gains
@@ -121,6 +122,7 @@ def test_a_relationship_on_a_light_pair_sets_its_weight_and_check_reports_edits(
     assert_frame_equal(compact.check(), full.check())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("statement", ["corpus/update", "drop/light_edges"])
 def test_a_graph_of_the_first_release_is_made_compact_in_place(released_graph, cut, statement):
     graph = released_graph
