@@ -68,7 +68,7 @@ def _keeping_to_itself() -> Iterator[None]:
 
 def _stop_printing() -> None:
     """End the thread that would print the cluster's troubles among our results on stdout."""
-    worker = ray._private.worker.global_worker
+    worker: Any = ray._private.worker.global_worker
     worker.threads_stopped.set()
     worker.gcs_error_subscriber.close()
 

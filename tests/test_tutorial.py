@@ -1,0 +1,57 @@
+"""docs/tutorial.md and the nightly job of docs/batch.md, as they are written."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import ise_graph as ise
+from ise_graph.cli.main import run
+from tests.shop import reviews
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.slow
+def test_the_tutorial_finds_what_it_says(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    variables, shown = {}, {}
+    for language, code in blocks("tutorial.md"):
+        if language == "python":
+            exec(code, variables)
+            continue
+        for line in code.splitlines():
+            arguments = [name if word == "manuals" else word for word in shlex.split(line)[1:]]
+            assert run(arguments + ["--json"] * (arguments[0] == "compare")) == 0, line
+            shown.setdefault(arguments[0], capsys.readouterr().out)
+    print(*shown.values())
+
+    shares = pd.read_csv("degree.csv").sort_values("share").groupby("group").last()
+    contexts = variables["table"].set_index("meaning")["contexts"]
+    assert "freedom" in contexts[shares["meaning"]["statistics"]]
+    assert "node" in contexts[shares["meaning"]["graphs"]]
+    assert "freedom" in shown["meanings"]
+    changed = {row["word"]: row["changed"] for row in json.loads(shown["compare"])}
+    assert (changed.pop("function"), list(changed.values())) == (False, [True])
+    assert Path("degree.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("degree.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.slow
+def test_the_nightly_job_in_python_trains_only_after_a_change(db, name, tmp_path):
+    (code,) = [code for language, code in blocks("batch.md") if language == "python"]
+    file, trained = tmp_path / "reviews.csv", []
+    reviews()[:-2].to_csv(file, index=False)
+    ise.run(file, name=name, db=db, vector_size=8, samples=20_000)
+    reviews().to_csv(file, index=False)
+    for _ in range(2):
+        exec(code.replace('"reviews"', repr(name)), variables := {})
+        trained.append(variables["summary"]["trained"])
+    assert trained == [True, False]
