@@ -1,8 +1,6 @@
 """Whether `ise compare` finds nothing where there is nothing, and finds what was planted. No server.
 
-    python benchmarks/compare.py DATA CHECK [--seeds 1 2 ...]
-
-The method's settings were chosen on seeds from 100 up.
+python benchmarks/compare.py DATA CHECK [--seeds 1 2 ...]
 """
 
 import argparse
@@ -14,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 import ise_graph as ise
-from ise_graph.comparison.questions import blind_mentions
+from ise_graph.comparison.contexts import Contexts
+from ise_graph.comparison.contrast import Study
 from ise_graph.comparison.ranking import compare_words
 from ise_graph.identities.groups import Grouping
 
@@ -37,9 +36,10 @@ def random_groups(corpus, share, random):
     return relabeled(corpus, random.permutation(len(corpus)) < share * len(corpus))
 
 
-def compare(corpus, a="a", b="b", *, mentions=None, cluster=None, seed=1, **options):
+def compare(corpus, a="a", b="b", *, contexts=None, cluster=None, control=(), seed=1, remove_shift=True):
     groups = Grouping(ise.recognize(corpus), cluster=cluster).split(a, b)
-    return compare_words(mentions or blind_mentions(corpus, seed=seed), groups, seed=seed, **options)
+    study = Study(contexts or Contexts(corpus, seed=seed), control, remove_shift)
+    return compare_words(study.contrast(groups), seed=seed)
 
 
 def tokens_of(corpus, label):
@@ -96,10 +96,10 @@ def recovery(title, table, words):
 
 def null(data, seeds, shares):
     corpus = read(data / "arxiv_cs")
-    mentions = blind_mentions(corpus)  # blind, so the same for any groups
+    contexts = Contexts(corpus)  # blind, so the same for any groups
     for share in shares:
         corpora = ((random_groups(corpus, share, np.random.default_rng(seed)), seed) for seed in seeds)
-        calibration(f"{share:.0%} in b", [compare(c, mentions=mentions, seed=seed) for c, seed in corpora])
+        calibration(f"{share:.0%} in b", [compare(c, contexts=contexts, seed=seed) for c, seed in corpora])
 
 
 def planted(data, seeds, shares):
@@ -117,9 +117,9 @@ def categories(data, seeds, shares):
         pair = corpus.select([row for row, d in enumerate(corpus.documents) if d.label in (a, b)])
         for seed in seeds:
             changed, words = plant(pair, a, b, np.random.default_rng(seed))
-            mentions = blind_mentions(changed, seed=seed)
+            contexts = Contexts(changed, seed=seed)
             for remove_shift in (True, False):
-                table = compare(changed, a, b, mentions=mentions, remove_shift=remove_shift, seed=seed)
+                table = compare(changed, a, b, contexts=contexts, remove_shift=remove_shift, seed=seed)
                 recovery(f"{a} {b}, seed {seed}, shift {'removed' if remove_shift else 'kept'}", table, words)
 
 
@@ -135,29 +135,67 @@ def frequency(data, seeds, shares):
 
 def clusters(data, seeds, shares):
     corpus = read(data / "sotu")
-    mentions = blind_mentions(corpus)
+    contexts = Contexts(corpus)
     presidents = pd.factorize(pd.Series([d.metadata["president"] for d in corpus.documents]))[0]
     for cluster in (None, "president"):
         tables = []
         for seed in seeds:
             in_b = np.random.default_rng(seed).permutation(presidents.max() + 1) % 2
             tables.append(
-                compare(relabeled(corpus, in_b[presidents]), mentions=mentions, cluster=cluster, seed=seed)
+                compare(relabeled(corpus, in_b[presidents]), contexts=contexts, cluster=cluster, seed=seed)
             )
         calibration(f"presidents dealt at random, cluster={cluster}", tables)
 
 
 def lengths(data, seeds, shares):
     corpus, tables = read(data / "sotu"), []
-    mentions = blind_mentions(corpus)
+    contexts = Contexts(corpus)
     passages = np.arange(len(corpus.tokens)) // 40
     for seed in seeds:
         groups = Grouping(ise.recognize(random_groups(corpus, 0.1, np.random.default_rng(seed)))).split(
             "a", "b"
         )
         sides = np.where((groups.sides == 1) & ((passages + seed) % 4 > 0), -1, groups.sides)
-        tables.append(compare_words(mentions, replace(groups, sides=sides), seed=seed))
+        tables.append(compare_words(Study(contexts).contrast(replace(groups, sides=sides)), seed=seed))
     calibration("a tenth of the speeches in b, cut to a quarter of their length", tables)
+
+
+def confounded(corpus, column, cluster, random):
+    """Groups that differ only through a column: late speeches, or those of every other era, lean to b."""
+    frame = pd.DataFrame([document.metadata for document in corpus.documents])
+    years = frame.groupby(cluster).year.transform("mean") if cluster else frame.year
+    chances = (
+        np.interp(years, [1790, 2021], [0.1, 0.9]) if column == "year" else 0.2 + 0.6 * (years // 60 % 2)
+    )
+    units = pd.factorize(frame[cluster])[0] if cluster else np.arange(len(frame))
+    return relabeled(corpus, random.random(len(frame))[units] < chances)
+
+
+def controls(data, seeds, shares):
+    corpus = read(data / "sotu")
+    eras = [
+        replace(d, metadata={**d.metadata, "era": f"era {d.metadata['year'] // 60}"})
+        for d in corpus.documents
+    ]
+    corpus = replace(corpus, documents=eras)
+    contexts = Contexts(corpus)
+    for column, cluster in [("year", "president"), ("era", None)]:
+        corpora = [confounded(corpus, column, cluster, np.random.default_rng(seed)) for seed in seeds]
+        for control in ([column], []):
+            tables = [compare(c, contexts=contexts, cluster=cluster, control=control) for c in corpora]
+            calibration(f"groups that follow {column}, control={control}, cluster={cluster}", tables)
+
+
+def controlled_power(data, seeds, shares):
+    corpus = read(data / "sotu")
+    for seed in seeds:
+        random = np.random.default_rng(seed)
+        for title, grouped, control in [
+            ("groups that follow year, controlled", confounded(corpus, "year", None, random), ["year"]),
+            ("random halves, no control", random_groups(corpus, 0.5, random), []),
+        ]:
+            changed, words = plant(grouped, "a", "b", np.random.default_rng(seed))
+            recovery(f"{title}, seed {seed}", compare(changed, control=control, seed=seed), words)
 
 
 def speed(data, seeds, shares):
@@ -165,19 +203,30 @@ def speed(data, seeds, shares):
     halves = random_groups(corpus, 0.5, np.random.default_rng(seeds[0]))
     for source, a, b in [(corpus, *CATEGORIES[0]), (halves, "a", "b"), (corpus, "cs.CV", None)]:
         started = time.perf_counter()
-        mentions = blind_mentions(source)
+        contexts = Contexts(source)
         trained = time.perf_counter()
-        table = compare(source, a, b, mentions=mentions)
+        table = compare(source, a, b, contexts=contexts)
         print(
             f"{a} against {b or 'the rest'}: {len(table):,} words in {time.perf_counter() - started:.1f} s, "
-            f"of which training {trained - started:.1f} s",
+            f"of which the vectors {trained - started:.1f} s",
             flush=True,
         )
 
 
 if __name__ == "__main__":
     checks = {
-        check.__name__: check for check in (null, planted, categories, frequency, clusters, lengths, speed)
+        check.__name__: check
+        for check in (
+            null,
+            planted,
+            categories,
+            frequency,
+            clusters,
+            lengths,
+            controls,
+            controlled_power,
+            speed,
+        )
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds arxiv_cs/ and sotu/")

@@ -182,7 +182,18 @@ def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
 def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:
     from ise_graph.report import plot_comparison, plot_meanings, plot_trace, save_figure
 
-    if "score" in table:
+    if "period" in table:
+        a, *others = table.attrs["groups"]
+        gaps = table.rename(columns={"period": "group"}).assign(against=" and ".join(others))
+        near = table["contexts_a" if "contexts_a" in table else "contexts"]
+        gaps["contexts"] = [own if isinstance(own, list) else [] for own in near]
+        gaps.attrs["word"] = f"{table['word'].iloc[0]}, {a}"
+        figure = plot_trace(gaps.drop(columns=["meanings", "shares"], errors="ignore"))
+    elif "farthest" in table:
+        sides = table.assign(contexts_a=[[name] for name in table["farthest"]], contexts_b=table["contexts"])
+        sides.attrs |= {"a": "stands out", "b": "near it there"}
+        figure = plot_comparison(sides.drop(columns="meanings", errors="ignore"), topn=given["topn"])
+    elif "score" in table:
         figure = plot_comparison(table, topn=given["topn"])
     else:
         figure = plot_meanings(table) if "meaning" in table else plot_trace(table)

@@ -18,16 +18,24 @@ _SCALE_MENTIONS = 300
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+class Encodings(NamedTuple):
+    """The encoder's vectors of a random sample of mentions. ``rows`` is -1 for the other mentions."""
+
+    rows: NDArray[np.int64]
+    vectors: NDArray[np.float16]
+
+
 class Term(NamedTuple):
     """A word, a phrase or a set of forms: where each mention starts, and how many tokens it covers.
 
-    ``meanings``, if they are what is compared, has an entry for each of these mentions.
+    ``meanings`` and ``encodings``, if meanings are compared, have an entry for each of these mentions.
     """
 
     name: str
     positions: NDArray[np.int64]
     widths: NDArray[np.int64]
     meanings: WordMeanings | None = None
+    encodings: Encodings | None = None
 
 
 class Contexts:
@@ -75,7 +83,7 @@ class Contexts:
     def _typical_distance(self, rows: NDArray[np.int64]) -> float:
         """The root mean square distance between the mean contexts of two of these words."""
         sums = np.zeros((len(rows), self.vectors.shape[1]), np.float32)
-        for place, (_, positions, widths, _) in enumerate(map(self.term, rows)):
+        for place, (_, positions, widths, *_) in enumerate(map(self.term, rows)):
             every = 1 + len(positions) // _SCALE_MENTIONS
             found = positions[::every].copy()
             windows, targets = self.windows(found, widths[: len(found)]), np.full(len(found), place)

@@ -15,7 +15,6 @@ from ise_graph.identities.groups import smallest_p
 from ise_graph.runtime import progress
 
 MOST_SHIFT = 2.0
-MOST_SHIFT_IN_EFFECT = 0.5
 _BUNDLES = 64
 _NO_DISTANCE = 1e-9
 _TIE = 1 - 1e-4  # float32 sums of the same units in another order
@@ -49,7 +48,8 @@ class Difference(ABC):
 
     @property
     @abstractmethod
-    def estimate(self) -> Estimate: ...
+    def estimate(self) -> Estimate:
+        """The whole distance. Only the test discounts the shift, along which meanings differ too."""
 
     @property
     @abstractmethod
@@ -94,7 +94,7 @@ class Sample(Difference):
     @cached_property
     def estimate(self) -> Estimate:
         """By leaving out one unit at a time."""
-        gaps, distances = self._left_out(self._cells, min(self._most, MOST_SHIFT_IN_EFFECT))
+        gaps, distances = self._left_out(self._cells, 0.0)
         gaps, changes = gaps[:-1] - gaps[-1], distances[:-1] - distances[-1]
         weights = np.empty(len(changes))
         for kind, size in zip(self._kinds, (*self.sizes, min(self.sizes)), strict=True):

@@ -10,7 +10,7 @@ from ise_graph.comparison.design import Floats
 from ise_graph.comparison.inference import Difference
 
 CONTEXT_SCALE = "Effect: 0 is the same contexts, and 1 is about as unlike as those of two unrelated words."
-MEANING_SCALE = "Effect: 0 is the same meanings in the same shares, and 1 is no meaning in common."
+MEANING_SCALE = "Effect: 0 is the same meanings, used alike, and 1 is no meaning in common."
 CHANGE = 0.05  # the smallest effect on meanings that counts as a change
 _VAGUENESS = 0.1  # keeps a word whose contexts could be any word's from dividing by almost nothing
 
@@ -21,12 +21,16 @@ class Measured(NamedTuple):
     difference: Difference
     scale: float
     farthest: int
+    shades: "Measured | None" = None  # of the encoder's vectors, which also differ within a meaning
 
     @property
     def effect(self) -> tuple[float, float, float]:
         """The effect, and the ends of its 95% interval."""
         value, _, margin = self.difference.estimate
-        return self.scale * value, self.scale * (value - margin), self.scale * (value + margin)
+        own = self.scale * (value + margin * np.array([0, -1, 1]))
+        if self.shades:
+            own += (1 - np.clip(own, 0, 1)) * np.array(self.shades.effect)
+        return float(own[0]), float(own[1]), float(own[2])
 
     def band(self, shuffled: NDArray[np.floating]) -> list[float]:
         """The middle 90% of the shuffles, placed so that an effect above them has p <= 0.05."""
@@ -41,7 +45,11 @@ def measure(contrast: Contrast, found: Found) -> Measured | None:
         return points and _relative(points, _VAGUENESS)
     numbers, rows = np.unique(found.term.meanings.numbers[found.chosen], return_inverse=True)
     points = contrast.of_vectors(found, rows, np.eye(len(numbers)))
-    return points and _relative(points, 0)
+    if points is None or found.term.encodings is None:
+        return points and _relative(points, 0)
+    rows = found.term.encodings.rows[found.chosen]
+    shades = contrast.of_vectors(found.select(rows >= 0), rows[rows >= 0], found.term.encodings.vectors)
+    return _relative(points, 0)._replace(shades=shades and _relative(shades, _VAGUENESS))
 
 
 def shares(found: Found, side: int) -> list[float]:

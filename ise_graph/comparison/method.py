@@ -64,7 +64,7 @@ def method_paragraph(
             f"cosine distance between the groups' "
             "means, corrected for sampling noise. It measures a difference in contexts, which need not be "
             "one in meaning. "
-            f"The difference that all words share was {'discounted' if study.remove_shift else 'kept'}."
+            f"In the test, the difference that all words share was {'discounted' if study.remove_shift else 'kept'}."
         )
     if design and design.described:
         parts.append(f"A linear model controlled for {' and '.join(design.described)}.")

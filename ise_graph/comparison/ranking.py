@@ -178,7 +178,7 @@ def _table(
 def _ranked(table: pd.DataFrame, contrast: Contrast) -> pd.DataFrame:
     """By the effect, with discounts for what could be luck and for boilerplate."""
     cautious = ((table["effect"] + table["low"]) / 2).clip(lower=0)
-    table["score"] = cautious * (1 - table["q"].fillna(0)) * (1 - table["repeated"])
+    table["score"] = cautious * (1 - table["q"].fillna(0)) * (1 - table["repeated"] ** 2)
     table = table.sort_values(["score", "effect", "word"], ascending=[False, False, True], ignore_index=True)
     if not contrast.groups.testable:
         table = table.assign(low=np.nan, high=np.nan, permutations=0)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.comparison.design import Adjustment, Design, Floats, orthonormal, summing
-from ise_graph.comparison.inference import MOST_SHIFT, MOST_SHIFT_IN_EFFECT, Difference, Estimate, margin
+from ise_graph.comparison.inference import MOST_SHIFT, Difference, Estimate, margin
 
 _BUNDLES = 64
 _FLIPS_AT_ONCE = 20_000
@@ -63,12 +63,12 @@ class Regression(Difference):
 
     @cached_property
     def distance(self) -> float:
-        return self._factor * float(np.square(self._contrasts.T @ self._without_shift(MOST_SHIFT)).sum())
+        return self._factor * float(np.square(self._contrasts.T @ self._without_shift()).sum())
 
     @cached_property
     def estimate(self) -> Estimate:
         """The noise comes from each unit's residual, enlarged by the share of it that the fit absorbed."""
-        rest = self._without_shift(MOST_SHIFT_IN_EFFECT) * self._factor**0.5
+        rest = self._rest * self._factor**0.5
         gap = self._contrasts.T @ rest
         scales = np.sqrt(self._loads / np.maximum(self._free, _NOTHING)) * (self._free > _NOTHING)
         gaps = self._scores(rest - self._contrasts @ gap) * scales[:, None]
@@ -88,7 +88,7 @@ class Regression(Difference):
         under others. Each flip's distance is divided by the size that this alone leads one to expect.
         """
         bundles = random.permutation(len(self._loads)) % _BUNDLES
-        scores = summing(bundles, np.ones(len(bundles))) @ self._scores(self._without_shift(MOST_SHIFT))
+        scores = summing(bundles, np.ones(len(bundles))) @ self._scores(self._without_shift())
         if 0 < self._multiple < MOST_SHIFT:  # nothing is left along the shift, so the flips get none either
             scores -= np.outer(
                 scores @ self._direction, self._direction / (self._direction @ self._direction)
@@ -124,8 +124,8 @@ class Regression(Difference):
         """About how many independent residuals the units have."""
         return float((self._free / np.maximum(self._loads, _NOTHING))[self._loads > _NOTHING].sum())
 
-    def _without_shift(self, most: float) -> Floats:
-        return self._rest - min(max(self._multiple, 0), most) * self._shift
+    def _without_shift(self) -> Floats:
+        return self._rest - min(max(self._multiple, 0), MOST_SHIFT) * self._shift
 
     def _scores(self, residuals: Floats) -> Floats:
         """Each unit's contribution to the gap."""

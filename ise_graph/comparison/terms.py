@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ise_graph.comparison.contexts import Term
-from ise_graph.induction.lexicon import Lexicon
+from ise_graph.comparison.contexts import Encodings, Term
+from ise_graph.induction import find_meanings
+from ise_graph.induction.lexicon import Lexicon, WordMeanings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, listing
 from ise_graph.text.corpus import Corpus
@@ -54,9 +55,17 @@ def with_meanings(corpus: Corpus, terms: Sequence[Term], lexicon: Lexicon) -> li
     kept = np.array([document.id in ids for document in lexicon.corpus.documents])
     if kept.sum() != len(corpus):
         raise InputError(f"These meanings are of another corpus, which lacks some of {listing(ids, 3)}.")
-    mentions, done = [find_mentions(lexicon.corpus, term.name.split(", ")) for term in terms], []
+    done, stored = [], set(lexicon.stored_words)
     with progress.task("Finding meanings", total=len(terms)) as task:
-        for term, found in zip(terms, lexicon.many(mentions), strict=True):
-            done.append(term._replace(meanings=found.select(kept[found.mentions.rows])))
+        for term in terms:
+            mentions = find_mentions(lexicon.corpus, term.name.split(", "))
+            # Stored meanings have the user's names and merges, but not the vectors that the effect needs.
+            known = lexicon.of(mentions) if term.name in stored else None
+            recipe = known.recipe if known else lexicon.recipe
+            found = find_meanings(mentions, recipe.encoder, threshold=recipe.threshold, seed=recipe.seed)
+            rows, inside = np.full(len(mentions), -1), kept[mentions.rows]
+            rows[found.encoded] = np.arange(len(found.encoded))
+            meanings = (known or WordMeanings.of(found, recipe)).select(inside)
+            done.append(term._replace(meanings=meanings, encodings=Encodings(rows[inside], found.vectors)))
             task.advance()
     return done

@@ -1,0 +1,157 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import ise_graph as ise
+from ise_graph.comparison import compare_pairs
+from ise_graph.runtime.errors import InputError
+from ise_graph.text.corpus import Corpus, Document
+from tests.themes import write
+
+
+def labeled_of(rows):
+    documents = [Document(str(n), text, (label,), metadata) for n, (text, label, metadata) in enumerate(rows)]
+    return ise.recognize(Corpus.from_documents(documents, ise.Tokenizer()))
+
+
+@pytest.fixture(scope="module")
+def drifting():
+    """Early documents put "bank" by rivers and late ones by money. Group b is mostly late."""
+    random, rows = np.random.default_rng(0), []
+    for number in range(160):
+        late = number / 160
+        text = write(random, [0.25] * 4, 12, "money" if random.random() < late else "river")
+        metadata = {"year": 1900 + number, "era": f"era {number // 20}", "third": "xyz"[number * 3 // 160]}
+        rows.append((text, "ab"[int(random.random() < 0.05 + 0.9 * late)], metadata))
+    return labeled_of(rows)
+
+
+@pytest.mark.parametrize("control", ["year", "era", ["era", "year:linear"]])
+def test_a_control_removes_the_difference_that_it_causes(drifting, control):
+    assert ise.compare(drifting, "a", "b", word="bank").p[0] < 0.001
+    table = ise.compare(drifting, "a", "b", word="bank", control=control)
+    assert table.p[0] > 0.05
+    assert "controlled for" in table.attrs["method"]
+
+
+def test_a_control_keeps_a_real_difference_and_the_rate_of_false_ones(generate):
+    rows = [
+        (d.text, d.label, {"day": n % 17, "author": f"{d.label}{n % 15}"})
+        for n, d in enumerate(generate().corpus.documents)
+    ]
+    table = ise.compare(labeled_of(rows), "a", "b", control="day", cluster="author").set_index("word")
+    assert table.p["bank"] < 0.001
+    assert (table.p.drop("bank") <= 0.05).mean() < 0.15
+
+
+@pytest.mark.parametrize("control", ["label", "year", "author"])
+def test_a_control_that_tells_the_groups_apart_is_refused(generate, control):
+    with pytest.raises(InputError, match="leaves nothing to compare"):
+        ise.compare(generate(12, 12, authors=4), "a", "b", control=control)
+
+
+def test_several_groups_are_tested_at_once(drifting):
+    table = ise.compare(drifting, by="third", words=["bank", "plain1"])
+    assert table.word.tolist() == ["bank", "plain1"]
+    assert table.p[0] < 0.001 < 0.01 < table.p[1]
+    assert table.farthest[0] in "xz"
+    assert table.equals(ise.compare(drifting, "x", "y", "z", by="third", words=["bank", "plain1"]))
+
+
+def test_the_gap_between_two_groups_is_followed_over_time():
+    random, rows = np.random.default_rng(0), []
+    for number in range(90):
+        label, year = "ab"[number % 2], 1900 + number // 3
+        theme = "money" if label == "b" and year >= 1920 else "river"
+        rows.append((write(random, [0.25] * 4, 12, theme), label, {"year": year}))
+    table = ise.compare(labeled_of(rows), "a", "b", word="bank", over="year", step=10)
+    assert table.period.tolist() == ["1900", "1910", "1920"]
+    assert (table.q <= 0.01).tolist() == [False, False, True]
+
+
+def test_named_words_are_all_tested_and_none_is_dropped_silently(drifting):
+    words = ["bank", ["plain1", "plain2"], "river1", "absent"]
+    table = ise.compare(drifting, "a", "b", words=words, exclude="River1", where="year>=1910")
+    assert table.word.tolist() == ["bank", "plain1, plain2"]
+    assert table.q[0] == pytest.approx(2 * table.p[0])
+    assert "'absent' does not occur" in " ".join(table.attrs["notes"])
+    tokens = " ".join(d.text for d in drifting.corpus.documents[10:]).split()
+    assert table.mentions_a[1] + table.mentions_b[1] == tokens.count("plain1") + tokens.count("plain2")
+
+
+def test_a_context_that_every_document_has_but_one_side_favors_is_shown_with_its_counts():
+    random, rows = np.random.default_rng(0), []
+    for label, social in [("a", 18), ("b", 2)] * 20:
+        fill = [" ".join(f"w{n}" for n in row) for row in random.integers(200, size=(40, 6))]
+        sentences = (f"So {fill[n]} {'social ' * (n < social)}security {fill[20 + n]}." for n in range(20))
+        rows.append((" ".join(sentences), label, {}))
+    labeled = labeled_of(rows)
+    row = ise.compare(labeled, "a", "b", word="security").iloc[0]
+    assert row.context_counts_a[0] == {"context": "social", "mentions_a": 360, "mentions_b": 40}
+    assert all(quote["text"].startswith("So ") and quote["text"].endswith(".") for quote in row.quotes_a)
+    phrase = ise.compare(labeled, "a", "b", word="Social Security").iloc[0]
+    assert (phrase.mentions_a, phrase.mentions_b) == (360, 40)
+
+
+def test_boilerplate_does_not_lead(generate):
+    footer = " sport1 music2 plain7 sport3 music4 plain8 sport5"
+    rows = [(d.text + footer * 3 * (d.label == "a"), d.label, {}) for d in generate(40, 40).corpus.documents]
+    (table,) = compare_pairs(labeled_of(rows), [("a", "b")], min_count=5)
+    assert table.word[0] == "bank"
+    assert table.set_index("word").repeated["plain7"] > 0.7
+
+
+def test_meanings_are_compared_and_traced_by_their_shares(generate):
+    labeled = generate(30, 30)
+    table = ise.compare(labeled, "a", "b", words=["bank", "plain1"], meanings=True, encoder="corpus")
+    assert table.word.tolist() == ["bank", "plain1"]
+    assert table.changed.tolist() == [True, False]
+    assert sum(table.shares_a[0]) == pytest.approx(1)
+    assert np.dot(table.shares_a[0], table.shares_b[0]) < 0.2
+    trace = ise.trace(labeled, "bank", by="year", step=30, meanings=True, encoder="corpus")
+    assert trace.shares.iloc[0] != trace.shares.iloc[-1]
+    assert trace.changed.iloc[-1]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"words": 5},
+        {"control": 5},
+        {"where": 5},
+        {"meanings": "bank"},
+        {"encoder": "corpus"},
+        {"over": "year"},
+    ],
+)
+def test_a_wrong_argument_says_what_to_pass(drifting, wrong):
+    with pytest.raises(InputError):
+        ise.compare(drifting, "a", "b", **wrong)
+    with pytest.raises(InputError, match="recognize"):
+        ise.compare(drifting.corpus, "a", "b")
+
+
+def test_tables_for_a_paper_keep_text_as_text(tmp_path):
+    table = pd.DataFrame(
+        {"word": [r"[a|b] & 5% \x <i>"], "p": [5e-5], "meanings": [["m_1", "=2"]], "shares": [[0.25, 0.75]]}
+    )
+    table.attrs["per_meaning"] = ["meanings", "shares"]
+    for suffix in ("csv", "md", "tex"):
+        ise.write_table(table, tmp_path / f"t.{suffix}")
+    assert pd.read_csv(tmp_path / "t.csv")[["meanings", "shares"]].values.tolist() == [
+        ["m_1", 0.25],
+        ["'=2", 0.75],
+    ]
+    assert r"| \[a\|b\] &amp; 5% \\x &lt;i&gt; | 5.0e-5 | m_1 | 0.250 |" in (tmp_path / "t.md").read_text()
+    latex = (tmp_path / "t.tex").read_text()
+    assert r"{[}a\textbar{}b{]} \& 5\% \textbackslash{}x" in latex
+    assert r"$5.0 \times 10^{-5}$ & m\_1" in latex
+
+
+@pytest.mark.slow
+def test_the_graph_gives_what_memory_gives(released_graph):
+    labeled = ise.recognize(released_graph.labeled().corpus)
+    options = {"words": ["light"], "control": "year"}
+    assert released_graph.compare("lamps", "bags", **options).equals(
+        ise.compare(labeled, "lamps", "bags", **options)
+    )
