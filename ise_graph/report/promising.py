@@ -6,6 +6,7 @@ mentions of each word on it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,8 @@ from ise_graph.model.embedding import Embedding
 from ise_graph.network.building import Network, build_network, index_senses
 from ise_graph.report.divisions import Division
 from ise_graph.runtime import progress
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import find_mentions
+from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.mentions import find_mentions, locate
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _READ = 5  # mentions a side, each from another document
@@ -65,8 +66,10 @@ def shortlist(division: Division, embedding: Embedding, size: int, seed: int) ->
         np.unique(groups[owners].astype(np.int64) * len(corpus) + rows[firsts]) // len(corpus)
     )
     expected = -reached[groups] * np.expm1(-names.sense_counts / reached[groups])
-    weights = np.sqrt(np.clip(np.log(expected / documents), 0.05, 0.6)) * documents / (documents + 5)
-    places, best = _places(network, embedding, senses), []
+    weights = np.sqrt(np.clip(np.log(expected / documents), 0.05, 0.6)) * documents / (documents + 15)
+    places, lengths = normalize(_mean_contexts(network, embedding, senses), return_norm=True)
+    weights[senses] *= np.minimum(lengths, 2 * np.median(lengths))
+    best = []
     for own in np.split(np.arange(len(senses)), np.flatnonzero(np.diff(names.sense_words[senses])) + 1):
         own = own[np.argsort(-names.sense_counts[senses[own]], kind="stable")][:_LARGEST_GROUPS]
         counts, total = names.sense_counts[senses[own]], names.word_counts[names.sense_words[senses[own[0]]]]
@@ -80,7 +83,8 @@ def shortlist(division: Division, embedding: Embedding, size: int, seed: int) ->
         samples = tuple(random.choice(firsts[owners == sense], _READ, replace=False) for sense in pair)
         return Candidate(names.words[word], int(names.word_counts[word]), samples)
 
-    return [candidate(pair) for _, *pair in sorted(best)[:size]]
+    candidates = (candidate(pair) for _, *pair in sorted(best))
+    return list(islice((each for each in candidates if not _is_name(corpus, each)), size))
 
 
 def distances(
@@ -100,15 +104,24 @@ def distances(
     return within - (sums[:, 0] * sums[:, 1]).sum(axis=1) / _READ**2
 
 
-def _places(network: Network, embedding: Embedding, senses: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Each sense's mean context, less what its whole group shares."""
-    names = network.vocabulary
+def _mean_contexts(network: Network, embedding: Embedding, senses: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Each sense's mean context vector, which is long if its contexts are of one subject."""
+    names, seen = network.vocabulary, network.sense_context[senses].sqrt()
     known = pd.Index(embedding.vocabulary.words, dtype=object).get_indexer(names.words)
     weights = (known >= 0) * _COMMON / (_COMMON + names.word_counts / names.word_counts.sum())
-    contexts = normalize(embedding.context_vectors[known] - embedding.context_vectors[known].mean(axis=0))
-    places = normalize(network.sense_context[senses].sqrt() @ (contexts * weights[:, None]))
-    shared = pd.DataFrame(places).groupby(names.sense_identities[senses]).transform("mean").to_numpy()
-    return normalize(places - shared)
+    contexts = normalize(embedding.context_vectors[known] - embedding.context_vectors.mean(axis=0))
+    return seen @ (contexts * weights[:, None]) / (seen @ weights)[:, None].clip(1e-9)
+
+
+def _is_name(corpus: Corpus, candidate: Candidate) -> bool:
+    """Whether both groups mostly write it with a capital. That each knows its own Doug is no finding."""
+
+    def capitals(positions: NDArray[np.int64]) -> int:
+        rows = np.searchsorted(corpus.offsets, positions, "right") - 1
+        starts = locate(corpus, positions)[:, 0]
+        return sum(corpus.documents[row].text[at].isupper() for row, at in zip(rows, starts, strict=True))
+
+    return corpus.tokenizer.language != "de" and min(map(capitals, candidate.samples)) > _READ / 2
 
 
 def _is_word(word: str) -> bool:
