@@ -14,7 +14,7 @@ from ise_graph.text.corpus import LabeledCorpus
 
 _MOST_PERIODS = 14
 _YEARS = (1400, 2100)  # a column of whole numbers within these is taken for years
-_DATE_STEPS = {"day": 1 / 365, "week": 7 / 365, "month": 1 / 12, "quarter": 1 / 4}
+_DATE_STEPS: dict[Step, float] = {"day": 1 / 365, "week": 7 / 365, "month": 1 / 12, "quarter": 1 / 4}
 _YEAR_STEPS = (1, 2, 5, 10, 20, 25, 50, 100)
 
 
@@ -44,7 +44,7 @@ class Division:
 
     def token_groups(self) -> NDArray[np.int32]:
         """Each token's place in ``names``, or ``len(names)`` if it is in no group or in several."""
-        places = {(name,): place for place, name in enumerate(self.names)}
+        places: dict[tuple[str, ...], int] = {(name,): place for place, name in enumerate(self.names)}
         codes = np.array([places.get(row, len(places)) for row in self.grouping.column.values], np.int32)
         if self.by_token:
             return codes[self.labeled.token_identities]
@@ -102,7 +102,8 @@ def _step(column: Column) -> Step | None:
     if len(column.names) <= _MOST_PERIODS:
         return None
     extent = np.nanmax(column.numbers()) - np.nanmin(column.numbers())
-    steps: dict[Step, float] = {**_DATE_STEPS} if column.scale.kind == "date" else {}
-    steps |= {step: step for step in _YEAR_STEPS}
+    steps: dict[Step, float] = {step: step for step in _YEAR_STEPS}
+    if column.scale.kind == "date":
+        steps = _DATE_STEPS | steps
     fitting = (step for step, size in steps.items() if extent / size < _MOST_PERIODS - 1)
     return next(fitting, int(10 ** np.ceil(np.log10(max(extent, 1) / _MOST_PERIODS))))

@@ -71,7 +71,7 @@ def plot_map(
             for owner, center in chart.centers.items():
                 name = one_line(names.identities[owner], 26 if boxed else 18)
                 labels.heading(center, name, chart.colors[owner], boxed)
-        room = _LABELS_PER_SQUARE_INCH * np.prod(axes.bbox.size / drawn.figure.dpi)
+        room = _LABELS_PER_SQUARE_INCH * drawn.inches * axes.bbox.height / drawn.figure.dpi
         for at in range(len(marked), len(senses)):
             if labels.count < room and drawn.missing.isdisjoint(senses["word"][at]):
                 labels.word(at, one_line(senses["word"][at], 20), colors[at])
