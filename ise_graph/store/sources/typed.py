@@ -1,10 +1,9 @@
 """Values that Neo4j holds as properties and JSON does not: dates, times, durations and points."""
 
 import datetime
-from collections.abc import Hashable
 from typing import Any
 
-import pytz  # type: ignore[import-untyped]  # the driver's own time zones
+import pytz  # the driver's own time zones
 from neo4j.spatial import CartesianPoint, Point, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
@@ -50,7 +49,7 @@ def from_json(value: Any) -> Any:
     return moment.astimezone(pytz.timezone(value["zone"])) if zoned else moment
 
 
-def _kind(value: Any) -> Hashable:
+def _kind(value: Any) -> object:
     """Neo4j tells local times from those with a zone, and points by their coordinate system."""
     if isinstance(value, str):
         return str
