@@ -4,6 +4,7 @@ A meaning has edges to the contexts of its mentions, and to their identities.
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,7 @@ def train_meanings(
     if not len(keys):
         return MeaningEmbedding(embedding, table, np.zeros((0, embedding.vector_size), np.float32))
 
-    def network(vocabulary: Vocabulary, token_rows: NDArray[np.integer], to_identities: csr_array) -> Network:
+    def network(vocabulary: Vocabulary, token_rows: NDArray[np.int32], to_identities: csr_array) -> Network:
         edges = count_contexts(vocabulary, token_rows, corpus.offsets, settings.window, token_words=words)
         return Network(vocabulary, edges, to_identities, settings)
 
@@ -75,7 +76,7 @@ def train_meanings(
         sense_counts=counts,
     )
     meanings = network(meaning_names, token_meanings, to_identities)
-    senses = network(names, names.rows_of(words, identities), identity_edges(names))
+    senses = network(names, names.rows_of(words, identities).astype(np.int32), identity_edges(names))
     if get_preset(settings.preset).refined:
         return MeaningEmbedding(embedding, table, refine_beside(embedding, senses, meanings))
     return MeaningEmbedding(embedding, table, _train_beside(embedding, senses, meanings, options))
@@ -93,7 +94,7 @@ def _train_beside(embedding: Embedding, senses: Network, meanings: Network, opti
     contexts = vstack([meanings.sense_context, senses.sense_context[along]])
     identities = vstack([meanings.sense_identity, senses.sense_identity[along]])
     edges = hstack([contexts, identities * (weight / tokens or 1)], format="csr")  # half of the samples each
-    columns = {
+    columns: dict[str, Any] = {
         name: np.concatenate([getattr(meanings.vocabulary, name), getattr(names, name)[along]])
         for name in ("sense_words", "sense_identities", "sense_counts")
     }
