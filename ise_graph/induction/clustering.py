@@ -1,6 +1,7 @@
 """From the likeness of mentions to their groups: cut them into many, and join those that are alike."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +11,10 @@ from scipy.spatial.distance import squareform
 _GROUPS = 14  # to start from
 _PER_GROUP = 4  # mentions, at least, on average
 _ROUNDS = 10  # of k-means
-_SMALL_SHARE = 0.02
-_SMALL = 3, 5  # a meaning needs that share of the mentions, kept between these counts
-_FRAGMENT_DISCOUNT = 0.4  # off the distance between a group of fragments and one of sentences
+_FEWEST = 3  # mentions of a meaning
 
 Matrix = NDArray[np.floating]
 Labels = NDArray[np.intp]
-Distance = Callable[[Matrix, Matrix], Matrix]
 
 
 def normalize(vectors: Matrix) -> NDArray[np.float32]:
@@ -42,16 +40,23 @@ def relative_gap_distance(between: Matrix, within: Matrix) -> Matrix:
     return 1 - between / np.maximum(np.minimum.outer(within, within), 1e-6)
 
 
-def cluster(
-    shape: Matrix, likeness: Matrix, distance: Distance, limit: float, fragments: NDArray[np.bool_]
-) -> Labels:
-    """Groups no two of which are within ``limit``. Both matrices hold an inner product for each pair.
+class Rule(NamedTuple):
+    """Groups further apart than ``limit`` are meanings, if each has ``least_share`` of the mentions."""
 
-    ``shape`` decides where the borders run, and ``likeness`` which of them part meanings. Titles and
-    signatures look unlike sentences whatever they mean, so it takes more to set ``fragments`` apart.
+    distance: Callable[[Matrix, Matrix], Matrix]
+    limit: float
+    least_share: float
+
+
+def cluster(shape: Matrix, likeness: Matrix, styles: Matrix, rule: Rule, stretch: float) -> Labels:
+    """Both square matrices hold an inner product for each pair of mentions. ``stretch`` multiplies the limit.
+
+    ``shape`` decides where the borders run, and ``likeness`` which of them part meanings. ``styles`` has a
+    column for each trait that makes mentions look different whatever they mean, and holds the share of a
+    distance that the trait explains.
     """
-    count = len(shape)
-    if count < 2 * _SMALL[0]:
+    count, least = len(shape), max(len(shape) * rule.least_share, _FEWEST)
+    if count < 2 * _FEWEST:
         return np.zeros(count, np.intp)
     lengths = np.sqrt(np.maximum(np.diag(shape), 1e-12))
     shape = shape / np.outer(lengths, lengths)
@@ -61,24 +66,20 @@ def cluster(
         members = np.eye(labels.max() + 1)[labels]
         sizes, sums = members.sum(axis=0), members.T @ likeness @ members
         between = sums / np.outer(sizes, sizes)
-        if sizes.min() < _least_size(count):
+        if sizes.min() < least:
             one = sizes.argmin()
             cosines = between[one] / np.sqrt(np.maximum(np.diag(between), 1e-12))
             other = np.where(np.arange(len(sizes)) == one, -np.inf, cosines).argmax()
         else:
-            distances = distance(between, (np.diag(sums) - np.diag(likeness) @ members) / (sizes**2 - sizes))
-            shares = fragments @ members / sizes
-            distances = distances * (1 - _FRAGMENT_DISCOUNT * np.abs(shares[:, None] - shares))
+            within = (np.diag(sums) - np.diag(likeness) @ members) / (sizes**2 - sizes)
+            traits = members.T @ styles / sizes[:, None]
+            distances = rule.distance(between, within) * np.prod(1 - np.abs(traits[:, None] - traits), axis=2)
             np.fill_diagonal(distances, np.inf)
-            if distances.min() > limit:
+            if distances.min() > rule.limit * stretch:
                 break
             one, other = np.unravel_index(distances.argmin(), distances.shape)
         labels = _renumbered(np.where(labels == one, other, labels))
     return labels
-
-
-def _least_size(count: int) -> int:
-    return int(np.clip(np.ceil(count * _SMALL_SHARE), *_SMALL))
 
 
 def _settle(shape: Matrix, labels: Labels) -> Labels:

@@ -31,6 +31,6 @@ def estimate_seconds(corpus: Corpus, words: Iterable[str], encoder: Encoder) -> 
     encoder.encode(passages)
     each = (time.perf_counter() - started) / len({passage.text for passage in passages})
     # Mentions fall into passages as if at random, and a passage is encoded once.
-    total = len(corpus.tokens) / max(np.mean([len(corpus.tokenizer(p.text)) for p in passages]), 1)
+    total = len(corpus.tokens) / np.maximum(np.mean([len(corpus.tokenizer(p.text)) for p in passages]), 1)
     needed = np.minimum(counts, SAMPLE + MOST_ENCODED / 2).sum()
     return rest + float(each * total * -np.expm1(-needed / total))

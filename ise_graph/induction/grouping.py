@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from ise_graph.induction.calibration import calibration
 from ise_graph.induction.clustering import (
     Labels,
+    Rule,
     cluster,
     gap_distance,
     normalize,
@@ -18,14 +19,14 @@ from ise_graph.induction.clustering import (
 from ise_graph.induction.encodings import Encodings
 from ise_graph.induction.inventory import Inventory, ridge
 from ise_graph.induction.neighbors import surroundings
-from ise_graph.induction.passages import passages_of
+from ise_graph.induction.passages import Passage, passages_of
 from ise_graph.induction.word_vectors import word_vectors
 from ise_graph.text.mentions import Mentions
 
-# The distances that part two meanings at the default threshold
-_SUBSTITUTE_LIMIT = 0.41
-_VECTOR_LIMIT = 0.22  # of the model's spread
-_CORPUS_LIMIT = 0.36
+_BY_SUBSTITUTES = Rule(overlap_distance, 0.41, 0.015)
+_BY_VECTORS = Rule(gap_distance, 0.24, 0.025)  # the limit is a share of the model's spread
+_BY_NEIGHBORS = Rule(relative_gap_distance, 0.32, 0.06)
+_FRAGMENT, _OPENING = 0.4, 0.9  # how much of a distance each explains
 _KEPT_WORDS = 2000  # in an inventory of the corpus encoder
 
 
@@ -41,20 +42,25 @@ def group(sample: Mentions, encodings: Encodings, coarseness: float) -> Grouping
     if encodings.encoder.runtime == "corpus":
         return _by_neighbors(sample, coarseness)
     passages, head = passages_of(sample), encodings.encoder.head
-    raw, fragments = encodings.of(passages), np.array([passage.is_fragment for passage in passages])
+    raw, styles = encodings.of(passages), _styles(passages)
     if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) > 0.9:
         unit, chosen = normalize(raw - head.center), head.substitutes(raw)
         bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
         bags = csr_array((np.ones(chosen.size), chosen.ravel(), bounds))
         overlaps, own = (bags @ bags.T).toarray() / chosen.shape[1], normalize(raw - raw.mean(axis=0))
         shape = overlaps + (1 - overlaps.mean()) * (own @ own.T)
-        labels = cluster(shape, overlaps, overlap_distance, _SUBSTITUTE_LIMIT * coarseness, fragments)
+        labels = cluster(shape, overlaps, styles[:, :1], _BY_SUBSTITUTES, coarseness)
     else:
         usual = calibration(sample.corpus, encodings.encoder)
         unit = usual.standardize(raw)
         cosines = unit @ unit.T
-        labels = cluster(cosines, cosines, gap_distance, _VECTOR_LIMIT * usual.spread * coarseness, fragments)
+        labels = cluster(cosines, cosines, styles, _BY_VECTORS, usual.spread * coarseness)
     return Grouping(_fitted(raw, labels), unit)
+
+
+def _styles(passages: list[Passage]) -> NDArray[np.float64]:
+    """Titles and signatures look unlike sentences, and to a cased model so does a sentence's first word."""
+    return np.array([(_FRAGMENT * p.is_fragment, _OPENING * p.opens_sentence) for p in passages])
 
 
 def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
@@ -74,9 +80,8 @@ def _by_neighbors(sample: Mentions, coarseness: float) -> Grouping:
     unit = normalize(around @ vectors)
     known = unit[unit.any(axis=1)]
     cosines = known @ known.T
-    labels = cluster(
-        cosines, cosines, relative_gap_distance, _CORPUS_LIMIT * coarseness, np.zeros(len(known), bool)
-    )
+    styles = _styles(passages_of(sample))[unit.any(axis=1), :1]
+    labels = cluster(cosines, cosines, styles, _BY_NEIGHBORS, coarseness)
     if not labels.any():
         return Grouping(Inventory.single(), unit)
     # Each word's vote for each meaning is kept, so the inventory outlasts these vectors.

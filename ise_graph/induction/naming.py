@@ -40,9 +40,9 @@ def describe(
 
     found, kinds = {}, np.unique(numbers).tolist()
     for number in kinds:
-        own, size = numbers[rows] == number, np.count_nonzero(numbers == number)
+        own, size = numbers[rows] == number, int(np.count_nonzero(numbers == number))
         counts = np.bincount(words[own], minlength=len(tokens))
-        by_chance = (in_corpus - counts) * own.sum() / size / max(len(corpus.tokens) - own.sum(), 1)
+        by_chance = (in_corpus - counts) * own.sum() / size / np.maximum(len(corpus.tokens) - own.sum(), 1)
         elsewhere = np.maximum((everywhere - counts) / max(len(numbers) - size, 1), by_chance)
         nearness = np.bincount(words[own], _NEARNESS[columns[own]], len(tokens)) / np.maximum(counts, 1)
         # One document that repeats a word should not name a meaning.

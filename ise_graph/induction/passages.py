@@ -50,6 +50,11 @@ class Passage(NamedTuple):
         """Whether it has too few ordinary words for a sentence, as a title or an address has."""
         return len(_ORDINARY.findall(self.text)) < _FEWEST
 
+    @property
+    def opens_sentence(self) -> bool:
+        before = self.text[: self.start].rstrip(" \"'“„«(")
+        return self.text[self.start : self.end].istitle() and before[-1:] in ".!?:–—"
+
 
 def passages_of(mentions: Mentions) -> list[Passage]:
     return list(map(passage_at, mentions.texts, mentions.starts.tolist(), mentions.ends.tolist()))

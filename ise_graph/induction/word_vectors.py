@@ -12,7 +12,8 @@ from ise_graph.induction.neighbors import word_counts
 from ise_graph.runtime import progress
 from ise_graph.text.corpus import Corpus
 
-_SIZE = 32
+_SIZES = 2, 64
+_TOKENS_PER_DIMENSION = 1600
 _WORDS = 20_000  # the most frequent
 _STRETCH = 20  # words co-occur within a stretch of this many tokens
 _MOST_STRETCHES = 100_000
@@ -53,7 +54,9 @@ def _learn(corpus: Corpus) -> WordVectors:
     information = np.log(seen / totals[rows] / (totals**0.75 / np.sum(totals**0.75))[columns]) - _SHIFT
     kept = information > 0
     matrix = csr_array((information[kept], (rows[kept], columns[kept])), together.shape)
-    left, strengths, _ = randomized_svd(matrix, min(_SIZE, len(words)), n_iter=3, random_state=0)
+    # With more dimensions than the text can bear, the vectors only repeat which words shared a sentence.
+    size = int(np.clip(len(corpus.tokens) / min(_TOKENS_PER_DIMENSION, np.count_nonzero(counts)), *_SIZES))
+    left, strengths, _ = randomized_svd(matrix, min(size, len(words)), n_iter=3, random_state=0)
     vectors = normalize(left * strengths)
     weights = _COMMON / (_COMMON + counts[words] / len(corpus.tokens))
     return WordVectors(
