@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-_GROUPS = 14  # to start from
 _PER_GROUP = 4  # mentions, at least, on average
 _ROUNDS = 10  # of k-means
 _FEWEST = 3  # mentions of a meaning
@@ -41,11 +40,15 @@ def relative_gap_distance(between: Matrix, within: Matrix) -> Matrix:
 
 
 class Rule(NamedTuple):
-    """Groups further apart than ``limit`` are meanings, if each has ``least_share`` of the mentions."""
+    """Groups further apart than ``limit`` are meanings, if each has ``least_share`` of the mentions.
+
+    The joining is tried from each number of groups in ``starts``, and the result that explains most is kept.
+    """
 
     distance: Callable[[Matrix, Matrix], Matrix]
     limit: float
     least_share: float
+    starts: tuple[int, ...] = (14,)
 
 
 def cluster(shape: Matrix, likeness: Matrix, styles: Matrix, rule: Rule, stretch: float) -> Labels:
@@ -55,13 +58,24 @@ def cluster(shape: Matrix, likeness: Matrix, styles: Matrix, rule: Rule, stretch
     column for each trait that makes mentions look different whatever they mean, and holds the share of a
     distance that the trait explains.
     """
-    count, least = len(shape), max(len(shape) * rule.least_share, _FEWEST)
-    if count < 2 * _FEWEST:
+    if (count := len(shape)) < 2 * _FEWEST:
         return np.zeros(count, np.intp)
     lengths = np.sqrt(np.maximum(np.diag(shape), 1e-12))
     shape = shape / np.outer(lengths, lengths)
     tree = linkage(np.sqrt(np.maximum(1 - squareform(shape, checks=False), 0)), "ward")
-    labels = _settle(shape, fcluster(tree, np.clip(count // _PER_GROUP, 2, _GROUPS), "maxclust"))
+    cuts = dict.fromkeys(min(max(count // _PER_GROUP, 2), start) for start in rule.starts)
+    groups = [_settle(shape, fcluster(tree, cut, "maxclust")) for cut in cuts]
+    joined = [_join(labels, likeness, styles, rule, stretch) for labels in groups]
+    return max(joined, key=lambda labels: _explained(labels, likeness))
+
+
+def _explained(labels: Labels, likeness: Matrix) -> float:
+    members = np.eye(labels.max() + 1)[labels]
+    return float(np.sum((members * (likeness @ members)).sum(axis=0) / members.sum(axis=0)))
+
+
+def _join(labels: Labels, likeness: Matrix, styles: Matrix, rule: Rule, stretch: float) -> Labels:
+    least = max(len(labels) * rule.least_share, _FEWEST)
     while labels.max() > 0:
         members = np.eye(labels.max() + 1)[labels]
         sizes, sums = members.sum(axis=0), members.T @ likeness @ members

@@ -1,5 +1,6 @@
 """Group a sample of a word's mentions, in the way that suits the encoder."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +23,12 @@ from ise_graph.induction.neighbors import surroundings
 from ise_graph.induction.passages import Passage, passages_of
 from ise_graph.induction.word_vectors import word_vectors
 from ise_graph.text.mentions import Mentions
+from ise_graph.text.tokens.languages import stop_list
 
-_BY_SUBSTITUTES = Rule(overlap_distance, 0.41, 0.015)
+_BY_SUBSTITUTES = Rule(overlap_distance, 0.36, 0.015, starts=(14, 9, 22))
 _BY_VECTORS = Rule(gap_distance, 0.24, 0.025)  # the limit is a share of the model's spread
 _BY_NEIGHBORS = Rule(relative_gap_distance, 0.32, 0.06)
-_FRAGMENT, _OPENING = 0.4, 0.9  # how much of a distance each explains
+_FRAGMENT, _OPENING, _GRAMMAR = 0.4, 0.9, 0.25  # how much of a distance each explains
 _KEPT_WORDS = 2000  # in an inventory of the corpus encoder
 
 
@@ -49,7 +51,8 @@ def group(sample: Mentions, encodings: Encodings, coarseness: float) -> Grouping
         bags = csr_array((np.ones(chosen.size), chosen.ravel(), bounds))
         overlaps, own = (bags @ bags.T).toarray() / chosen.shape[1], normalize(raw - raw.mean(axis=0))
         shape = overlaps + (1 - overlaps.mean()) * (own @ own.T)
-        labels = cluster(shape, overlaps, styles[:, :1], _BY_SUBSTITUTES, coarseness)
+        styles = np.hstack([styles[:, :1], _grammar(passages, sample.corpus.tokenizer.language)])
+        labels = cluster(shape, overlaps, styles, _BY_SUBSTITUTES, coarseness)
     else:
         usual = calibration(sample.corpus, encodings.encoder)
         unit = usual.standardize(raw)
@@ -61,6 +64,14 @@ def group(sample: Mentions, encodings: Encodings, coarseness: float) -> Grouping
 def _styles(passages: list[Passage]) -> NDArray[np.float64]:
     """Titles and signatures look unlike sentences, and to a cased model so does a sentence's first word."""
     return np.array([(_FRAGMENT * p.is_fragment, _OPENING * p.opens_sentence) for p in passages])
+
+
+def _grammar(passages: list[Passage], language: str | None) -> NDArray[np.float64]:
+    """A column for each function word that may follow, as in "thanks to" and "think of"."""
+    following = np.array(["".join(re.findall(r"^ (\w+)", text[end:].lower())) for text, _, end in passages])
+    return _GRAMMAR * (
+        following[:, None] == np.intersect1d(following, list(stop_list(language, False)) or [" "])
+    )
 
 
 def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
