@@ -28,7 +28,8 @@ WORDS = "people", "thanks", "would", "software", "government", "drive", "key", "
 
 def quality(data, name, split, uses, semcor_words):
     coarse = pd.read_json(data / "judged/coarsewsd20/docs.jsonl.xz", lines=True)
-    coarse = coarse[coarse.split == split].sample(frac=1, random_state=0).groupby("word").head(uses)
+    coarse = coarse if split == "all" else coarse[coarse.split == split]
+    coarse = coarse.sample(frac=1, random_state=0).groupby("word").head(uses)
     score(f"coarsewsd20, {split}", coarse, list(coarse.text), name)
     semcor = pd.read_json(data / "judged/semcor_genre/docs.jsonl.xz", lines=True)
     targets = pd.DataFrame(
@@ -107,7 +108,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("part", choices=["quality", "speed"])
     parser.add_argument("--encoder")
-    parser.add_argument("--split", choices=["train", "test"], default="test")
+    parser.add_argument("--split", choices=["train", "test", "all"], default="test")
     parser.add_argument("--uses", type=int, default=400, help="of each word of coarsewsd20")
     parser.add_argument("--semcor-words", type=int, default=20)
     parser.add_argument("--words", nargs="*", default=WORDS, help="of 20ng, to time")

@@ -13,7 +13,7 @@ from ise_graph.induction.passages import passages_at
 from ise_graph.text.corpus import Corpus
 
 _TRIED = 32  # passages
-_PER_WORD, _PER_MENTION, _PER_SAMPLED = 0.02, 1e-4, 1e-3  # seconds besides the encoding
+_PER_WORD, _PER_MENTION, _PER_SAMPLED = 0.05, 1.5e-4, 2e-3  # seconds besides the encoding
 
 
 def estimate_seconds(corpus: Corpus, words: Iterable[str], encoder: Encoder) -> float:

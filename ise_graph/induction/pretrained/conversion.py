@@ -70,6 +70,8 @@ class _Builder:
     ) -> None:
         self._tensor, self._width = tensor, width
         self._parts = _DISTILBERT if config["model_type"] == "distilbert" else _BERT
+        # RoBERTa's states have a few huge dimensions, beside which 8 bits would lose the others.
+        self._even = config["model_type"] in ("bert", "distilbert")
         self._heads = config.get("num_attention_heads") or config["n_heads"]
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self._nodes: list[Any] = []
@@ -90,13 +92,14 @@ class _Builder:
 
     def _layer(self, state: str, prefix: str, last: bool) -> str:
         name = {part: prefix + path for part, path in self._parts.items()}
-        rounded = self._round(state)
+        rounded = self._round(state) if self._even else state
         views = [self._linear(rounded, name[part]) for part in ("query", "key", "value")]
         attended = self._node("com.microsoft.MultiHeadAttention", *views, num_heads=self._heads)
         if last:  # nothing reads the other pieces from here on
             state, attended = (self._node("GatherND", x, "targets", batch_dims=1) for x in (state, attended))
         state = self._norm(self._linear(self._round(attended), name["mix"]), state, name["first_norm"])
-        wide = self._node("com.microsoft.Gelu", self._linear(self._round(state), name["widen"]))
+        rounded = self._round(state) if self._even else state
+        wide = self._node("com.microsoft.Gelu", self._linear(rounded, name["widen"]))
         return self._norm(self._linear(self._round(wide), name["narrow"]), state, name["second_norm"])
 
     def _round(self, state: str) -> tuple[str, str]:
@@ -106,8 +109,10 @@ class _Builder:
         unit = self._node("Mul", state, self._node("Reciprocal", scale))
         return self._node("QuantizeLinear", unit, np.float32(1 / 127), np.uint8(128)), scale
 
-    def _linear(self, rounded: tuple[str, str], name: str) -> str:
+    def _linear(self, rounded: tuple[str, str] | str, name: str) -> str:
         weight, bias = self._pair(name)
+        if isinstance(rounded, str):
+            return self._node("Add", self._node("MatMul", rounded, weight.T), bias)
         steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_WEIGHT_RANGE)
         small = np.rint(weight.T / steps).astype(np.int8)
         product = self._node(
