@@ -36,10 +36,12 @@ def random_groups(corpus, share, random):
     return relabeled(corpus, random.permutation(len(corpus)) < share * len(corpus))
 
 
-def compare(corpus, a="a", b="b", *, contexts=None, cluster=None, control=(), seed=1, remove_shift=True):
+def compare(
+    corpus, a="a", b="b", *, contexts=None, cluster=None, control=(), exclude=(), seed=1, remove_shift=True
+):
     groups = Grouping(ise.recognize(corpus), cluster=cluster).split(a, b)
     study = Study(contexts or Contexts(corpus, seed=seed), control, remove_shift)
-    return compare_words(study.contrast(groups), seed=seed)
+    return compare_words(study.contrast(groups), exclude=exclude, seed=seed)
 
 
 def tokens_of(corpus, label):
@@ -179,10 +181,13 @@ def controls(data, seeds, shares):
     ]
     corpus = replace(corpus, documents=eras)
     contexts = Contexts(corpus)
+    rest = set(contexts.words) - set(contexts.words[::8])  # every eighth word is enough for a rate
     for column, cluster in [("year", "president"), ("era", None)]:
         corpora = [confounded(corpus, column, cluster, np.random.default_rng(seed)) for seed in seeds]
         for control in ([column], []):
-            tables = [compare(c, contexts=contexts, cluster=cluster, control=control) for c in corpora]
+            tables = [
+                compare(c, contexts=contexts, cluster=cluster, control=control, exclude=rest) for c in corpora
+            ]
             calibration(f"groups that follow {column}, control={control}, cluster={cluster}", tables)
 
 

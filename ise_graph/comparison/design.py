@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import BSpline
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from ise_graph.identities.columns import Column
 from ise_graph.identities.groups import Groups
@@ -15,11 +16,13 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.text.corpus import Corpus
 
 Floats = NDArray[np.float64]
+Matrix = Any  # dense or sparse
 
 _DEGREES_OF_FREEDOM = 4
 _MOST_COLUMNS = 300
 _NOTHING = 1e-6
 _LITTLE = 0.1
+_SMALL = 20_000  # entries, below which making a sparse matrix takes longer than using a dense one
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +60,20 @@ class Adjustment:
         rest -= self.shares[:, None] * (self._members @ rest)[self.strata]
         return np.asarray(rest - self.basis @ (self.basis.T @ rest))
 
-    def absorbed(self, values: Floats, parts: NDArray[np.intp]) -> tuple[csr_array, Floats]:
+    def absorbed(self, values: Floats, parts: NDArray[np.intp]) -> tuple[Matrix, Floats]:
         """For each part's values alone, their coordinates along the strata and along the other controls."""
         by_part = summing(parts, values)
         return by_part @ self._members.T, by_part @ self.basis
 
 
-def summing(places: NDArray[np.intp], weights: NDArray[np.floating]) -> csr_array:
+def summing(places: NDArray[np.intp], weights: NDArray[np.floating]) -> Matrix:
     """The matrix that adds each row of another, weighted, to the row that ``places`` gives it."""
-    return csr_array((weights, places, np.arange(len(places) + 1)), (len(places), places.max() + 1)).T
+    shape = (places.max() + 1, len(places))
+    if shape[0] * shape[1] > _SMALL:
+        return csc_array((weights, places, np.arange(len(places) + 1)), shape)
+    matrix = np.zeros(shape)
+    matrix[places, np.arange(len(places))] = weights
+    return matrix
 
 
 def orthonormal(columns: Floats, weight: float) -> Floats:

@@ -32,6 +32,12 @@ class Measured(NamedTuple):
             own += (1 - np.clip(own, 0, 1)) * np.array(self.shades.effect)
         return float(own[0]), float(own[1]), float(own[2])
 
+    @property
+    def shared(self) -> float:
+        """How much of the effect, from 0 to 1, is the shift that all words share."""
+        value, noise, _ = self.difference.estimate
+        return float(np.clip(1 - (self.difference.distance - noise) / value, 0, 1)) if value > 0 else 0.0
+
     def band(self, shuffled: NDArray[np.floating]) -> list[float]:
         """The middle 90% of the shuffles, placed so that an effect above them has p <= 0.05."""
         gaps = np.quantile(shuffled, [0.05, 0.95]) - self.difference.distance

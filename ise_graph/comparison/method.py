@@ -64,7 +64,8 @@ def method_paragraph(
             f"cosine distance between the groups' "
             "means, corrected for sampling noise. It measures a difference in contexts, which need not be "
             "one in meaning. "
-            f"In the test, the difference that all words share was {'discounted' if study.remove_shift else 'kept'}."
+            "In the test, the difference that all words share was "
+            f"{'discounted' if study.remove_shift else 'kept'}."
         )
     if design and design.described:
         parts.append(f"A linear model controlled for {' and '.join(design.described)}.")

@@ -97,6 +97,7 @@ def record_of(contrast: Contrast, evidence: Evidence, found: Found, measured: Me
         record["mentions_by_group"] = dict(zip(contrast.groups.names, mentions.tolist(), strict=True))
         record["farthest"] = contrast.groups.names[measured.farthest]
         record |= evidence.of(found, measured.farthest)[0].columns()
+    record["shared"] = measured.shared
     once = np.bincount(found.sides, contrast.contexts.weights[found.positions], contrast.size)
     sides = [0, 1] if contrast.size == 2 else [measured.farthest]
     record["repeated"] = max(0.0, 1 - (once[sides] / np.maximum(mentions[sides], 1)).min())
@@ -176,9 +177,10 @@ def _table(
 
 
 def _ranked(table: pd.DataFrame, contrast: Contrast) -> pd.DataFrame:
-    """By the effect, with discounts for what could be luck and for boilerplate."""
+    """By the effect, with discounts for luck, for what all words share, and for boilerplate."""
     cautious = ((table["effect"] + table["low"]) / 2).clip(lower=0)
-    table["score"] = cautious * (1 - table["q"].fillna(0)) * (1 - table["repeated"] ** 2)
+    kept = (1 - table["q"].fillna(0)) * (1 - table["shared"]) * (1 - table["repeated"] ** 2)
+    table["score"] = cautious * kept
     table = table.sort_values(["score", "effect", "word"], ascending=[False, False, True], ignore_index=True)
     if not contrast.groups.testable:
         table = table.assign(low=np.nan, high=np.nan, permutations=0)

@@ -96,7 +96,7 @@ class Regression(Difference):
         products, expected = scores @ scores.T, np.diag(np.bincount(bundles, self._loads))
         for contrast in self._contrasts.T:
             by_strata, by_others = self._fit.absorbed(contrast, bundles[self._places])
-            expected -= (by_strata @ by_strata.T).toarray() + by_others @ by_others.T
+            expected -= by_strata @ by_strata.T + by_others @ by_others.T
         scales = np.sqrt(np.diag(products) / np.maximum(np.diag(expected), _NOTHING))
         expected *= np.outer(scales, scales)
         distances = []

@@ -41,7 +41,8 @@ def test_a_control_keeps_a_real_difference_and_the_rate_of_false_ones(generate):
     ]
     table = ise.compare(labeled_of(rows), "a", "b", control="day", cluster="author").set_index("word")
     assert table.p["bank"] < 0.001
-    assert (table.p.drop("bank") <= 0.05).mean() < 0.15
+    # The words of rivers and money differ too, as "bank" is their neighbor in one group only.
+    assert (table.p[~table.index.str.match("bank|river|money")] <= 0.05).mean() < 0.1
 
 
 @pytest.mark.parametrize("control", ["label", "year", "author"])
