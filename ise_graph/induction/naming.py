@@ -38,7 +38,8 @@ def describe(
     rows, columns, words = rows[once], columns[once], words[once]
     in_corpus, everywhere = word_counts(corpus)[tokens], np.bincount(words, minlength=len(tokens))
 
-    found, kinds = {}, np.unique(numbers).tolist()
+    found: dict[int, Description] = {}
+    kinds = np.unique(numbers).tolist()
     for number in kinds:
         own, size = numbers[rows] == number, int(np.count_nonzero(numbers == number))
         counts = np.bincount(words[own], minlength=len(tokens))

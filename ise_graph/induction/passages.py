@@ -57,7 +57,18 @@ class Passage(NamedTuple):
 
 
 def passages_of(mentions: Mentions) -> list[Passage]:
-    return list(map(passage_at, mentions.texts, mentions.starts.tolist(), mentions.ends.tolist()))
+    """All forms of a word are written as the first, or the singular and the plural would be two meanings."""
+    passages = map(passage_at, mentions.texts, mentions.starts.tolist(), mentions.ends.tolist())
+    form = mentions.word.partition(", ")[0]
+    return [_written_as(passage, form) for passage in passages] if form.isalpha() else list(passages)
+
+
+def _written_as(passage: Passage, form: str) -> Passage:
+    text, start, end = passage
+    if text[start:end].lower() == form:
+        return passage
+    form = form.capitalize() if text[start].isupper() else form
+    return Passage(text[:start] + form + text[end:], start, start + len(form))
 
 
 def passages_at(corpus: Corpus, positions: NDArray[np.integer]) -> list[Passage]:

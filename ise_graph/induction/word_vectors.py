@@ -55,7 +55,9 @@ def _learn(corpus: Corpus) -> WordVectors:
     kept = information > 0
     matrix = csr_array((information[kept], (rows[kept], columns[kept])), together.shape)
     # With more dimensions than the text can bear, the vectors only repeat which words shared a sentence.
-    size = int(np.clip(len(corpus.tokens) / min(_TOKENS_PER_DIMENSION, np.count_nonzero(counts)), *_SIZES))
+    size = int(
+        np.clip(len(corpus.tokens) / np.minimum(_TOKENS_PER_DIMENSION, np.count_nonzero(counts)), *_SIZES)
+    )
     left, strengths, _ = randomized_svd(matrix, min(size, len(words)), n_iter=3, random_state=0)
     vectors = normalize(left * strengths)
     weights = _COMMON / (_COMMON + counts[words] / len(corpus.tokens))

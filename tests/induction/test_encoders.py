@@ -116,7 +116,7 @@ def test_without_the_hub_only_an_unnamed_encoder_falls_back(tmp_path):
 )
 def test_eight_bits_agree_with_transformers(banks, name):
     pytest.importorskip("transformers")
-    passages = passages_of(find_mentions(banks, ["bank", "otter", "willows", "credit card"]))
+    passages = passages_of(find_mentions(banks, ["credit card", "bank", "otter", "willows"]))
     light, full = (choose_encoder(banks, prefix + name).encode(passages) for prefix in ("", "transformers:"))
     light, full = light - full.mean(axis=0), full - full.mean(axis=0)
     cosines = np.sum(light * full, axis=1) / np.linalg.norm(light, axis=1) / np.linalg.norm(full, axis=1)

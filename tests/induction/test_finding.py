@@ -151,6 +151,11 @@ def test_a_passage_leaves_out_headers_and_quoting_marks():
     assert [p.text for p in passages_of(banks_in([text]))] == ["bank fees", "The bank closed early !"]
 
 
+def test_the_forms_of_a_word_are_read_as_one():
+    mentions = find_mentions(ise.read(["Taxes rose.", "a tax on taxes"], language="en"), ["tax", "taxes"])
+    assert passages_of(mentions) == [("Tax rose.", 0, 3), ("a tax on taxes", 2, 5), ("a tax on tax", 9, 12)]
+
+
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     *[st.lists(st.sampled_from([*"ab .!\n>:-银。", "Word: ", "x" * 20, " so "]), max_size=150).map("".join)]
