@@ -48,7 +48,8 @@ def graph(db, labeled, embedding):
 @pytest.fixture(scope="package")
 def report(graph, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
-    options = ["--compare", *GROUPS, "--encoder", "corpus", "--about", MARKUP]
+    # "Bank" always has a capital here, so the report would pass it over as a name.
+    options = ["--word", "bank", "--compare", *GROUPS, "--encoder", "corpus", "--about", MARKUP]
     assert run(["report", graph.name, "-o", str(path), *options]) == 0
     return path
 

@@ -32,7 +32,9 @@ def written(tmp_path):
 
 
 def test_memory_gives_the_same_report_as_the_graph(written, report, graph, labeled, embedding):
-    in_memory = written(labeled, embedding=embedding, name=graph.name, compare=GROUPS, about=MARKUP)
+    in_memory = written(
+        labeled, embedding=embedding, name=graph.name, words="bank", compare=GROUPS, about=MARKUP
+    )
     assert in_memory == unpacked(report.read_bytes())
     assert len(in_memory["comparisons"]) == 3
     assert all(sense[-1] for entry in in_memory["entries"] for sense in entry["senses"])

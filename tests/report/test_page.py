@@ -40,7 +40,7 @@ def in_view(locator):
     expect(locator).to_be_in_viewport(ratio=0.99)
 
 
-def test_the_first_screen_says_what_the_texts_are_and_shows_a_striking_word(visit):
+def test_the_first_screen_says_what_the_texts_are_and_shows_a_words_meanings(visit):
     page = visit()
     expect(page.locator("#about")).to_contain_text("123 texts, from 1950 to 2001")
     expect(page.locator("#about")).to_contain_text("3 groups")
