@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ise_graph import errors as errors
 from ise_graph.runtime.former_names import FormerNames as _FormerNames
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _sys.meta_path.insert(0, _FormerNames())
 

@@ -64,6 +64,9 @@ def test_a_second_demo_gives_the_stored_run_as_json(demo, capsys):
     result = json.loads(capsys.readouterr().out)
     assert (result["name"], result["run"]) == ("demo", 1)
     assert result["examples"]["degree"][0]["identity"] == "graphs"
+    used_most_by = {row["identities"][0]: row["contexts"] for row in result["meanings"]}
+    assert "filter" in used_most_by["signals"]
+    assert "filter" not in used_most_by["learning"]
 
 
 @pytest.mark.slow

@@ -30,16 +30,14 @@ def test_the_tutorial_finds_what_it_says(name, tmp_path, monkeypatch, capsys):
         for line in code.splitlines():
             arguments = [name if word == "manuals" else word for word in shlex.split(line)[1:]]
             assert run(arguments + ["--json"] * (arguments[0] == "compare")) == 0, line
-            shown.setdefault(arguments[0], capsys.readouterr().out)
-    print(*shown.values())
+            shown.setdefault(arguments[0], []).append(capsys.readouterr().out)
 
     shares = pd.read_csv("degree.csv").sort_values("share").groupby("group").last()
     contexts = variables["table"].set_index("meaning")["contexts"]
     assert "freedom" in contexts[shares["meaning"]["statistics"]]
     assert "node" in contexts[shares["meaning"]["graphs"]]
-    assert "freedom" in shown["meanings"]
-    changed = {row["word"]: row["changed"] for row in json.loads(shown["compare"])}
-    assert (changed.pop("function"), list(changed.values())) == (False, [True])
+    assert "freedom" in shown["meanings"][1]
+    assert [row["changed"] for row in json.loads(shown["compare"][0])] == [True]
     assert Path("degree.png").read_bytes().startswith(b"\x89PNG")
     assert Path("degree.pdf").read_bytes().startswith(b"%PDF")
 

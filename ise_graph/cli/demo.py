@@ -6,10 +6,10 @@ from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
 
 _WORDS = ("degree", "kernel", "tree")
-_MEANINGS_OF = "degree"
+_MEANINGS_OF = "pass"
 _NEXT = """
   ise meanings demo kernel                    another word's meanings, and who uses which
-  ise concordance demo degree --sample 10     the sentences behind the numbers
+  ise concordance demo pass --sample 10       the sentences behind the numbers
   ise similar demo degree graphs --across     the nearest senses in other fields
   ise compare demo graphs learning            the words that two fields use differently
   ise query                                   the Cypher library
@@ -46,9 +46,7 @@ def demo(replace: bool, compact: bool | None, as_json: bool) -> None:
     for word, table in tables.items():
         say()
         print_table(table[["identity", "count", "contexts", "nearest"]], title=word)
-    say(
-        "\nThose were senses: a word as each field uses it. Its meanings are found from the sentences alone.\n"
-    )
+    say("\nThose were senses: a word as each field uses it. Meanings come from the sentences alone.\n")
     print_meanings(meanings, examples=1)
     say("\nTry next:", "bold")
     say(_NEXT.lstrip("\n"))

@@ -12,7 +12,7 @@ from ise_graph.text.corpus import Corpus
 _GLUED = re.compile(r"(?<=[^\W_])|(?<=\w['’_])")
 _GOES_ON = re.compile(r"['’_]?[^\W_]")
 _SCANS = 100  # of all tokens for one word, which together cost about as much as sorting them
-_SEARCHES = 30  # of one text for one word, which together cost about as much as tokenizing it
+_SEARCHES = 300  # of one text for one word, which together cost about as much as tokenizing it
 
 
 class _Index:
