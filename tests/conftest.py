@@ -30,7 +30,7 @@ SLOW = (
 LONGEST = ("tests/test_notebooks.py", "tests/server/", "tests/faults/", "tests/changes/", "tests/release/")
 # The only reasons for which CI may skip a test: the wide fault tests, and the extra with torch.
 OPT_IN = re.compile(r"ISE_TEST_ALL_FAULTS|could not import '(torch|transformers)'")
-# Nearly halves the work of a short-lived server. The shared one runs as a user's does.
+# Nearly halves the work of a short-lived server. .ci/install-check runs one as a user's does.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 settings.register_profile(
@@ -107,10 +107,7 @@ def address(tmp_path_factory):
         else:
             server = LocalServer(tmp_path_factory.mktemp("shared-server"))
             stack.callback(server.stop)
-            with pytest.MonkeyPatch.context() as patch:
-                patch.delenv("JAVA_TOOL_OPTIONS")
-                started = server.start()
-            yield started
+            yield server.start()
 
 
 def docker_answers():
