@@ -52,9 +52,7 @@ def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
     if len(further := table[topn:].query("q <= 0.05")):
         say(f"Further down, also at q <= 0.05: {listing(further['word'], 15)}.")
     _explain(table)
-    say(
-        "Rows are in order of score: the effect, less uncertainty, repeats and what all words share.", "dim"
-    )
+    say("Rows are in order of score: the effect, less uncertainty, repeats and what all words share.", "dim")
     say("Add --word WORD for quotations, or --json for every word and column.", "dim")
 
 

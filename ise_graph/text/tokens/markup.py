@@ -38,6 +38,12 @@ RULES = {
         r"|(?:<U\+\p{AHex}{4,8}>)|_x00[01]\p{AHex}_)",  # as R and Excel write
     ),
 }
+# Every match of a rule holds one of these. Looking for them costs far less than the pattern does.
+_SIGNS = {
+    "links": ("/", ":\\", ":…", "www."),
+    "html": ("<", ";"),
+    "escapes": ("\\", "<u+", "_x00", "b'", 'b"'),
+}
 _FLAGS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s"}
 
 
@@ -47,7 +53,9 @@ class Plain:
     def __init__(self, written: str, markup: frozenset[str], drop: tuple[str, ...]) -> None:
         pieces, done, size = [], 0, 0
         self._cuts = [(0, 0, 0, 0)]  # each change's start and end here, and then as written
-        for match in pattern(markup, drop).finditer(written):
+        lowered = written.lower()
+        possible = drop or any(sign in lowered for rule in markup for sign in _SIGNS[rule])
+        for match in pattern(markup, drop).finditer(written) if possible else ():
             new = _GAP if match["code"] is None else _decoded(match[0])
             if match[0] and new != match[0]:
                 pieces += [written[done : match.start()], new]
