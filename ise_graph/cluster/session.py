@@ -37,7 +37,7 @@ class _Session:
         return self.cluster.map(function, pieces)
 
     @contextmanager
-    def crew(self, *edges: Any, workers: int | None) -> Iterator[Crew]:
+    def crew(self, *edges: Any, workers: int | None = None) -> Iterator[Crew]:
         """``edges`` is a vocabulary, the identity edges, the settings, and the context edges or a reader."""
         from ise_graph.cluster.remote import RemoteCrew
 

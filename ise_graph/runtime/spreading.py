@@ -12,7 +12,7 @@ _Result = TypeVar("_Result")
 class Spreader(Protocol):
     def map(self, function: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]: ...
 
-    def crew(self, *edges: Any, workers: int | None) -> AbstractContextManager[Any]:
+    def crew(self, *edges: Any, workers: int | None = None) -> AbstractContextManager[Any]:
         """Workers that hold a network's edges, for ``train``."""
 
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from ise_graph.runtime.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
 from ise_graph.runtime.machine import DISK_FULL
-from ise_graph.runtime.progress import task
+from ise_graph.runtime.progress import log, task
 from ise_graph.server import clients, process
 from ise_graph.server.folder import DATABASE, HOST, USERNAME, Folder
 from ise_graph.server.java import java_command
@@ -23,7 +23,7 @@ from ise_graph.server.locks import held
 
 _START_SECONDS = 900  # recovery after a crash in a large load takes minutes
 _LAUNCHES = 3
-_TORN_LOG = re.compile("fail_on_corrupted_log_files|Error reading transaction logs")
+_TORN_LOG = "Error reading transaction logs"
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,11 @@ class LocalServer:
                     process.end(running)
             process.clear_staging(self.folder)
             return running is not None
+
+    def note_full_disk(self) -> None:
+        """A full disk tears the last, unacknowledged log entry, which the next start may then drop."""
+        with suppress(OSError):  # an empty file needs no room on most file systems
+            self.folder.disk_was_full.touch()
 
     def is_new(self) -> bool:
         """Whether the server has no database yet, and is not making one."""
@@ -130,11 +135,15 @@ class LocalServer:
                     return
         release = self.folder.release()
         java = java_command(release, release.main_class)
+        if self.folder.disk_was_full.exists():
+            log.warning("The disk ran full, so the last, unfinished entry of Neo4j's log may be dropped.")
+            repair = True
         with task("Starting Neo4j"):
             process.clear_staging(self.folder)
             for _ in range(_LAUNCHES):
                 self.folder.prepare(release, process.free_port(self.folder), repair)
                 if self._wait(process.launch(self.folder, java)):
+                    self.folder.disk_was_full.unlink(missing_ok=True)
                     return
                 if "already in use" not in _read(self.folder.log):
                     break
@@ -163,7 +172,7 @@ class LocalServer:
         process.end(running)
         if DISK_FULL.search(log):
             raise self._disk_full()
-        if _TORN_LOG.search(log):
+        if _TORN_LOG in log:
             raise StateError(
                 f"The transaction log of the local database in {self.home} is damaged, as a full disk can "
                 "leave it. `ise server start --repair` drops the log from the damage on. After a full disk "

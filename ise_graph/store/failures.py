@@ -57,6 +57,8 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     if DISK_FULL.search(message) or (
         broken and local_home and local_home.exists() and shutil.disk_usage(local_home).free < _NEARLY_FULL
     ):
+        if local_home:
+            LocalServer(local_home).note_full_disk()
         restart = "run `ise server stop`" if local_home else "restart Neo4j if it has stopped"
         return ResourceError(
             f"The disk of {local_home or f'the Neo4j at {uri}'} is full. Free some space, {restart}, "
@@ -95,6 +97,8 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     if code.startswith(("Neo.ClientError.Statement", "Neo.ClientError.Procedure", "Neo.ClientError.Schema")):
         return InputError(f"Neo4j refused the statement: {message}")
     if broken:
+        if local_home:
+            LocalServer(local_home).note_full_disk()
         restart = "run `ise server stop`" if local_home else "look at the server's log"
         return ServerError(
             f"Neo4j at {uri} failed: {message.rstrip('.')}. Check that its disk is not full, {restart}, "

@@ -6,6 +6,7 @@ from importlib import import_module
 import pytest
 
 import ise_graph as ise
+from ise_graph.cli import main
 from tests.release import surface
 from tests.release.stored import ARTEFACTS, RECORDED
 from tests.release.surface import broken_promises
@@ -64,6 +65,14 @@ def test_errors_keep_their_bases_and_exit_codes():
 
 def test_commands_keep_their_arguments_flags_and_defaults():
     today = surface.commands()
+    # These now take any number of values where the release took one, or two. Its calls must still parse.
+    for command, values in {"compare": ("lamps", "bags"), "meanings": ("light",)}.items():
+        ours, released = today[f"ise {command}"], RECORDED["commands"][f"ise {command}"]
+        assert ours["argument 1"]["nargs"] == -1
+        for count in range(1, len(values) + 1):
+            parsed = main.ise.get_command(None, command).make_context(command, ["shop", *values[:count]])
+            assert values[:count] in parsed.params.values()
+        ours |= {f"argument {place}": released[f"argument {place}"] for place in range(1, len(values) + 1)}
     assert broken_promises(RECORDED["commands"], today) + newly_required(RECORDED["commands"], today) == []
 
 

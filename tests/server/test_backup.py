@@ -55,10 +55,10 @@ def test_a_swap_that_is_cut_at_any_step_ends_as_all_old_or_all_new(tmp_path):
                 (data / part / "neo4j" / age).touch()
 
         def cutting(step, steps=steps, allowed=allowed):
-            def cut_or_run(*arguments):
+            def cut_or_run(*arguments, **options):
                 if next(steps) == allowed:
                     raise Cut
-                return step(*arguments)
+                return step(*arguments, **options)
 
             return cut_or_run
 
@@ -72,4 +72,4 @@ def test_a_swap_that_is_cut_at_any_step_ends_as_all_old_or_all_new(tmp_path):
                 pass
         folder.settle()
         outcomes.append([file.name for file in folder.data.glob("*/neo4j/*")])
-    assert outcomes == [["old", "old"]] + [["new", "new"]] * 6
+    assert outcomes == [["old", "old"]] * 2 + [["new", "new"]] * 6

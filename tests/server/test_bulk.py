@@ -157,7 +157,11 @@ def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own
     server.start()
     assert not process.alive(importer)
     assert not server.folder.staging.exists()
-    assert everything(db) == by_bolt
+    nodes, *rest = everything(db)  # the dead command's lock stays until the next writer takes it over
+    unlocked = Counter(
+        {node: n for node, n in nodes.items() if not node.startswith(("(['IseLock']", "(['IseMarker']"))}
+    )
+    assert (unlocked, *rest) == by_bolt
 
     before, other = pid(server), labeled([text + " lamp bag" for text in TEXTS])
 
