@@ -105,10 +105,10 @@ def _profiles(edges: Edges, contexts: Matrix) -> Matrix:
 
 
 def _block_profiles(rows: NDArray[np.int64], block: csr_array, contexts: Matrix, rates: Matrix) -> Matrix:
-    """The direction of each sense's contexts, each weighted by count x log(1 + count / expected count)."""
+    """The direction of each sense's contexts, each weighted by root count x log(1 + count / expected)."""
     weights = block.data.astype(np.float32)
     expected = np.repeat(block.sum(axis=1).astype(np.float32), np.diff(block.indptr)) * rates[block.indices]
-    weights *= np.log1p(weights / np.maximum(expected, 1e-30))
+    weights = np.sqrt(weights) * np.log1p(weights / np.maximum(expected, 1e-30))
     return unit(csr_array((weights, block.indices, block.indptr), shape=block.shape) @ contexts)
 
 
