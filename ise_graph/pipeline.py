@@ -52,7 +52,7 @@ def load(
     replace: bool = False,
     detach: bool = False,
     resume: bool = False,
-    then: Callable[[Graph], object] = lambda graph: None,
+    then: Callable[[Graph], object] | None = None,
     **reading: Any,
 ) -> Graph:
     """Load ``source`` into Neo4j as a graph, without training.
@@ -80,6 +80,10 @@ def load(
     how: dict[str, Any] = {"compact": compact, "replace": replace, "detach": detach, "resume": resume}
     how |= {"links": links}
     store_of(db).load(
-        name, labeled, **network, **how, finish=lambda writer: then(Graph(StoredCorpus.held_by(writer)))
+        name,
+        labeled,
+        **network,
+        **how,
+        finish=lambda writer: then and then(Graph(StoredCorpus.held_by(writer))),
     )
     return db.graph(name)

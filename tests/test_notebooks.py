@@ -79,7 +79,7 @@ def test_the_demo_tells_the_senses_of_a_word_apart(embedding, word, field, other
 
 @pytest.mark.slow
 def test_the_demo_puts_plurals_beside_their_singulars(embedding):
-    """The trainer never sees spelling. It scores 0.62, noise as large as the vectors 0.13, chance 0.004."""
+    """The trainer never sees spelling. Chance scores 0.004."""
     common = embedding.vocabulary.table(np.arange(len(embedding.vocabulary))).query("count >= 30")
     senses = set(zip(common["word"], common["identity"], strict=True))
     found = [

@@ -31,6 +31,7 @@ class SenseClassifier(ClassifierMixin, SenseEstimator):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from raw texts and their labels."""
         corpus = self._training_corpus(X, labeled=True)
         labels = checked_labels(y, len(corpus))
         names, classes = np.unique(labels, return_inverse=True)
@@ -57,13 +58,16 @@ class SenseClassifier(ClassifierMixin, SenseEstimator):
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The most probable class of each text."""
         best = self.predict_log_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> Scores:
+        """Each text's probability of each of ``classes_``."""
         return np.exp(self.predict_log_proba(X))
 
     def predict_log_proba(self, X: Any) -> Scores:
+        """The logarithms of ``predict_proba``."""
         check_is_fitted(self)
         corpus = tokenized(X, self._models.tokenizer)
         if not len(corpus):

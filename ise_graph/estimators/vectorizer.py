@@ -54,6 +54,7 @@ class SenseVectorizer(TransformerMixin, SenseEstimator):
         return self.fit(X, y).transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """A name for each column of ``transform``."""
         check_is_fitted(self)
         return np.array([f"sensevectorizer{column}" for column in range(self.embedding_.vector_size)], object)
 

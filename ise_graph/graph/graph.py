@@ -52,6 +52,7 @@ class Graph:
 
     @property
     def name(self) -> str:
+        """The corpus's name in the database."""
         return self._stored.name
 
     @property

@@ -36,12 +36,14 @@ class Embedding:
 
     @property
     def vector_size(self) -> int:
+        """The number of dimensions."""
         return int(self.vectors.shape[1])
 
     def __repr__(self) -> str:
         return f"<Embedding: {len(self.vocabulary):,} senses, {self.vector_size} dimensions>"
 
     def vector(self, word: str, identity: str) -> NDArray[np.float32]:
+        """The vector of a word as one identity uses it."""
         return self.vectors[self._row(word, identity)]
 
     def senses(self, word: str, *, topn: int = 5) -> pd.DataFrame:

@@ -34,6 +34,7 @@ class MeaningEmbedding:
         return f"<MeaningEmbedding: {len(self.table):,} meanings of {self.table['word'].nunique():,} words>"
 
     def vector(self, word: str, meaning: int) -> Matrix:
+        """The vector of one meaning of a word."""
         return self.vectors[self._row(word, meaning)]
 
     def most_similar(

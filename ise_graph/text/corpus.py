@@ -58,6 +58,7 @@ class Corpus:
     def from_documents(
         cls, documents: Iterable[Document], tokenizer: Tokenizer, preset: str = "default"
     ) -> Self:
+        """Tokenize documents as they are. ``ise.read`` also checks them and chooses the tokenizer."""
         kept = list(documents)
         words, tokens, offsets = encode([document.text for document in kept], tokenizer)
         return cls(kept, words, tokens, offsets, tokenizer, preset)
@@ -70,6 +71,7 @@ class Corpus:
 
     @property
     def lengths(self) -> NDArray[np.int64]:
+        """Each document's number of tokens."""
         return np.diff(self.offsets)
 
     def positions(self, rows: Sequence[int] | NDArray[np.integer]) -> NDArray[np.int64]:

@@ -15,7 +15,7 @@ import ise_graph as ise
 from benchmarks.loopback import loopback_cluster
 from ise_graph.cli.main import run
 from ise_graph.runtime.errors import InputError, ServerError
-from ise_graph.runtime.spreading import current_cluster, spread
+from ise_graph.runtime.spreading import current_cluster, spread, spreading
 from ise_graph.training import checkpoints
 from tests.training.networks import planted_corpus, raw
 
@@ -165,6 +165,14 @@ def test_run_on_ray_publishes_the_same_vectors_without_exporting_to_the_driver(
     assert published.training["workers"] == 2
     assert published.training["fingerprint"] == network.fingerprint
     assert np.array_equal(published.vectors, ise.train(network, samples=100_000).vectors)
+
+
+def test_workers_find_the_same_meanings(joined, released_graph):
+    with spreading(None):
+        alone = released_graph.meanings("light")
+    released_graph.store_meanings("light")
+    assert len(alone) > 1
+    assert released_graph.stored_meanings()["count"].tolist() == alone["count"].tolist()
 
 
 @pytest.mark.parametrize("address", ["local", "", "ray://127.0.0.1:10001", "127.0.0.1:99999"])

@@ -103,6 +103,7 @@ class Tokenizer:
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:
+        """The tokenizer that ``to_dict`` describes."""
         return cls(**settings)
 
     def _all_spans(self, text: str) -> Iterator[Span]:
