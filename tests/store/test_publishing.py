@@ -117,7 +117,7 @@ def test_a_change_of_dimension_rebuilds_the_index_and_leaves_no_stale_vector(db,
     assert indexed(db, graph, 6) == [word for word in common if word != "the"]
 
 
-@pytest.mark.parametrize("statement", ["publish/label", "runs/create"])
+@pytest.mark.parametrize("statement", ["publish/vectors", "runs/create"])
 def test_a_cut_publish_leaves_both_earlier_runs(db, graph, network, vectors_for, cut, statement):
     graph.publish(vectors_for(network, 1))
     graph.publish(vectors_for(network, 2))
