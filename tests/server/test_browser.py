@@ -6,7 +6,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.graph import server
-from tests.report.conftest import browser, playwright  # noqa: F401
+from tests.report.conftest import browser  # noqa: F401
 from tests.shop import reviews
 
 
