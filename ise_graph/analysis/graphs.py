@@ -73,7 +73,7 @@ def typed_graph(
     """Senses of ``min_count`` or more, all or one word's, each with its ``topn`` heaviest contexts."""
     names, edges = network.vocabulary, network.sense_context
     rows = _senses(names, min_count, None if word is None else network.settings.tokenizer.normalize(word))
-    size = int(np.diff(edges.indptr)[rows].clip(max=topn).sum())
+    size = int(np.diff(edges.indptr)[rows].clip(max=topn or len(names.words)).sum())
     if size * _BYTES_PER_EDGE > psutil.virtual_memory().available / 2:
         raise ResourceError(
             f"{size:,} edges would take networkx about {size * _BYTES_PER_EDGE / 1e9:.0f} GB. "
