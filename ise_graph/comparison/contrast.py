@@ -29,7 +29,7 @@ class Found(NamedTuple):
     windows: NDArray[np.int32]
 
     def select(self, kept: NDArray[np.bool_]) -> "Found":
-        return self if kept.all() else Found(self.term, *(values[kept] for values in self[1:]))  # type: ignore[index,arg-type]
+        return self if kept.all() else Found(self.term, *(values[kept] for values in self[1:]))  # type: ignore[arg-type]
 
 
 class Points(NamedTuple):
@@ -91,7 +91,7 @@ class Contrast:
         self,
         found: Found,
         decay: NDArray[np.float32],
-        weights: NDArray[np.float32],
+        weights: NDArray[np.floating],
         vectors: NDArray[np.float32],
         shift: bool,
     ) -> Points | None:

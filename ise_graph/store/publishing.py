@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,7 @@ def _fill_idle_slot(
     # Writing under a live index is several times slower than building a new one.
     schema.drop_vector_indexes(writer.connection, uid, (slot,))
     # Before the first run, `embedding` has nothing to protect, and is written in the same pass.
-    options = {"slot": slot, "copy": record["run"] is None}
+    options: dict[str, Any] = {"slot": slot, "copy": record["run"] is None}
     size = max(1, _NUMBERS_PER_BATCH // embedding.vector_size)
 
     def write(match: _Match, chosen: NDArray[np.bool_]) -> None:
@@ -172,7 +173,7 @@ def _match(writer: Writer, embedding: Embedding) -> dict[str, _Match]:
         stored = zip(*(map(str, nodes[key].tolist()) for key in keys), strict=True)
         found = np.array([rows.get(key, -1) for key in stored], np.int64)
         # Neo4j's cosine throws on a zero vector.
-        filled = (found >= 0) & (vectors.any(axis=1)[found] | (kind == "words"))
+        filled = (found >= 0) & (np.asarray(vectors.any(axis=1))[found] | (kind == "words"))
         matches[kind] = _Match(nodes.index.to_numpy(), found, filled, vectors)
     return matches
 
