@@ -108,6 +108,8 @@ def test_commands_on_a_full_disk_say_so_and_finish_once_there_is_room(server, be
             code, output = job.outcome()
             assert (code in (6, 7), "disk" in output) == (True, True), output
     assert run(["server", "stop"]) == 0  # as the message says
+    # Through the proxy they did not know the server for the local one, so a torn log is cut only on request.
+    assert run(["server", "start", "--repair"]) == 0
     assert_all_recover(jobs)
 
 
