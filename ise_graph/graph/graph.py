@@ -9,6 +9,7 @@ import pandas as pd
 
 from ise_graph.analysis.stability import stability
 from ise_graph.comparison import compare, trace
+from ise_graph.comparison.terms import Wanted
 from ise_graph.graph import (
     analytics,
     changing,
@@ -37,8 +38,6 @@ from ise_graph.text.settings import Settings
 
 if TYPE_CHECKING:
     import networkx as nx
-
-Term = str | Sequence[str]  # a word, a phrase or a set of forms
 
 
 class Graph:
@@ -364,8 +363,8 @@ class Graph:
         a: Choice | None = None,
         b: Choice | None = None,
         *more: Choice,
-        word: Term | None = None,
-        words: Iterable[Term] | str | None = None,
+        word: Wanted | None = None,
+        words: Iterable[Wanted] | str | None = None,
         exclude: Iterable[str] | str | None = None,
         by: str | None = None,
         cluster: str | None = None,
@@ -408,7 +407,7 @@ class Graph:
 
     def trace(
         self,
-        word: Term,
+        word: Wanted,
         *,
         by: str | None = None,
         step: Step | None = None,
@@ -487,5 +486,5 @@ class Graph:
 
 
 def stored_of(graph: Graph) -> StoredCorpus:
-    """For the pipeline, which stands above the store."""
+    """For the exports and the report, which read several things from one version of a corpus."""
     return graph._stored
