@@ -5,6 +5,8 @@ from typing import Any
 
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
+from ise_graph.graph.embedding import embed
+from ise_graph.graph.graph import stored_of
 from ise_graph.graph.jobs import corpus_name, implied_identity, read_source, refuse_taken, refuse_training
 from ise_graph.identities import recognize
 from ise_graph.store.stored import StoredCorpus
@@ -31,7 +33,11 @@ def run(
     training |= {"learning_rate": learning_rate, "seed": seed, "workers": workers}
     db = connect_on_first_use() if db is None else db
     refuse_training(db, training)
-    return load(source, db=db, seed=seed, resume=True, then=lambda graph: graph.embed(**training), **loading)
+
+    def train_and_publish(graph: Graph) -> None:
+        embed(stored_of(graph), unedited=True, **training)
+
+    return load(source, db=db, seed=seed, resume=True, then=train_and_publish, **loading)
 
 
 def load(
@@ -84,6 +90,6 @@ def load(
         labeled,
         **network,
         **how,
-        finish=lambda writer: then and then(Graph(StoredCorpus.held_by(writer))),
+        finish=lambda writer, content: then and then(Graph(StoredCorpus.held_by(writer, content))),
     )
     return db.graph(name)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -90,7 +89,7 @@ def _refit(stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], detac
         "runs, once the new graph is whole. Until then, Ctrl-C keeps them."
     )
     network = {name: getattr(settings, name) for name in ("window", "min_count", "min_edge_weight")}
-    network |= {"compact": bool(record["compact"]), "finish": partial(carry_over, stored)}
+    network |= {"compact": bool(record["compact"]), "finish": lambda new, _: carry_over(stored, new)}
     kept, links = {node["id"] for node in nodes}, stored_links(stored.connection, stored.name)
     network["links"] = {id: own for id, own in links.items() if id in kept}
     stored.store.load(stored.name, fitted, **network, replace=True, detach=detach)

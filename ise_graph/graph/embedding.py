@@ -29,14 +29,20 @@ _INHERITED = ("vector_size", "negative", "learning_rate")
 
 
 def embed(
-    stored: StoredCorpus, *, warm_start: bool = False, if_changed: bool = False, **options: Any
+    stored: StoredCorpus,
+    *,
+    warm_start: bool = False,
+    if_changed: bool = False,
+    unedited: bool = False,
+    **options: Any,
 ) -> dict[str, Any]:
+    """``unedited`` vouches that a corpus which was just loaded is as it was written, and saves the export."""
     check_training(**options)
     with stored.writing():
         started, before = time.monotonic(), stored.status()
         if not stored.connection.is_local:
             require_rights(stored.connection, stored.record())
-        with _exported(stored, options.get("workers")) as network:
+        with _exported(stored, options.get("workers"), unedited) as network:
             if if_changed and network.fingerprint == before["fingerprint"]:
                 return {**before, "trained": False}
             if warm_start and before["run"] is None:
@@ -100,11 +106,14 @@ def _with_published_options(stored: StoredCorpus, options: Mapping[str, Any]) ->
 
 
 @contextmanager
-def _exported(stored: StoredCorpus, workers: int | None) -> Iterator[Network | Crew]:
+def _exported(stored: StoredCorpus, workers: int | None, unedited: bool) -> Iterator[Network | Crew]:
     """On a cluster, each worker exports its own edges, and none comes here."""
     if cluster := current_cluster():
         with stored.edge_source() as source, cluster.crew(*source, workers=workers) as crew:
             yield crew
+    elif unedited and stored.just_loaded and stored.just_loaded.settings.min_edge_weight == 1:
+        # Several times as quick as an export, unless most of what is counted was left out.
+        yield stored.just_loaded.network()
     else:
         yield stored.network()
 

@@ -486,5 +486,5 @@ class Graph:
 
 
 def stored_of(graph: Graph) -> StoredCorpus:
-    """For the exports and the report, which read several things from one version of a corpus."""
+    """For the pipeline, the exports and the report, which do several things to one version of a corpus."""
     return graph._stored

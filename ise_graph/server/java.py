@@ -14,6 +14,13 @@ from ise_graph.server.releases import Release
 _OPENED = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 _FLAGS = (
     "-XX:+UseParallelGC",
+    # Cypher's planner is large and only ever lukewarm. Optimizing it would take a quarter of a short
+    # job's processor time from the loops that need it, so code must be ten times as hot as usual.
+    "-XX:Tier4InvocationThreshold=60000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=200000",
+    *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
     "-XX:+ExitOnOutOfMemoryError",  # a dead server is started again; a half-dead one would hang commands
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
     "--enable-native-access=ALL-UNNAMED",

@@ -86,7 +86,7 @@ class Store:
         detach: bool = False,
         resume: bool = False,
         links: Links | None = None,
-        finish: Callable[[Writer], object] = lambda writer: None,
+        finish: loading.Finish = lambda writer, content: None,
     ) -> None:
         """Store a corpus, as ``Database.load`` describes.
 

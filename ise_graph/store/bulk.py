@@ -128,7 +128,7 @@ def _load_anew(
                 return _give_way()
             writer = writing.enter_context(locked(connect(), name))
             _fill(writer, job.content, imported)
-        job.finish(writer)
+        job.finish(writer, job.content)
     return True
 
 
@@ -148,7 +148,7 @@ def _replace(
                 locked(aside, name) as writer,
             ):
                 _fill(writer, job.content, imported)
-                job.finish(writer)
+                job.finish(writer, job.content)
         staged.stop()
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.network.building import context_blocks, identity_edges, index_senses
+from ise_graph.network.building import Network, context_blocks, count_contexts, identity_edges, index_senses
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.batches import slices, weighted_slices
 from ise_graph.store.documents import document_properties
@@ -85,6 +85,14 @@ class Content:
         if record is None or not record.readable:
             return False
         return (record["digest"], record["compact"]) == (self.digest, self.compact)
+
+    def network(self) -> Network:
+        """What an export gives until the graph is edited."""
+        names, offsets, settings = self.vocabulary, self.labeled.corpus.offsets, self.settings
+        contexts = count_contexts(
+            names, self._token_senses, offsets, settings.window, settings.min_edge_weight
+        )
+        return Network(names, contexts, identity_edges(names), settings)
 
     def columns(self, kind: str) -> Columns:
         """The properties of all nodes of a kind other than documents."""

@@ -23,6 +23,9 @@ from ise_graph.store.sources.links import Links, link
 from ise_graph.store.swapping import finish_swap, swap
 from ise_graph.store.writer import Writer
 
+# It gets the lock, and the content if this very command wrote it, so that no one can have edited it since.
+Finish = Callable[[Writer, Content | None], object]
+
 
 @dataclass(frozen=True)
 class Load:
@@ -34,7 +37,7 @@ class Load:
     detach: bool
     resume: bool
     links: Links
-    finish: Callable[[Writer], object]
+    finish: Finish
 
 
 def load(writer: Writer, job: Load) -> None:
@@ -48,7 +51,7 @@ def load(writer: Writer, job: Load) -> None:
             raise name_taken(name)
         progress.log.info(f"{name!r} already holds this input; going on to train it.")
         _take_up(writer, job)
-        job.finish(writer)
+        job.finish(writer, None)
         return
     # Nodes without a Corpus node are what is left when a user deletes that by hand.
     if not job.replace and old is None and len(node_ids(connection, name, "senses", "documents")):
@@ -61,13 +64,14 @@ def load(writer: Writer, job: Load) -> None:
     if whole and job.resume and job.content.is_stored_in(staged):
         progress.log.info(f"The replacement of {name!r} is already loaded; going on to train it.")
         _take_up(staging, job)
+        job.finish(staging, None)
     else:
         if staged:
             delete_corpus(staging)
         if not whole:
             delete_corpus(writer)
         _create(target, job)
-    job.finish(target)
+        job.finish(target, job.content)
     if whole:
         if not job.detach:
             refuse_attached(connection, name)  # again, as the load may have taken hours

@@ -17,6 +17,7 @@ from ise_graph.store.changes.applying import finish_change
 from ise_graph.store.changes.finding import Finder
 from ise_graph.store.changes.plan import read_plan
 from ise_graph.store.compacting import make_compact
+from ise_graph.store.content import Content
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.exporting import export, open_reader
 from ise_graph.store.records import SIZES, CorpusRecord
@@ -33,13 +34,15 @@ _READ_ATTEMPTS = 10
 
 
 class StoredCorpus:
-    def __init__(self, store: Store, name: str) -> None:
-        self.store, self.connection, self.name = store, store.connection, name
+    """``just_loaded`` is the content, if the command that holds the lock has just written it."""
+
+    def __init__(self, store: Store, name: str, just_loaded: Content | None = None) -> None:
+        self.store, self.connection, self.name, self.just_loaded = store, store.connection, name, just_loaded
 
     @classmethod
-    def held_by(cls, writer: Writer) -> Self:
+    def held_by(cls, writer: Writer, just_loaded: Content | None = None) -> Self:
         """The corpus that a writer is working on, which may be a replacement under its staging name."""
-        return cls(Store.holding(writer), writer.corpus)
+        return cls(Store.holding(writer), writer.corpus, just_loaded)
 
     def record(self) -> CorpusRecord:
         return self.store.record(self.name)

@@ -76,3 +76,15 @@ def test_a_graph_of_the_first_release_is_replaced(db, released_graph, labeled):
 
     ise.load(labeled.corpus, name=released_graph.name, db=db, replace=True, then=while_it_trains)
     assert [released_graph.status()[key] for key in ("documents", "run")] == [len(labeled), 1]
+
+
+def test_a_run_exports_only_a_graph_that_could_have_been_edited(db, graph, labeled, replace, cut):
+    cut("export/co_occurs")
+    with pytest.raises(TrainingError):  # and so not cut
+        replace(learning_rate=1e30)
+    db.query("MATCH (:IseSense {corpus: $name})-[r:CO_OCCURS]->() SET r.weight = 9", name="~" + graph.name)
+    with pytest.raises(KeyboardInterrupt):
+        replace()
+    edited = replace()
+    assert edited.status()["fingerprint"] == edited.export().fingerprint
+    assert edited.export() != ise.build_network(labeled, window=1)
