@@ -9,9 +9,10 @@ from scipy.special import kl_div
 from ise_graph.comparison.contrast import Contrast, Found
 from ise_graph.comparison.windows import count_contexts
 from ise_graph.text.mentions import locate
-from ise_graph.text.sentences import one_line, sentence_around
+from ise_graph.text.sentences import flaws, one_line, sentence_around
 
 _LEAST_SCORE = 0.4
+_SPARE = 2  # sentences that are read beyond those wanted
 
 
 class Marks(NamedTuple):
@@ -82,15 +83,36 @@ class Evidence:
     def _quotations(
         self, positions: NDArray[np.int64], richness: NDArray[np.float32]
     ) -> list[dict[str, str]]:
-        """The sentences of the richest mentions that are in different documents and read differently."""
-        corpus, quotes = self._text.corpus, dict[str, str]()
-        while len(quotes) < self._quotes and richness.max(initial=-1) >= 0:
+        """The sentences of the richest mentions that are in different documents and read differently.
+
+        One that is no plain prose gives way to a somewhat poorer one that is.
+        """
+        corpus, read, plain = self._text.corpus, dict[str, tuple[int, str]](), 0
+        while plain < self._quotes and len(read) < self._quotes + _SPARE and richness.max(initial=-1) >= 0:
             best = int(richness.argmax())
             document = corpus.documents[row := self._text.documents[positions[best]]]
             start, end = locate(corpus, positions[best : best + 1])[0].tolist()
             first, last = sentence_around(document.text, start, end, corpus.tokenizer.language)
             richness[best] = -1
-            if (text := one_line(document.text[first:last])) not in quotes.values():
-                quotes[document.id] = text
+            if (text := one_line(document.text[first:last])) not in read:
+                read[text] = flaws(text), document.id
+                plain += not read[text][0]
                 richness[self._text.documents[positions] == row] = -1
-        return [{"document": document, "text": text} for document, text in quotes.items()]
+        chosen = sorted(read, key=lambda text: read[text][0])[: self._quotes]
+        return [{"document": read[text][1], "text": text} for text in chosen]
+
+
+def repeated(contrast: Contrast, found: Found, side: int) -> float:
+    """How much of a group's mentions, from 0 to 1, are repeats: in copied passages, or in one formula.
+
+    A formula, such as "Read more in the User Guide", is a run of three tokens. Two may be a mere compound.
+    """
+    own, text = found.sides == side, contrast.contexts
+    if not own.any():
+        return 0.0
+    middle = len(text.steps) // 2
+    near = found.windows[own, max(middle - 2, 0) : middle + 2].astype(np.int64)
+    runs = (near[:, :-1] * text.blank + near[:, 1:]) * 3 + np.arange(near.shape[1] - 1)
+    known = runs[np.maximum(near[:, :-1], near[:, 1:]) < text.blank]
+    formula = np.unique(known, return_counts=True)[1].max(initial=1) - 1
+    return float(max(1 - text.weights[found.positions[own]].mean(), formula / len(near)))

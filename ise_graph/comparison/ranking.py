@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ise_graph.comparison.chunks import in_chunks
 from ise_graph.comparison.contexts import Term
 from ise_graph.comparison.contrast import Contrast, Found
-from ise_graph.comparison.evidence import Evidence
+from ise_graph.comparison.evidence import Evidence, repeated
 from ise_graph.comparison.inference import Difference, first_round, p_values
 from ise_graph.comparison.measures import CHANGE, Measured, measure, shares
 from ise_graph.identities.groups import FEWEST_UNITS
@@ -98,9 +98,8 @@ def record_of(contrast: Contrast, evidence: Evidence, found: Found, measured: Me
         record["farthest"] = contrast.groups.names[measured.farthest]
         record |= evidence.of(found, measured.farthest)[0].columns()
     record["shared"] = measured.shared
-    once = np.bincount(found.sides, contrast.contexts.weights[found.positions], contrast.size)
     sides = [0, 1] if contrast.size == 2 else [measured.farthest]
-    record["repeated"] = max(0.0, 1 - (once[sides] / np.maximum(mentions[sides], 1)).min())
+    record["repeated"] = max(repeated(contrast, found, side) for side in sides)
     if found.term.meanings:
         record |= meaning_names(found.term)
         parts = [shares(found, side) for side in range(contrast.size)]

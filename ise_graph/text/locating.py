@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.text.corpus import Corpus
+from ise_graph.text.tokens.markup import Plain
 
 _GLUED = re.compile(r"(?<=[^\W_])|(?<=\w['’_])")
 _GOES_ON = re.compile(r"['’_]?[^\W_]")
@@ -51,8 +52,7 @@ def locate(corpus: Corpus, positions: NDArray[np.integer]) -> NDArray[np.int64]:
     """For each of the tokens at ``positions``, its start and end in its document's text."""
     rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
     index, spans, searched = _index(corpus), [], (-1, -1)
-    # These rules make tokens that are not in the text as such, so equal counts would prove nothing.
-    literal = not (corpus.tokenizer.lemmas or corpus.tokenizer.drop or corpus.tokenizer.markup - {"links"})
+    literal = not corpus.tokenizer.lemmas  # which are not in the text as such, so equal counts prove nothing
     found: dict[int, tuple[int, int]] = {}
     places, tokens = (positions - corpus.offsets[rows]).tolist(), corpus.tokens[positions].tolist()
     for row, place, token in zip(rows.tolist(), places, tokens, strict=True):
@@ -74,7 +74,9 @@ def _index(corpus: Corpus) -> _Index:
 
 def _search(corpus: Corpus, row: int, token: int) -> dict[int, tuple[int, int]]:
     """Searching is far quicker than tokenizing, and right if it finds the word as often. Else, nothing."""
-    text, word = corpus.documents[row].text, corpus.words[token]
+    text, word, rules = corpus.documents[row].text, corpus.words[token], corpus.tokenizer
+    plain = Plain(text, rules.markup, rules.drop) if rules.markup or rules.drop else None
+    text = plain.text if plain else text
     (own,) = np.nonzero(corpus.tokens[corpus.offsets[row] : corpus.offsets[row + 1]] == token)
     lowered, starts, start = text.lower(), [], -1
     while (start := lowered.find(word, start + 1)) >= 0:
@@ -85,7 +87,8 @@ def _search(corpus: Corpus, row: int, token: int) -> dict[int, tuple[int, int]]:
         ]
     if len(starts) != len(own) or len(lowered) != len(text):
         return {}
-    return {place: (at, at + len(word)) for place, at in zip(own.tolist(), starts, strict=True)}
+    spans = [plain.as_written(at, at + len(word)) if plain else (at, at + len(word)) for at in starts]
+    return dict(zip(own.tolist(), spans, strict=True))
 
 
 def _tokenized(corpus: Corpus, row: int) -> NDArray[np.int32]:

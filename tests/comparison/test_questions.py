@@ -102,6 +102,25 @@ def test_boilerplate_does_not_lead(generate):
     assert table.set_index("word").repeated["plain7"] > 0.7
 
 
+def test_a_short_formula_counts_as_repeated_and_a_compound_does_not(generate):
+    rows = [
+        (d.text + (" read user guide" if d.label == "a" else " read"), d.label, {})
+        for d in generate(40, 40).corpus.documents
+    ]
+    rows = [("social security " + text, label, more) for text, label, more in rows]
+    repeated = ise.compare(labeled_of(rows), "a", "b", words=["read", "social"]).set_index("word").repeated
+    assert repeated["read"] == pytest.approx(39 / 40)
+    assert repeated["social"] < 0.3
+
+
+def test_a_quotation_is_prose_where_some_is(generate):
+    texts = ["bank_of(x) = {bank} river water", "We sat by the bank and watched the river all day."]
+    rows = [(f"{text} plain{n}", "a", {}) for n, text in enumerate([texts[0], texts[0], texts[1]])]
+    rows += [(f"The bank lent money to plain{n}.", "b", {}) for n in range(5)]
+    quotes = ise.compare(labeled_of(rows), "a", "b", word="bank").quotes_a[0]
+    assert quotes[0]["text"].startswith(texts[1])
+
+
 def test_meanings_are_compared_and_traced_by_their_shares(generate):
     labeled = generate(30, 30)
     table = ise.compare(labeled, "a", "b", words=["bank", "plain1"], meanings=True, encoder="corpus")

@@ -25,6 +25,7 @@ PIECES = [
     "3",
     ".",
 ]
+MARKUP = ['<a title="tax">', "t&#97;x", "&amp;", "www.tax.org/tax", r"\n", r"\u0074ax"]
 
 
 def corpus_of(*texts, **options):
@@ -35,9 +36,10 @@ def written(mentions):
     return [text[a:b] for text, a, b in zip(mentions.texts, mentions.starts, mentions.ends, strict=True)]
 
 
-@given(st.lists(st.lists(st.sampled_from([*PIECES, " ", " ", " ", "\n", "-"]), max_size=40), max_size=4))
-def test_every_word_is_found_where_the_tokenizer_finds_it(texts):
-    tokenizer = ise.Tokenizer(stop_words={"the"})
+@pytest.mark.parametrize("rules", [{}, {"markup": {"html", "links", "escapes"}, "drop": ["taxes"]}])
+@given(st.lists(st.lists(st.sampled_from([*PIECES, *MARKUP, *"   \n-"]), max_size=40), max_size=4))
+def test_every_word_is_found_where_the_tokenizer_finds_it(rules, texts):
+    tokenizer = ise.Tokenizer(stop_words={"the"}, **rules)
     documents = [ise.Document(str(row), "".join(text)) for row, text in enumerate(texts)]
     corpus = ise.Corpus.from_documents(documents, tokenizer)
     for word in corpus.words:

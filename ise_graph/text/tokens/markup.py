@@ -65,6 +65,8 @@ class Plain:
         self.text = "".join([*pieces, written[done:]])
 
     def as_written(self, start: int, end: int) -> tuple[int, int]:
+        if len(self._cuts) == 1:
+            return start, end
         return self._character(start)[0], self._character(end - 1)[1]
 
     def _character(self, at: int) -> tuple[int, int]:
