@@ -13,6 +13,7 @@ CONTEXT_SCALE = "Effect: 0 is the same contexts, and 1 is about as unlike as tho
 MEANING_SCALE = "Effect: 0 is the same meanings, used alike, and 1 is no meaning in common."
 CHANGE = 0.05  # the smallest effect on meanings that counts as a change
 _VAGUENESS = 0.1  # keeps a word whose contexts could be any word's from dividing by almost nothing
+_FEW_MENTIONS = 30  # among so few a meaning is often missed, and the encoder's vectors count half
 
 
 class Measured(NamedTuple):
@@ -49,13 +50,18 @@ def measure(contrast: Contrast, found: Found) -> Measured | None:
     if found.term.meanings is None:
         points = contrast.of_contexts(found)
         return points and _relative(points, _VAGUENESS)
-    numbers, rows = np.unique(found.term.meanings.numbers[found.chosen], return_inverse=True)
-    points = contrast.of_vectors(found, rows, np.eye(len(numbers)))
+    numbers = found.term.meanings.numbers[found.chosen]
+    _, rows, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    # As in a chi-squared test, a rare meaning weighs more: to gain one is more of a change than a drift is.
+    points = contrast.of_vectors(found, rows, np.diag(np.sqrt(len(rows) / counts)))
     if points is None or found.term.encodings is None:
         return points and _relative(points, 0)
     rows = found.term.encodings.rows[found.chosen]
     shades = contrast.of_vectors(found.select(rows >= 0), rows[rows >= 0], found.term.encodings.vectors)
-    return _relative(points, 0)._replace(shades=shades and _relative(shades, _VAGUENESS))
+    if shades is None:
+        return _relative(points, 0)
+    within, weight = _relative(shades, _VAGUENESS), _FEW_MENTIONS / (_FEW_MENTIONS + len(rows))
+    return _relative(points, 0)._replace(shades=within._replace(scale=weight * within.scale))
 
 
 def shares(found: Found, side: int) -> list[float]:

@@ -46,10 +46,10 @@ def method_paragraph(
         parts.append(
             f"A word's mentions were clustered into meanings without regard to the groups (encoder "
             f"{recipe.encoder}, "
-            f"threshold {recipe.threshold:g}, seed {recipe.seed}). The effect is a cosine distance "
-            f"between the groups' "
-            f"meanings, corrected for sampling noise. A word counts as changed if q <= 0.05 and its "
-            f"effect is above {CHANGE:g}."
+            f"threshold {recipe.threshold:g}, seed {recipe.seed}). The effect is a cosine distance between "
+            "the groups' shares of the meanings, each divided by the root of its overall share, and is "
+            "corrected for sampling noise. A word counts as changed if q <= 0.05 and its effect is above "
+            f"{CHANGE:g}."
         )
     else:
         cited += ["contexts", "vectors"]

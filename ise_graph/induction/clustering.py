@@ -1,6 +1,6 @@
 """From the likeness of mentions to their groups: cut them into many, and join those that are alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.spatial.distance import squareform
 _PER_GROUP = 4  # mentions, at least, on average
 _ROUNDS = 10  # of k-means
 _FEWEST = 3  # mentions of a meaning
+_SUBJECT_WEIGHT, _MOST_SUBJECT = 1.5, 0.12
 
 Matrix = NDArray[np.floating]
 Labels = NDArray[np.intp]
@@ -39,24 +40,42 @@ def relative_gap_distance(between: Matrix, within: Matrix) -> Matrix:
     return 1 - between / np.maximum(np.minimum.outer(within, within), 1e-6)
 
 
+def subject_distance(between: Matrix, within: Matrix) -> Matrix:
+    """Meanings seldom share a subject, but one meaning has many: so this counts only up to a point."""
+    return np.clip(_SUBJECT_WEIGHT * overlap_distance(between, within), 0, _MOST_SUBJECT)
+
+
+class View(NamedTuple):
+    """An inner product for each pair of mentions, and how it makes a distance between groups of them."""
+
+    likeness: Matrix
+    distance: Callable[[Matrix, Matrix], Matrix]
+
+    def between(self, members: Matrix) -> Matrix:
+        sizes, sums = members.sum(axis=0), members.T @ self.likeness @ members
+        within = (np.diag(sums) - np.diag(self.likeness) @ members) / (sizes**2 - sizes)
+        return self.distance(sums / np.outer(sizes, sizes), within)
+
+
 class Rule(NamedTuple):
     """Groups further apart than ``limit`` are meanings, if each has ``least_share`` of the mentions.
 
+    Small groups were picked for being unlike the rest, so ``luck`` standard errors are taken off a distance.
     The joining is tried from each number of groups in ``starts``, and the result that explains most is kept.
     """
 
-    distance: Callable[[Matrix, Matrix], Matrix]
     limit: float
     least_share: float
+    luck: float = 0
     starts: tuple[int, ...] = (14,)
 
 
-def cluster(shape: Matrix, likeness: Matrix, styles: Matrix, rule: Rule, stretch: float) -> Labels:
-    """Both square matrices hold an inner product for each pair of mentions. ``stretch`` multiplies the limit.
+def cluster(shape: Matrix, views: Sequence[View], styles: Matrix, rule: Rule, stretch: float) -> Labels:
+    """``shape`` has an inner product for each pair of mentions, and decides where the borders run.
 
-    ``shape`` decides where the borders run, and ``likeness`` which of them part meanings. ``styles`` has a
-    column for each trait that makes mentions look different whatever they mean, and holds the share of a
-    distance that the trait explains.
+    The sum of the ``views``' distances decides which borders part meanings, and the first view is the main
+    one. ``styles`` has a column for each trait that makes mentions look different whatever they mean, and
+    holds the share of a distance that the trait explains. ``stretch`` multiplies the limit.
     """
     if (count := len(shape)) < 2 * _FEWEST:
         return np.zeros(count, np.intp)
@@ -65,8 +84,8 @@ def cluster(shape: Matrix, likeness: Matrix, styles: Matrix, rule: Rule, stretch
     tree = linkage(np.sqrt(np.maximum(1 - squareform(shape, checks=False), 0)), "ward")
     cuts = dict.fromkeys(min(max(count // _PER_GROUP, 2), start) for start in rule.starts)
     groups = [_settle(shape, fcluster(tree, cut, "maxclust")) for cut in cuts]
-    joined = [_join(labels, likeness, styles, rule, stretch) for labels in groups]
-    return max(joined, key=lambda labels: _explained(labels, likeness))
+    joined = [_join(labels, views, styles, rule, stretch) for labels in groups]
+    return max(joined, key=lambda labels: _explained(labels, views[0].likeness))
 
 
 def _explained(labels: Labels, likeness: Matrix) -> float:
@@ -74,20 +93,19 @@ def _explained(labels: Labels, likeness: Matrix) -> float:
     return float(np.sum((members * (likeness @ members)).sum(axis=0) / members.sum(axis=0)))
 
 
-def _join(labels: Labels, likeness: Matrix, styles: Matrix, rule: Rule, stretch: float) -> Labels:
+def _join(labels: Labels, views: Sequence[View], styles: Matrix, rule: Rule, stretch: float) -> Labels:
     least = max(len(labels) * rule.least_share, _FEWEST)
     while labels.max() > 0:
-        members = np.eye(labels.max() + 1)[labels]
-        sizes, sums = members.sum(axis=0), members.T @ likeness @ members
-        between = sums / np.outer(sizes, sizes)
+        members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+        sizes = members.sum(axis=0)
         if sizes.min() < least:
-            one = sizes.argmin()
-            cosines = between[one] / np.sqrt(np.maximum(np.diag(between), 1e-12))
+            one, sums = sizes.argmin(), members.T @ views[0].likeness @ members
+            cosines = sums[one] / np.sqrt(np.maximum(np.diag(sums), 1e-12))
             other = np.where(np.arange(len(sizes)) == one, -np.inf, cosines).argmax()
         else:
-            within = (np.diag(sums) - np.diag(likeness) @ members) / (sizes**2 - sizes)
-            traits = members.T @ styles / sizes[:, None]
-            distances = rule.distance(between, within) * np.prod(1 - np.abs(traits[:, None] - traits), axis=2)
+            traits, errors = members.T @ styles / sizes[:, None], np.sqrt(np.add.outer(1 / sizes, 1 / sizes))
+            distances = np.sum([view.between(members) for view in views], axis=0) - rule.luck * errors
+            distances *= np.prod(1 - np.abs(traits[:, None] - traits), axis=2)
             np.fill_diagonal(distances, np.inf)
             if distances.min() > rule.limit * stretch:
                 break

@@ -14,6 +14,7 @@ import joblib
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.induction.clustering import normalize
 from ise_graph.induction.passages import Passage, by_text
 from ise_graph.induction.pretrained.fetching import MissingFileError, resolve
 from ise_graph.induction.pretrained.full import FullModel
@@ -62,6 +63,14 @@ class Encoder:
         parts = [list(chain(*groups[first : first + size])) for first in range(0, len(groups), size)]
         vectors = spread(partial(_encode, self, threads), ([passages[row] for row in part] for part in parts))
         return np.concatenate(list(vectors))[np.argsort(list(chain(*parts)))]
+
+    def subjects(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """What each text is about, whatever its grammar: the direction of its pieces' own vectors."""
+        table, pieces = _model(self).look_up(texts)
+        center, sums = _center(self), np.zeros((len(texts), table.shape[1]), np.float32)
+        for row, own in enumerate(pieces):
+            sums[row] = normalize(table[own] - center).sum(axis=0)
+        return normalize(sums)
 
     @property
     def head(self) -> Head | None:
@@ -138,6 +147,12 @@ def _model(encoder: Encoder) -> Any:
     from ise_graph.induction.pretrained.light import LightModel
 
     return LightModel(encoder.name, encoder.revision, encoder.layer)
+
+
+@lru_cache(2)
+def _center(encoder: Encoder) -> NDArray[np.float32]:
+    """The mean vector of a piece."""
+    return _model(encoder).look_up([""])[0][::16].mean(axis=0, dtype=np.float32)
 
 
 _head = lru_cache(1)(Head)

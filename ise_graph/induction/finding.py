@@ -14,7 +14,7 @@ from ise_graph.induction.guessing import guess_rows
 from ise_graph.induction.inventory import Inventory
 from ise_graph.induction.naming import describe
 from ise_graph.induction.neighbors import find_originals
-from ise_graph.induction.passages import passages_of
+from ise_graph.induction.passages import Passage, passages_of
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions, find_mentions
@@ -101,11 +101,12 @@ def _find(mentions: Mentions, encodings: Encodings, coarseness: float, seed: int
     distinct, copied = np.unique(originals, return_inverse=True)
     drawn = np.sort(np.random.default_rng(seed).permutation(len(distinct))[:SAMPLE])
     encoded = distinct[drawn]
-    inventory, vectors = group(mentions.select(encoded), encodings, coarseness)
+    passages = passages_of(sample := mentions.select(encoded))
+    inventory, vectors = group(sample, passages, encodings, coarseness)
     rows = guess_rows(inventory, mentions.select(distinct), drawn, encodings)[copied]
     inventory, numbers = _numbered(inventory, rows)
     typicality = np.full(len(mentions), np.nan, np.float32)
-    typicality[encoded] = _typicality(mentions.select(encoded), vectors, numbers[encoded])
+    typicality[encoded] = _typicality(passages, vectors, numbers[encoded])
     names, contexts = map(list, zip(*describe(mentions, numbers, originals).values(), strict=True))
     kept = inventory, encoded, vectors.astype(np.float16)
     return Meanings(mentions, encodings.encoder, numbers, typicality, originals, names, contexts, *kept)
@@ -120,9 +121,9 @@ def _numbered(inventory: Inventory, rows: NDArray[np.intp]) -> tuple[Inventory, 
 
 
 def _typicality(
-    sample: Mentions, vectors: NDArray[np.float32], numbers: NDArray[np.int32]
+    passages: list[Passage], vectors: NDArray[np.float32], numbers: NDArray[np.int32]
 ) -> NDArray[np.float32]:
     """The mean cosine with the meaning's mentions, less one for a fragment such as a title."""
     same = numbers[:, None] == numbers
     cosines = (vectors @ vectors.T * same).sum(axis=1) / same.sum(axis=1)
-    return cosines - np.array([passage.is_fragment for passage in passages_of(sample)], np.float32)
+    return cosines - np.array([passage.is_fragment for passage in passages], np.float32)

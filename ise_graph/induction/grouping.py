@@ -1,9 +1,11 @@
 """Group a sample of a word's mentions, in the way that suits the encoder."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -11,24 +13,28 @@ from ise_graph.induction.calibration import calibration
 from ise_graph.induction.clustering import (
     Labels,
     Rule,
+    View,
     cluster,
     gap_distance,
     normalize,
     overlap_distance,
     relative_gap_distance,
+    subject_distance,
 )
 from ise_graph.induction.encodings import Encodings
 from ise_graph.induction.inventory import Inventory, ridge
 from ise_graph.induction.neighbors import surroundings
-from ise_graph.induction.passages import Passage, passages_of
+from ise_graph.induction.passages import Passage
 from ise_graph.induction.word_vectors import word_vectors
 from ise_graph.text.mentions import Mentions
 from ise_graph.text.tokens.languages import stop_list
 
-_BY_SUBSTITUTES = Rule(overlap_distance, 0.36, 0.015, starts=(14, 9, 22))
-_BY_VECTORS = Rule(gap_distance, 0.24, 0.025)  # the limit is a share of the model's spread
-_BY_NEIGHBORS = Rule(relative_gap_distance, 0.32, 0.06)
+_BY_SUBSTITUTES = Rule(0.36, 0.015, luck=0.4, starts=(14, 9, 22))
+_BY_VECTORS = Rule(0.15, 0.025, luck=0.4)
+_BY_NEIGHBORS = Rule(0.32, 0.06)
+_SUBJECT_SHAPE = 0.7  # the weight of a passage's subject, beside the mention's vector, in drawing borders
 _FRAGMENT, _OPENING, _GRAMMAR = 0.4, 0.9, 0.25  # how much of a distance each explains
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _KEPT_WORDS = 2000  # in an inventory of the corpus encoder
 
 
@@ -39,26 +45,49 @@ class Grouping(NamedTuple):
     vectors: NDArray[np.float32]
 
 
-def group(sample: Mentions, encodings: Encodings, coarseness: float) -> Grouping:
-    """``coarseness`` multiplies the distance that parts two meanings."""
+def group(sample: Mentions, passages: list[Passage], encodings: Encodings, coarseness: float) -> Grouping:
+    """``passages`` are the sample's. ``coarseness`` multiplies the distance that parts two meanings."""
     if encodings.encoder.runtime == "corpus":
-        return _by_neighbors(sample, coarseness)
-    passages, head = passages_of(sample), encodings.encoder.head
+        return _by_neighbors(sample, passages, coarseness)
+    head, language = encodings.encoder.head, sample.corpus.tokenizer.language
     raw, styles = encodings.of(passages), _styles(passages)
+    subjects = encodings.encoder.subjects([_around(passage, language) for passage in passages])
+    subject = View(subjects @ subjects.T, subject_distance)
+    by_subject = _SUBJECT_SHAPE * _centered_cosines(subjects)
     if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) > 0.9:
         unit, chosen = normalize(raw - head.center), head.substitutes(raw)
         bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
-        bags = csr_array((np.ones(chosen.size), chosen.ravel(), bounds))
-        overlaps, own = (bags @ bags.T).toarray() / chosen.shape[1], normalize(raw - raw.mean(axis=0))
-        shape = overlaps + (1 - overlaps.mean()) * (own @ own.T)
-        styles = np.hstack([styles[:, :1], _grammar(passages, sample.corpus.tokenizer.language)])
-        labels = cluster(shape, overlaps, styles, _BY_SUBSTITUTES, coarseness)
+        bags = csr_array((np.ones(chosen.size, np.float32), chosen.ravel(), bounds))
+        overlaps = (bags @ bags.T).toarray() / chosen.shape[1]
+        shape = overlaps + (1 - overlaps.mean()) * (_centered_cosines(raw) + by_subject)
+        views = [View(overlaps, overlap_distance), View(unit @ unit.T, gap_distance), subject]
+        styles = np.hstack([styles[:, :1], _grammar(passages, language)])
+        labels = cluster(shape, views, styles, _BY_SUBSTITUTES, coarseness)
     else:
         usual = calibration(sample.corpus, encodings.encoder)
         unit = usual.standardize(raw)
         cosines = unit @ unit.T
-        labels = cluster(cosines, cosines, styles, _BY_VECTORS, usual.spread * coarseness)
+        shape = cosines + (1 - cosines.mean()) * by_subject
+        views = [View(cosines / usual.spread, gap_distance), subject]
+        labels = cluster(shape, views, styles, _BY_VECTORS, coarseness)
     return Grouping(_fitted(raw, labels), unit)
+
+
+def _around(passage: Passage, language: str | None) -> str:
+    """The passage's other words, without stop words and numbers."""
+    own, stop_words = passage.text[passage.start : passage.end].lower(), _stop_words(language)
+    words = _WORD.findall(f"{passage.text[: passage.start]} {passage.text[passage.end :]}")
+    return " ".join(word for word in words if word.lower() != own and word.lower() not in stop_words)
+
+
+@cache
+def _stop_words(language: str | None) -> frozenset[str]:
+    return stop_list(language, False)
+
+
+def _centered_cosines(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    centered = normalize(vectors - vectors.mean(axis=0))
+    return centered @ centered.T
 
 
 def _styles(passages: list[Passage]) -> NDArray[np.float64]:
@@ -69,9 +98,7 @@ def _styles(passages: list[Passage]) -> NDArray[np.float64]:
 def _grammar(passages: list[Passage], language: str | None) -> NDArray[np.float64]:
     """A column for each function word that may follow, as in "thanks to" and "think of"."""
     following = np.array(["".join(re.findall(r"^ (\w+)", text[end:].lower())) for text, _, end in passages])
-    return _GRAMMAR * (
-        following[:, None] == np.intersect1d(following, list(stop_list(language, False)) or [" "])
-    )
+    return _GRAMMAR * (following[:, None] == np.intersect1d(following, list(_stop_words(language)) or [" "]))
 
 
 def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
@@ -85,14 +112,14 @@ def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
     return Inventory(np.arange(len(weights), dtype=np.int32), weights, biases.astype(np.float32))
 
 
-def _by_neighbors(sample: Mentions, coarseness: float) -> Grouping:
+def _by_neighbors(sample: Mentions, passages: list[Passage], coarseness: float) -> Grouping:
     words, vectors = word_vectors(sample.corpus)
     around = surroundings(sample)[:, words].sorted_indices()
     unit = normalize(around @ vectors)
     known = unit[unit.any(axis=1)]
     cosines = known @ known.T
-    styles = _styles(passages_of(sample))[unit.any(axis=1), :1]
-    labels = cluster(cosines, cosines, styles, _BY_NEIGHBORS, coarseness)
+    styles = _styles(passages)[unit.any(axis=1), :1]
+    labels = cluster(cosines, [View(cosines, relative_gap_distance)], styles, _BY_NEIGHBORS, coarseness)
     if not labels.any():
         return Grouping(Inventory.single(), unit)
     # Each word's vote for each meaning is kept, so the inventory outlasts these vectors.

@@ -39,6 +39,9 @@ class Counting(Encoder):
         counts = [[sum(w in own for w in p.text.split()) for own in TOPICS] for p in passages]
         return np.array(counts, np.float32)
 
+    def subjects(self, texts):
+        return np.ones((len(texts), 1), np.float32)
+
 
 ASKED = []
 

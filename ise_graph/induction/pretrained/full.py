@@ -53,3 +53,8 @@ class FullModel:
                     inside = (spans[:, 0] < passages[row].end) & (spans[:, 1] > passages[row].start)
                     vectors[row] = states[inside if inside.any() else [0]].mean(axis=0)
         return np.array([vectors[row] for row in range(len(passages))])
+
+    def look_up(self, texts: Sequence[str]) -> tuple[NDArray[np.floating], list[list[int]]]:
+        """The vectors that all pieces have before the first layer, and each text's rows among them."""
+        table = self._model.get_input_embeddings().weight.detach().cpu().numpy()
+        return table, self._tokenizer(list(texts), add_special_tokens=False)["input_ids"]

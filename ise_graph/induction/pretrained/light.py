@@ -70,6 +70,10 @@ class LightModel:
             list(pool.map(run, batches))
         return vectors
 
+    def look_up(self, texts: Sequence[str]) -> tuple[NDArray[np.floating], list[list[int]]]:
+        """The vectors that all pieces have before the first layer, and each text's rows among them."""
+        return np.asarray(self._words), [self._pieces(text) for text in texts]
+
     def _span(self, passage: Passage, length: int) -> range:
         """The mention's pieces come after one special piece and those of the text before it."""
         first = min(1 + len(self._pieces(passage.text[: passage.start].rstrip())), length - 1)
