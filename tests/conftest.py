@@ -32,6 +32,12 @@ LONGEST = ("tests/test_notebooks.py", "tests/server/", "tests/faults/", "tests/c
 OPT_IN = re.compile(r"ISE_TEST_ALL_FAULTS|could not import '(torch|transformers)'")
 # Nearly halves the work of a short-lived server. .ci/install-check runs one as a user's does.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+# Each new index makes Neo4j plan every statement again, which is most of what the shared server does. It
+# lives long enough to repay optimizing the planner, by Java's usual thresholds.
+LASTING_JAVA = (
+    "-XX:TieredStopAtLevel=4 -XX:Tier4InvocationThreshold=5000 -XX:Tier4MinInvocationThreshold=600 "
+    "-XX:Tier4CompileThreshold=15000 -XX:Tier4BackEdgeThreshold=40000"
+)
 
 settings.register_profile(
     "quick",
@@ -107,7 +113,10 @@ def address(tmp_path_factory):
         else:
             server = LocalServer(tmp_path_factory.mktemp("shared-server"))
             stack.callback(server.stop)
-            yield server.start()
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("_JAVA_OPTIONS", LASTING_JAVA)  # which overrides the command line
+                started = server.start()
+            yield started
 
 
 def docker_answers():
