@@ -123,7 +123,8 @@ def _numbered(inventory: Inventory, rows: NDArray[np.intp]) -> tuple[Inventory, 
 def _typicality(
     passages: list[Passage], vectors: NDArray[np.float32], numbers: NDArray[np.int32]
 ) -> NDArray[np.float32]:
-    """The mean cosine with the meaning's mentions, less one for a fragment such as a title."""
-    same = numbers[:, None] == numbers
-    cosines = (vectors @ vectors.T * same).sum(axis=1) / same.sum(axis=1)
-    return cosines - np.array([passage.is_fragment for passage in passages], np.float32)
+    """Likeness to the mention's meaning, and its lead over the next; less one for a title or the like."""
+    members = numbers[:, None] == np.unique(numbers)
+    cosines = vectors @ (vectors.T @ members / members.sum(axis=0)).astype(np.float32)
+    own, other = cosines[members], np.where(members, 0, cosines).max(axis=1)
+    return 2 * own - other - np.array([passage.is_fragment for passage in passages], np.float32)

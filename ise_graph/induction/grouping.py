@@ -35,6 +35,7 @@ _BY_NEIGHBORS = Rule(0.32, 0.06)
 _SUBJECT_SHAPE = 0.7  # the weight of a passage's subject, beside the mention's vector, in drawing borders
 _FRAGMENT, _OPENING, _GRAMMAR = 0.4, 0.9, 0.25  # how much of a distance each explains
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
+_RECALLED = 2 / 3
 _KEPT_WORDS = 2000  # in an inventory of the corpus encoder
 
 
@@ -61,7 +62,7 @@ def group(sample: Mentions, passages: list[Passage], encodings: Encodings, coars
         overlaps = (bags @ bags.T).toarray() / chosen.shape[1]
         shape = overlaps + (1 - overlaps.mean()) * (_centered_cosines(raw) + by_subject)
         views = [View(overlaps, overlap_distance), View(unit @ unit.T, gap_distance), subject]
-        styles = np.hstack([styles[:, :1], _grammar(passages, language)])
+        styles = np.hstack([np.minimum(styles, _FRAGMENT), _grammar(passages, language)])
         labels = cluster(shape, views, styles, _BY_SUBSTITUTES, coarseness)
     else:
         usual = calibration(sample.corpus, encodings.encoder)
@@ -91,7 +92,7 @@ def _centered_cosines(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def _styles(passages: list[Passage]) -> NDArray[np.float64]:
-    """Titles and signatures look unlike sentences, and to a cased model so does a sentence's first word."""
+    """Titles and signatures look unlike sentences, and so does a first word, to a cased model above all."""
     return np.array([(_FRAGMENT * p.is_fragment, _OPENING * p.opens_sentence) for p in passages])
 
 
@@ -102,12 +103,19 @@ def _grammar(passages: list[Passage], language: str | None) -> NDArray[np.float6
 
 
 def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
+    """A group that the classifier cannot tell again, in most of its own mentions, is no meaning."""
     if not labels.any():
         return Inventory.single()
     center = vectors.mean(axis=0)
     scale = np.sqrt(np.mean(np.sum((vectors - center) ** 2, axis=1)))
     plain, members = (vectors - center) / scale, np.eye(labels.max() + 1)[labels]
     weights = (ridge(plain @ plain.T, members - members.mean(axis=0)).T @ plain).astype(np.float16)
+    scores = plain @ weights.T.astype(np.float32) + members.mean(axis=0)
+    recalled = (scores.argmax(axis=1) == labels) @ members / members.sum(axis=0)
+    if recalled.min() < _RECALLED:
+        scores[:, lost := recalled.argmin()] = -np.inf
+        labels = np.where(labels == lost, scores.argmax(axis=1), labels)
+        return _fitted(vectors, labels - (labels > lost))
     biases = members.mean(axis=0) * scale - weights.astype(np.float32) @ center
     return Inventory(np.arange(len(weights), dtype=np.int32), weights, biases.astype(np.float32))
 

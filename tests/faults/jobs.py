@@ -19,7 +19,7 @@ wide = pytest.mark.skipif(not os.environ.get("ISE_TEST_ALL_FAULTS"), reason="set
 
 # For each job, the statements after which it is stopped. CI uses the first.
 TRAPS = {
-    "run": ["load/co_occurs", "corpus/create", "changes/create_nodes", "publish/vectors", "publish/copy"],
+    "run": ["load/co_occurs", "corpus/create", "changes/create_nodes", "publish/vectors", "runs/create"],
     "replace": ["load/rename", "load/co_occurs", "drop/relationships", "drop/nodes", "corpus/delete"],
     "rerun": ["load/rename", "publish/vectors", "load/co_occurs", "runs/create", "drop/nodes"],
     "compact": ["drop/light_edges", "corpus/update"],

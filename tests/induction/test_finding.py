@@ -91,6 +91,15 @@ def test_the_numbering_of_words_changes_nothing():
     assert np.array_equal(one.vectors, other.vectors)
 
 
+def test_a_group_that_cannot_be_told_again_is_no_meaning():
+    vectors = np.random.default_rng(0).normal(size=(200, 50)).astype(np.float32)
+    labels = np.repeat([0, 1, 2], [100, 5, 95])
+    vectors[labels == 2, :10] += 3
+    inventory = _fitted(vectors, labels)
+    assigned = (vectors @ inventory.weights.T + inventory.biases).argmax(axis=1)
+    assert (len(inventory.numbers), assigned.tolist()) == (2, [0] * 105 + [1] * 95)
+
+
 def test_the_threshold_runs_from_one_meaning_to_many():
     mentions = banks_in(documents([60, 30])[0])
     counts = [len(find_meanings(mentions, CORPUS, threshold=t).names) for t in (0, 0.5, 1)]
