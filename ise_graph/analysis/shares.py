@@ -67,7 +67,10 @@ def share_table(
 def meaning_shares(meanings: pd.DataFrame) -> pd.DataFrame:
     """The column ``shares`` of what ``ise.meanings`` returns, as a row for each group and meaning."""
     if not isinstance(meanings, pd.DataFrame) or not {"meaning", "name", "shares"} <= set(meanings):
-        raise InputError("meaning_shares needs the table that ise.meanings or graph.meanings returns.")
+        raise InputError(
+            "The shares of meanings come from the table that ise.meanings or graph.meanings returns. "
+            "For shares over time, give that call by= and step=."
+        )
     rows = [
         {"meaning": number, "name": name, **share}
         for shares in zip(*meanings["shares"], strict=True)

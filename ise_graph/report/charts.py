@@ -131,7 +131,7 @@ def _words(table: pd.DataFrame, side: str) -> list[list[str]]:
         return [list(near) for near in table.get(f"contexts{side}", [[]] * len(table))]
     return [
         [
-            f"{share:.0%} {name}"
+            f"{share:.0%} {name.partition(', ')[0]}"
             for share, name in sorted(zip(shares, names, strict=False), reverse=True)
             if share > 0
         ]

@@ -127,6 +127,7 @@ def test_meanings_are_compared_and_traced_by_their_shares(generate):
     assert table.word.tolist() == ["bank", "plain1"]
     assert table.changed.tolist() == [True, False]
     assert sum(table.shares_a[0]) == pytest.approx(1)
+    assert abs(table.effect[1]) < 0.01  # one meaning, among many mentions
     assert np.dot(table.shares_a[0], table.shares_b[0]) < 0.2
     trace = ise.trace(labeled, "bank", by="year", step=30, meanings=True, encoder="corpus")
     assert trace.shares.iloc[0] != trace.shares.iloc[-1]

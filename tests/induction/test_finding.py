@@ -15,6 +15,7 @@ from ise_graph.induction import (
     find_many,
     find_meanings,
 )
+from ise_graph.induction.grouping import _fitted
 from ise_graph.induction.neighbors import find_originals
 from ise_graph.induction.passages import passage_at, passages_of
 from ise_graph.runtime.errors import InputError
