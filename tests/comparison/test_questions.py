@@ -6,6 +6,7 @@ import ise_graph as ise
 from ise_graph.comparison import compare_pairs
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import Corpus, Document
+from tests.induction import texts as banks
 from tests.themes import write
 
 
@@ -121,13 +122,20 @@ def test_a_quotation_is_prose_where_some_is(generate):
     assert quotes[0]["text"].startswith(texts[1])
 
 
+def test_a_meaning_that_one_side_has_in_a_fifth_of_its_mentions_gives_an_effect_of_a_fifth():
+    texts, _ = banks.documents([900, 100])
+    labeled = ise.recognize(ise.read(texts, label=["a"] * 500 + ["b"] * 500, language="en"))
+    (row,) = ise.compare(labeled, "a", "b", word="bank", meanings=True, encoder="corpus").itertuples()
+    assert (row.shares_a, row.shares_b, row.changed) == ([1, 0], [0.8, 0.2], True)
+    assert row.effect == pytest.approx(0.2, abs=0.03)
+
+
 def test_meanings_are_compared_and_traced_by_their_shares(generate):
     labeled = generate(30, 30)
     table = ise.compare(labeled, "a", "b", words=["bank", "plain1"], meanings=True, encoder="corpus")
     assert table.word.tolist() == ["bank", "plain1"]
     assert table.changed.tolist() == [True, False]
     assert sum(table.shares_a[0]) == pytest.approx(1)
-    assert abs(table.effect[1]) < 0.01  # one meaning, among many mentions
     assert np.dot(table.shares_a[0], table.shares_b[0]) < 0.2
     trace = ise.trace(labeled, "bank", by="year", step=30, meanings=True, encoder="corpus")
     assert trace.shares.iloc[0] != trace.shares.iloc[-1]
