@@ -32,7 +32,8 @@ def locked(connection: Connection, name: str) -> Iterator[Writer]:
 
     def renew() -> None:
         while not stopped.wait(_RENEWAL_SECONDS):
-            with suppress(IseError):  # the writer meets the same trouble, and reports it
+            # The writer meets the same trouble, and reports it. It may close the driver under a renewal, too.
+            with suppress(Exception):
                 connection.execute(statement("lock/renew"), **lease)
 
     _live_tokens.add(token)

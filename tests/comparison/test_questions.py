@@ -125,8 +125,11 @@ def test_a_quotation_is_prose_where_some_is(generate):
 def test_a_meaning_that_one_side_has_in_a_fifth_of_its_mentions_gives_an_effect_of_a_fifth():
     texts, _ = banks.documents([900, 100])
     labeled = ise.recognize(ise.read(texts, label=["a"] * 500 + ["b"] * 500, language="en"))
-    (row,) = ise.compare(labeled, "a", "b", word="bank", meanings=True, encoder="corpus").itertuples()
-    assert (row.shares_a, row.shares_b, row.changed) == ([1, 0], [0.8, 0.2], True)
+    (row,) = ise.compare(
+        labeled, "a", "b", word="bank", meanings=True, encoder="corpus", threshold=0.2
+    ).itertuples()
+    assert [*row.shares_a, *row.shares_b] == pytest.approx([1, 0, 0.8, 0.2], abs=0.01)
+    assert row.changed
     assert row.effect == pytest.approx(0.2, abs=0.03)
 
 

@@ -49,8 +49,10 @@ def full_disk(server):
             for _ in range(DISK >> 12):
                 ballast.write(bytes(1 << 12))
         assert shutil.disk_usage(server.home).free == 0
-        yield
-        (server.home / "ballast").unlink()
+        try:
+            yield
+        finally:
+            (server.home / "ballast").unlink()
         return
     process = psutil.Process(server.status()["pid"])
     soft, hard = process.rlimit(psutil.RLIMIT_FSIZE)
