@@ -16,10 +16,8 @@ import ise_graph as ise
 from ise_graph.runtime.errors import BusyError, ServerError
 from ise_graph.store import connection, lock, statement
 from ise_graph.store.batches import Halving
-from ise_graph.store.connection import Connection
 from ise_graph.store.failures import TooLargeError
 from ise_graph.store.nodes import node_ids
-from ise_graph.store.statements import statement
 
 HOLD = """
 import sys, ise_graph as ise
@@ -60,7 +58,7 @@ def test_a_writer_on_another_machine_is_respected_while_it_renews(db, graph, mon
 
 
 def test_a_renewal_that_fails_in_any_way_is_followed_by_the_next(graph, monkeypatch):
-    execute, renewals = Connection.execute, queue.SimpleQueue()
+    execute, renewals = connection.Connection.execute, queue.SimpleQueue()
 
     def failing(self, cypher, /, **parameters):
         if cypher == statement("lock/renew"):
@@ -68,7 +66,7 @@ def test_a_renewal_that_fails_in_any_way_is_followed_by_the_next(graph, monkeypa
             raise AttributeError("as from a driver that was closed meanwhile")
         return execute(self, cypher, **parameters)
 
-    monkeypatch.setattr(Connection, "execute", failing)
+    monkeypatch.setattr(connection.Connection, "execute", failing)
     monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.01)
     with graph.writing():
         assert renewals.get(timeout=30) is renewals.get(timeout=30)
