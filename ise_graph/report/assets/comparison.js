@@ -22,7 +22,7 @@ function comparisonView(state) {
       html("b", {}, found === null
         ? `${counted(tested, "word")} compared, without a test. `
         : `${number(found)} of ${counted(tested, "word")} tested differ${found === 1 ? "s" : ""} at q ≤ ${data.limits.q}. `),
-      "Their contexts differ; their meanings may not."),
+      found === 0 ? "Any of the differences below may be chance." : "Their contexts differ; their meanings may not."),
     notes.length > 0 && html("p", { class: "warning" }, withCode(notes.join(" "))),
     html("div", { class: "controls" },
       data.comparisons.length > 1 && html("select", { id: "pair", "aria-label": "The two groups", onchange },

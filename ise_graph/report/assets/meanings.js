@@ -34,7 +34,7 @@ function contrastSides(found) {
 
 function verdict(found) {
   if (found.meanings.length < 2) return `Its ${counted(found.mentions, "mention")} did not fall into separate meanings.`;
-  if (!found.contrast) return "No two groups clearly favor different meanings.";
+  if (!found.contrast) return "Given the 95% intervals, no two groups clearly favor different meanings.";
   const [a, b] = contrastSides(found);
   return ["In ", a.who, `, ${a.share} of its mentions have meaning `, a.what, ". In ", b.who, `, ${b.share} have meaning `, b.what, "."];
 }
