@@ -14,16 +14,21 @@ import psutil
 from filelock import FileLock, Timeout
 
 from ise_graph.runtime.errors import BusyError, InputError, IseError, ResourceError, ServerError, StateError
-from ise_graph.runtime.machine import DISK_FULL
+from ise_graph.runtime.machine import DISK_FULL, GB
 from ise_graph.runtime.progress import log, task
 from ise_graph.server import clients, process
 from ise_graph.server.folder import DATABASE, HOST, USERNAME, Folder
 from ise_graph.server.java import java_command
 from ise_graph.server.locks import held
+from ise_graph.server.memory import heap_size
 
 _START_SECONDS = 900  # recovery after a crash in a large load takes minutes
 _LAUNCHES = 3
 _TORN_LOG = "Error reading transaction logs"
+_REPAIR = (
+    "`ise server start --repair` drops the log from the damage on. After a full disk that loses nothing "
+    "that was committed; otherwise it may, so run `ise status NAME --check`."
+)
 
 
 @dataclass(frozen=True)
@@ -134,16 +139,20 @@ class LocalServer:
                 if self._wait(running):
                     return
         release = self.folder.release()
-        java = java_command(release, release.main_class)
         if self.folder.disk_was_full.exists():
             log.warning("The disk ran full, so the last, unfinished entry of Neo4j's log may be dropped.")
             repair = True
+        # Damage can read as a length of up to 2 GB, which Neo4j allocates before it sees the log end.
+        java = java_command(release, release.main_class, *[f"-Xmx{max(heap_size(), 4 * GB)}"] * repair)
         with task("Starting Neo4j"):
             process.clear_staging(self.folder)
             for _ in range(_LAUNCHES):
                 self.folder.prepare(release, process.free_port(self.folder), repair)
-                if self._wait(process.launch(self.folder, java)):
+                if self._wait(running := process.launch(self.folder, java)):
                     self.folder.disk_was_full.unlink(missing_ok=True)
+                    if repair:  # and now with the usual heap and settings
+                        process.end(running)
+                        self._bring_up(repair=False)
                     return
                 if "already in use" not in _read(self.folder.log):
                     break
@@ -175,8 +184,7 @@ class LocalServer:
         if _TORN_LOG in log:
             raise StateError(
                 f"The transaction log of the local database in {self.home} is damaged, as a full disk can "
-                "leave it. `ise server start --repair` drops the log from the damage on. After a full disk "
-                "that loses nothing that was committed; otherwise it may, so run `ise status NAME --check`."
+                f"leave it. {_REPAIR}"
             )
         raise StateError(
             f"The local database in {self.home} cannot be opened; {self.folder.debug_log} says why. If it is "
@@ -190,6 +198,11 @@ class LocalServer:
         log = _read(self.folder.log)
         if DISK_FULL.search(log):
             return self._disk_full()
+        if "OutOfMemoryError" in log and "Recovery required" in _read(self.folder.debug_log):
+            return ResourceError(
+                "Neo4j ran out of memory while it recovered from its transaction log. Try a larger "
+                f"ISE_NEO4J_HEAP. If that does not help, the log may be damaged. {_REPAIR}"
+            )
         if re.search(
             "OutOfMemoryError|Invalid memory configuration|insufficient memory|Could not reserve", log
         ):

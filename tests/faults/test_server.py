@@ -19,7 +19,6 @@ from tests.faults.proxy import Proxy
 
 DISK = 256 << 20
 HEAP = "192m"
-RECOVERY_HEAP = "512m"  # the least that the server gets by default; a recovery can run out of the one above
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +101,7 @@ def test_commands_whose_server_is_killed_say_so_and_finish_when_run_again(server
 @pytest.mark.parametrize(
     "kinds", [["add"], pytest.param(["run", "replace", "publish", "drop"], marks=wide)], ids="+".join
 )
-def test_commands_on_a_full_disk_say_so_and_finish_once_there_is_room(server, begin, kinds, monkeypatch):
+def test_commands_on_a_full_disk_say_so_and_finish_once_there_is_room(server, begin, kinds):
     jobs = under_way(begin, server, 0, kinds)
     with full_disk(server):
         for job in jobs:
@@ -111,7 +110,6 @@ def test_commands_on_a_full_disk_say_so_and_finish_once_there_is_room(server, be
             code, output = job.outcome()
             assert (code in (6, 7), "disk" in output) == (True, True), output
     assert run(["server", "stop"]) == 0  # as the message says
-    monkeypatch.setenv("ISE_NEO4J_HEAP", RECOVERY_HEAP)
     # Through the proxy they did not know the server for the local one, so a torn log is cut only on request.
     assert run(["server", "start", "--repair"]) == 0
     assert_all_recover(jobs)
@@ -119,14 +117,13 @@ def test_commands_on_a_full_disk_say_so_and_finish_once_there_is_room(server, be
 
 @wide
 @pytest.mark.skipif(sys.platform != "linux", reason="needs tmpfs or prlimit")
-def test_a_full_disk_under_the_local_server_is_named(server, tmp_path, capsys, monkeypatch):
+def test_a_full_disk_under_the_local_server_is_named(server, tmp_path, capsys):
     with ise.connect() as db:
         job = Job("add", db, "local", tmp_path)
     with full_disk(server):
         code, error = run(job.arguments), capsys.readouterr().err
     assert (code in (6, 7), "disk" in error, "`ise server stop`" in error) == (True, True, True), error
     assert run(["server", "stop"]) == 0
-    monkeypatch.setenv("ISE_NEO4J_HEAP", RECOVERY_HEAP)
     assert_all_recover([job])
 
 
