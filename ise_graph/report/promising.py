@@ -114,14 +114,14 @@ def _mean_contexts(network: Network, embedding: Embedding, senses: NDArray[np.in
 
 
 def _is_name(corpus: Corpus, candidate: Candidate) -> bool:
-    """Whether both groups mostly write it with a capital. That each knows its own Doug is no finding."""
+    """Whether a group nearly always writes it with a capital. That one knows a Tim Clock is no finding."""
 
     def capitals(positions: NDArray[np.int64]) -> int:
         rows = np.searchsorted(corpus.offsets, positions, "right") - 1
         starts = locate(corpus, positions)[:, 0]
         return sum(corpus.documents[row].text[at].isupper() for row, at in zip(rows, starts, strict=True))
 
-    return corpus.tokenizer.language != "de" and min(map(capitals, candidate.samples)) > _READ / 2
+    return corpus.tokenizer.language != "de" and max(map(capitals, candidate.samples)) >= _READ - 1
 
 
 def _is_word(word: str) -> bool:
