@@ -59,7 +59,8 @@ def _learn(corpus: Corpus) -> WordVectors:
         np.clip(len(corpus.tokens) / np.minimum(_TOKENS_PER_DIMENSION, np.count_nonzero(counts)), *_SIZES)
     )
     left, strengths, _ = randomized_svd(matrix, min(size, len(words)), n_iter=3, random_state=0)
-    vectors = normalize(left * strengths)
+    # A word that attracts none, as in a subject that fills the corpus, has only rounding errors here.
+    vectors = normalize(left * strengths * (np.diff(matrix.indptr) > 0)[:, None])
     weights = _COMMON / (_COMMON + counts[words] / len(corpus.tokens))
     return WordVectors(
         words, (normalize(vectors - vectors.mean(axis=0)) * weights[:, None]).astype(np.float32)

@@ -114,6 +114,12 @@ def test_bad_settings_are_refused(banks, options):
         find_meanings(find_mentions(banks, "bank"), CORPUS, **options)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_subject_that_fills_the_corpus_is_one_meaning(seed):
+    texts, topics = documents([900, 100], seed)
+    assert np.array_equal(find_meanings(banks_in(texts), CORPUS).numbers, topics + 1)
+
+
 def test_a_frequent_word_is_assigned_without_encoding_it_all():
     texts, topics = documents([900, 400])
     ASKED.clear()
