@@ -23,19 +23,22 @@ import ise_graph as ise
 LABELS = 3_000
 
 
-def command(*arguments: str) -> tuple[str, float, float]:
-    """Its output, its seconds and its peak resident memory in GB."""
-    started, peak = time.monotonic(), 0
+def command(*arguments: str) -> tuple[str, str]:
+    """Its output, and its time and peak resident memory."""
+    started, peak, busy = time.monotonic(), 0, 0.0
     process = psutil.Popen([sys.executable, "-m", "ise_graph", *arguments], stdout=subprocess.PIPE, text=True)
     while True:
         with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
+            peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
         with suppress(subprocess.TimeoutExpired):
             output = process.communicate(timeout=0.1)[0]
             break
     if process.returncode:
         sys.exit(process.returncode)
-    return output, time.monotonic() - started, peak / 1e9
+    return (
+        output,
+        f"{time.monotonic() - started:,.1f} s ({busy:,.0f} s of processor time), {peak / 1e9:.2f} GB",
+    )
 
 
 def main() -> None:
@@ -63,12 +66,12 @@ def main() -> None:
             estimate = json.loads(command("meanings", name, "--all", "--dry-run", "--json", *encoder)[0])
             print(f"--all, estimated: {estimate['estimated_seconds']:,} s with {estimate['encoder']}")
             for arguments in (["drive"], ["drive", "--by", "many"], ["would"]):
-                _, seconds, memory = command("meanings", name, *arguments, *encoder)
-                print(f"{' '.join(arguments)}: {seconds:.1f} s, {memory:.2f} GB", flush=True)
+                _, cost = command("meanings", name, *arguments, *encoder)
+                print(f"{' '.join(arguments)}: {cost}", flush=True)
             if not options.no_all:
-                output, seconds, memory = command("meanings", name, "--all", "--json", *encoder)
+                output, cost = command("meanings", name, "--all", "--json", *encoder)
                 done = "{meanings:,} meanings of {words:,} words".format_map(json.loads(output))
-                print(f"--all: {done} in {seconds:,.0f} s, {memory:.2f} GB")
+                print(f"--all: {done} in {cost}")
         finally:
             db.drop(name)
 

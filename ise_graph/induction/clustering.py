@@ -11,6 +11,7 @@ from scipy.spatial.distance import squareform
 _PER_GROUP = 4  # mentions, at least, on average
 _ROUNDS = 10  # of k-means
 _FEWEST = 3  # mentions of a meaning
+FEWEST_TO_PART = 2 * _FEWEST
 _SUBJECT_WEIGHT, _MOST_SUBJECT = 1.5, 0.12
 
 Matrix = NDArray[np.floating]
@@ -77,7 +78,7 @@ def cluster(shape: Matrix, views: Sequence[View], styles: Matrix, rule: Rule, st
     one. ``styles`` has a column for each trait that makes mentions look different whatever they mean, and
     holds the share of a distance that the trait explains. ``stretch`` multiplies the limit.
     """
-    if (count := len(shape)) < 2 * _FEWEST:
+    if (count := len(shape)) < FEWEST_TO_PART:
         return np.zeros(count, np.intp)
     lengths = np.sqrt(np.maximum(np.diag(shape), 1e-12))
     shape = shape / np.outer(lengths, lengths)

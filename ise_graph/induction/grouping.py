@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from ise_graph.induction.calibration import calibration
 from ise_graph.induction.clustering import (
+    FEWEST_TO_PART,
     Labels,
     Rule,
     View,
@@ -56,7 +57,10 @@ def group(sample: Mentions, passages: list[Passage], encodings: Encodings, coars
     subject = View(subjects @ subjects.T, subject_distance)
     by_subject = _SUBJECT_SHAPE * _centered_cosines(subjects)
     if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) > 0.9:
-        unit, chosen = normalize(raw - head.center), head.substitutes(raw)
+        unit = normalize(raw - head.center)
+        if len(passages) < FEWEST_TO_PART:  # most words, for each of which the whole head would be read
+            return Grouping(Inventory.single(), unit)
+        chosen = head.substitutes(raw)
         bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
         bags = csr_array((np.ones(chosen.size, np.float32), chosen.ravel(), bounds))
         overlaps = (bags @ bags.T).toarray() / chosen.shape[1]
