@@ -13,6 +13,7 @@ _ROUNDS = 10  # of k-means
 _FEWEST = 3  # mentions of a meaning
 FEWEST_TO_PART = 2 * _FEWEST
 _SUBJECT_WEIGHT, _MOST_SUBJECT = 1.5, 0.12
+_TOPIC_WEIGHT, _MOST_TOPIC = 0.5, 0.15
 
 Matrix = NDArray[np.floating]
 Labels = NDArray[np.intp]
@@ -44,6 +45,12 @@ def relative_gap_distance(between: Matrix, within: Matrix) -> Matrix:
 def subject_distance(between: Matrix, within: Matrix) -> Matrix:
     """Meanings seldom share a subject, but one meaning has many: so this counts only up to a point."""
     return np.clip(_SUBJECT_WEIGHT * overlap_distance(between, within), 0, _MOST_SUBJECT)
+
+
+def topic_distance(between: Matrix, within: Matrix) -> Matrix:
+    """The subject as the corpus's own vectors see it. A group with no known word around it is near all."""
+    looser = np.minimum.outer(within, within)
+    return np.clip(_TOPIC_WEIGHT * (looser - between) / np.maximum(looser, 1e-6), 0, _MOST_TOPIC)
 
 
 class View(NamedTuple):

@@ -1,7 +1,7 @@
 """Group a sample of a word's mentions, in the way that suits the encoder."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from ise_graph.induction.clustering import (
     overlap_distance,
     relative_gap_distance,
     subject_distance,
+    topic_distance,
 )
 from ise_graph.induction.encodings import Encodings
 from ise_graph.induction.inventory import Inventory, ridge
@@ -30,10 +31,10 @@ from ise_graph.induction.word_vectors import word_vectors
 from ise_graph.text.mentions import Mentions
 from ise_graph.text.tokens.languages import stop_list
 
-_BY_SUBSTITUTES = Rule(0.36, 0.015, luck=0.4, starts=(14, 9, 22))
-_BY_VECTORS = Rule(0.15, 0.025, luck=0.4)
+_BY_SUBSTITUTES = Rule(0.44, 0.015, luck=0.4, starts=(14, 9, 22))
+_BY_VECTORS = Rule(0.25, 0.025, luck=0.4)
 _BY_NEIGHBORS = Rule(0.32, 0.06)
-_SUBJECT_SHAPE = 0.7  # the weight of a passage's subject, beside the mention's vector, in drawing borders
+_SUBJECT_SHAPE, _TOPIC_SHAPE = 0.7, 0.5  # their weights, beside the mention's vector, in drawing borders
 _FRAGMENT, _OPENING, _GRAMMAR = 0.4, 0.9, 0.25  # how much of a distance each explains
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _RECALLED = 2 / 3
@@ -52,30 +53,39 @@ def group(sample: Mentions, passages: list[Passage], encodings: Encodings, coars
     if encodings.encoder.runtime == "corpus":
         return _by_neighbors(sample, passages, coarseness)
     head, language = encodings.encoder.head, sample.corpus.tokenizer.language
+    if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) <= 0.9:
+        head = None
     raw, styles = encodings.of(passages), _styles(passages)
+    usual = partial(calibration, sample.corpus, encodings.encoder)
+    unit = normalize(raw - head.center) if head else usual().standardize(raw)
+    if len(passages) < FEWEST_TO_PART:  # most words of a corpus
+        return Grouping(Inventory.single(), unit)
     subjects = encodings.encoder.subjects([_around(passage, language) for passage in passages])
-    subject = View(subjects @ subjects.T, subject_distance)
-    by_subject = _SUBJECT_SHAPE * _centered_cosines(subjects)
-    if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) > 0.9:
-        unit = normalize(raw - head.center)
-        if len(passages) < FEWEST_TO_PART:  # most words, for each of which the whole head would be read
-            return Grouping(Inventory.single(), unit)
+    _, topics = _topics(sample)
+    supports = View(subjects @ subjects.T, subject_distance), View(topics @ topics.T, topic_distance)
+    by_subject = _SUBJECT_SHAPE * _centered_cosines(subjects) + _TOPIC_SHAPE * _centered_cosines(topics)
+    cosines = unit @ unit.T
+    if head:
         chosen = head.substitutes(raw)
         bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
         bags = csr_array((np.ones(chosen.size, np.float32), chosen.ravel(), bounds))
         overlaps = (bags @ bags.T).toarray() / chosen.shape[1]
         shape = overlaps + (1 - overlaps.mean()) * (_centered_cosines(raw) + by_subject)
-        views = [View(overlaps, overlap_distance), View(unit @ unit.T, gap_distance), subject]
+        views = [View(overlaps, overlap_distance), View(cosines, gap_distance), *supports]
         styles = np.hstack([np.minimum(styles, _FRAGMENT), _grammar(passages, language)])
         labels = cluster(shape, views, styles, _BY_SUBSTITUTES, coarseness)
     else:
-        usual = calibration(sample.corpus, encodings.encoder)
-        unit = usual.standardize(raw)
-        cosines = unit @ unit.T
         shape = cosines + (1 - cosines.mean()) * by_subject
-        views = [View(cosines / usual.spread, gap_distance), subject]
+        views = [View(cosines / usual().spread, gap_distance), *supports]
         labels = cluster(shape, views, styles, _BY_VECTORS, coarseness)
     return Grouping(_fitted(raw, labels), unit)
+
+
+def _topics(sample: Mentions) -> tuple[csr_array, NDArray[np.float32]]:
+    """Each mention's surroundings among the words that the corpus's own vectors know, and their direction."""
+    words, vectors = word_vectors(sample.corpus)
+    around = surroundings(sample)[:, words].sorted_indices()
+    return around, normalize(around @ vectors)
 
 
 def _around(passage: Passage, language: str | None) -> str:
@@ -126,8 +136,7 @@ def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:
 
 def _by_neighbors(sample: Mentions, passages: list[Passage], coarseness: float) -> Grouping:
     words, vectors = word_vectors(sample.corpus)
-    around = surroundings(sample)[:, words].sorted_indices()
-    unit = normalize(around @ vectors)
+    around, unit = _topics(sample)
     known = unit[unit.any(axis=1)]
     cosines = known @ known.T
     styles = _styles(passages)[unit.any(axis=1), :1]
