@@ -4,14 +4,17 @@ import hashlib
 import json
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
-from ise_graph.store.batches import Halving, slices
+from ise_graph.store.batches import Halving, in_lanes, slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import node_ids
 from ise_graph.store.records import CorpusRecord
@@ -61,10 +64,11 @@ def read_documents(
 ) -> Iterator[dict[str, Any]]:
     """The properties of the Document nodes that have these node ids."""
     halving = Halving()
-    for batch in slices(len(ids), _DOCUMENTS_PER_READ):
-        for rows in halving.run(
-            lambda part: connection.read("export/documents", corpus=corpus, ids=ids[part]), batch
-        ):
+    read = partial(
+        halving.run, lambda part: connection.read("export/documents", corpus=corpus, ids=ids[part])
+    )
+    for parts in in_lanes(read, slices(len(ids), _DOCUMENTS_PER_READ)):
+        for rows in parts:
             yield from (row["properties"] for row in rows)
             if task:
                 task.advance(len(rows))
@@ -72,14 +76,14 @@ def read_documents(
 
 def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> LabeledCorpus:
     """Stored documents as a corpus, in the order they were read."""
-    words: dict[str, int] = {}
+    words: dict[str, int] = defaultdict(count().__next__)
     identities: dict[str, int] = {}
     documents, positions, offsets, tokens, token_identities = [], [], [0], array("i"), array("i")
     for node in nodes:
         try:
             own = [identities.setdefault(name, len(identities)) for name in node["ise_identities"]]
-            token_identities.extend([own[place] for place in node["ise_token_identities"]])
-            tokens.extend([words.setdefault(word, len(words)) for word in node["ise_tokens"]])
+            token_identities.fromlist([own[place] for place in node["ise_token_identities"]])
+            tokens.fromlist(list(map(words.__getitem__, node["ise_tokens"])))
             if len(tokens) != len(token_identities):
                 raise ValueError("tokens and identities differ in number")
             positions.append(int(node["ise_position"]))
