@@ -11,7 +11,7 @@ from ise_graph.comparison.inference import Difference
 
 CONTEXT_SCALE = "Effect: 0 is the same contexts, and 1 is about as unlike as those of two unrelated words."
 MEANING_SCALE = "Effect: 0 is the same meanings, used alike, and 1 is no meaning in common."
-CHANGE = 0.05  # the smallest effect on meanings that counts as a change
+CHANGE = 0.03  # the smallest effect on meanings that counts as a change
 _VAGUENESS = 0.1  # keeps a word whose contexts could be any word's from dividing by almost nothing
 _FEW_MENTIONS = 30  # among so few a meaning is often missed, and the encoder's vectors count half
 

@@ -1,7 +1,7 @@
 """Group a sample of a word's mentions, in the way that suits the encoder."""
 
 import re
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +25,12 @@ from ise_graph.induction.clustering import (
 )
 from ise_graph.induction.encodings import Encodings
 from ise_graph.induction.inventory import Inventory, ridge
-from ise_graph.induction.neighbors import surroundings
+from ise_graph.induction.neighbors import stop_words, surroundings
 from ise_graph.induction.passages import Passage
 from ise_graph.induction.word_vectors import word_vectors
 from ise_graph.text.mentions import Mentions
-from ise_graph.text.tokens.languages import stop_list
 
-_BY_SUBSTITUTES = Rule(0.44, 0.015, luck=0.4, starts=(14, 9, 22))
+_BY_SUBSTITUTES = Rule(0.41, 0.015, luck=0.4, starts=(14, 9, 22))
 _BY_VECTORS = Rule(0.25, 0.025, luck=0.4)
 _BY_NEIGHBORS = Rule(0.32, 0.06)
 _SUBJECT_SHAPE, _TOPIC_SHAPE = 0.7, 0.5  # their weights, beside the mention's vector, in drawing borders
@@ -90,14 +89,9 @@ def _topics(sample: Mentions) -> tuple[csr_array, NDArray[np.float32]]:
 
 def _around(passage: Passage, language: str | None) -> str:
     """The passage's other words, without stop words and numbers."""
-    own, stop_words = passage.text[passage.start : passage.end].lower(), _stop_words(language)
+    own, skipped = passage.text[passage.start : passage.end].lower(), stop_words(language)
     words = _WORD.findall(f"{passage.text[: passage.start]} {passage.text[passage.end :]}")
-    return " ".join(word for word in words if word.lower() != own and word.lower() not in stop_words)
-
-
-@cache
-def _stop_words(language: str | None) -> frozenset[str]:
-    return stop_list(language, False)
+    return " ".join(word for word in words if word.lower() != own and word.lower() not in skipped)
 
 
 def _centered_cosines(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -113,7 +107,7 @@ def _styles(passages: list[Passage]) -> NDArray[np.float64]:
 def _grammar(passages: list[Passage], language: str | None) -> NDArray[np.float64]:
     """A column for each function word that may follow, as in "thanks to" and "think of"."""
     following = np.array(["".join(re.findall(r"^ (\w+)", text[end:].lower())) for text, _, end in passages])
-    return _GRAMMAR * (following[:, None] == np.intersect1d(following, list(_stop_words(language)) or [" "]))
+    return _GRAMMAR * (following[:, None] == np.intersect1d(following, list(stop_words(language)) or [" "]))
 
 
 def _fitted(vectors: NDArray[np.float32], labels: Labels) -> Inventory:

@@ -1,12 +1,13 @@
 """The contexts that mark each meaning, and a short name made of them."""
 
 from collections import Counter
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.induction.neighbors import find_originals, neighbors, word_counts
+from ise_graph.induction.neighbors import find_originals, neighbors, stop_words, word_counts
 from ise_graph.text.mentions import Mentions
 
 _WIDTH = 6  # tokens on each side
@@ -53,11 +54,12 @@ def describe(
         (marking,) = np.nonzero((counts > 0) & (scores > 0))
         ranked = sorted((-round(scores[w], 6), corpus.words[tokens[w]], w) for w in marking.tolist())
         best = [(word, w) for _, word, w in ranked if _is_telling(word)][:_CONTEXTS]
-        parts = [
+        phrases = (
             _phrase(mentions.select(rows[own & (words == w)][:_LOOKED_AT]), word)
-            for word, w in _unlike(best, mentions.word)
-            if len(kinds) > 1
-        ]
+            for word, w in _unlike(best if len(kinds) > 1 else [], mentions.word)
+        )
+        # A corpus keeps "not" and may keep "the", which say nothing on their own.
+        parts = islice(filterfalse(stop_words(corpus.tokenizer.language).__contains__, phrases), _NAME_PARTS)
         name = ", ".join(parts) or mentions.word.replace("_", " ")
         if any(name == other.name for other in found.values()):
             name += f" ({number})"
@@ -70,13 +72,13 @@ def _is_telling(word: str) -> bool:
 
 
 def _unlike(contexts: list[tuple[str, int]], word: str) -> list[tuple[str, int]]:
-    """The first few that are no form of the word or of each other."""
+    """Those that are no form of the word or of each other."""
     kept, seen = [], [word]
     for context, index in contexts:
         if not any(_are_forms(context, other) for other in seen):
             kept.append((context, index))
             seen.append(context)
-    return kept[:_NAME_PARTS]
+    return kept
 
 
 def _are_forms(one: str, other: str) -> bool:

@@ -1,6 +1,7 @@
 """The tokens around mentions, and what they show of which mentions are copies."""
 
 import re
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from ise_graph.induction.passages import sentence_at
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions
+from ise_graph.text.tokens.languages import stop_list
 
 _RUN = 8  # tokens that two mentions share by chance all but never
 _REACH = 200  # characters of a sentence that are compared on each side
@@ -23,6 +25,12 @@ def word_counts(corpus: Corpus) -> NDArray[np.int64]:
     if corpus not in _counts:
         _counts[corpus] = np.bincount(corpus.tokens, minlength=len(corpus.words))
     return _counts[corpus]
+
+
+@cache
+def stop_words(language: str | None) -> frozenset[str]:
+    """The language's stop words and negations, whichever of them the corpus keeps."""
+    return stop_list(language, False)
 
 
 def neighbors(mentions: Mentions, width: int) -> NDArray[np.int32]:

@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from zlib import crc32
 
 import numpy as np
 import pytest
@@ -163,6 +164,32 @@ def test_a_name_shows_a_set_phrase_whole():
     described = describe(banks_in(MONEY + texts), np.repeat([4, 7], [len(MONEY), 3]))
     assert described[7].name.startswith("west bank")
     assert ("money", 3) in described[4].contexts
+
+
+def test_a_negation_names_a_meaning_only_in_a_phrase():
+    texts = [f"Not every {what} is on a bank." for what in ("river", "river mill", "river town")]
+    texts += [f"There is no bank in {where}." for where in ("Rome", "Oslo", "Bern")]
+    described = describe(banks_in(MONEY + texts), np.repeat([1, 2, 3], [len(MONEY), 3, 3]))
+    assert ("not", 3) in described[2].contexts
+    assert "not" not in described[2].name.split(", ")
+    assert described[3].name.startswith("no bank")
+
+
+@dataclass(frozen=True)
+class Grammatical(Counting):
+    """Noise, and a shift for the passages that end in a full stop."""
+
+    def encode(self, passages):
+        noise = [np.random.default_rng(crc32(repr(p).encode())).normal(size=200) for p in passages]
+        return np.float32(noise + 0.32 * np.where([[p.text.endswith(".")] for p in passages], 1, -1))
+
+
+@pytest.mark.parametrize(("follows_topic", "meanings"), [(True, 2), (False, 1)])
+def test_a_slight_difference_parts_meanings_only_if_the_topic_differs_too(follows_topic, meanings):
+    texts, topics = documents([150, 150])
+    marked = topics if follows_topic else np.arange(len(texts)) % 2
+    texts = [text + ".!"[mark] for text, mark in zip(texts, marked, strict=True)]
+    assert len(find_meanings(banks_in(texts), Grammatical()).names) == meanings
 
 
 def test_a_passage_leaves_out_headers_and_quoting_marks():
