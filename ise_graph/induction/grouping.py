@@ -54,7 +54,7 @@ def group(sample: Mentions, passages: list[Passage], encodings: Encodings, coars
     head, language = encodings.encoder.head, sample.corpus.tokenizer.language
     if head and np.mean([head.is_whole(text[start:end]) for text, start, end in passages]) <= 0.9:
         head = None
-    raw, styles = encodings.of(passages), _styles(passages)
+    raw = encodings.of(passages)
     usual = partial(calibration, sample.corpus, encodings.encoder)
     unit = normalize(raw - head.center) if head else usual().standardize(raw)
     if len(passages) < FEWEST_TO_PART:  # most words of a corpus
@@ -63,7 +63,7 @@ def group(sample: Mentions, passages: list[Passage], encodings: Encodings, coars
     _, topics = _topics(sample)
     supports = View(subjects @ subjects.T, subject_distance), View(topics @ topics.T, topic_distance)
     by_subject = _SUBJECT_SHAPE * _centered_cosines(subjects) + _TOPIC_SHAPE * _centered_cosines(topics)
-    cosines = unit @ unit.T
+    cosines, styles = unit @ unit.T, _styles(passages)
     if head:
         chosen = head.substitutes(raw)
         bounds = np.arange(0, chosen.size + 1, chosen.shape[1])
