@@ -77,3 +77,18 @@ def test_edits_to_the_published_run_are_named(graph):
     graph.query(f"DROP INDEX ise_{graph._stored.record()['uid']}_vector_a")
     graph.query("MATCH (k:IseChunk {corpus: $corpus}) DELETE k")
     assert list(found(graph)) == ["vector index is not online", "snapshot is damaged"]
+
+
+@pytest.mark.parametrize("direction", ["ASC", "DESC"])
+def test_examples_do_not_depend_on_the_order_of_the_edits(graph, direction):
+    graph.query(
+        f"{SENSE} UNWIND ['interest', 'lends', 'money'] AS text WITH s, text ORDER BY text {direction} "
+        "MATCH (w:IseWord {corpus: $corpus, text: text}) "
+        "CREATE (s)-[:CO_OCCURS {weight: 1}]->(w), (:IseWord {corpus: $corpus, text: text + '!'})"
+    )
+    assert found(graph) == {
+        "word is not from the documents": ["'interest!'", "'lends!'", "'money!'"],
+        "CO_OCCURS is not from the documents": [
+            f"'bank' in 'nature' to {word!r}" for word in ("interest", "lends", "money")
+        ],
+    }

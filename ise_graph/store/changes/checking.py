@@ -56,7 +56,7 @@ def check(finder: Finder, record: CorpusRecord) -> pd.DataFrame:
 
 
 def _sound(record: CorpusRecord, nodes: list[Node], problems: Problems) -> Iterator[Node]:
-    for node in nodes:
+    for node in sorted(nodes, key=lambda node: str(node.get("id"))):
         try:
             labeled = to_labeled(record, [node])
             texts = [node["id"], node["text"], *labeled.corpus.words, *labeled.identities]
@@ -96,7 +96,7 @@ def _check_nodes(finder: Finder, kind: str, expected: Columns, keys: list[Key], 
     stored = read_nodes(finder.connection, finder.corpus, kind, [*KEYS[kind], *names])
     rows, ids, width = {key: row for row, key in enumerate(keys)}, np.full(len(keys), ABSENT), len(KEYS[kind])
     columns: Mapping[str, list[Any]] = {name: pd.Series(expected[name]).tolist() for name in names}
-    for node, *values in stored.itertuples(name=None):
+    for node, *values in sorted(stored.itertuples(name=None), key=lambda row: str(row[1 : 1 + width])):
         key = tuple(values[:width])
         row = rows.get(key) if all(isinstance(part, str) for part in key) else None
         if row is None:

@@ -65,15 +65,19 @@ class EdgeCheck:
         places = pd.Index(pairs).get_indexer(stored)
 
         def report(problem: str, pairs: Ids, details: Any = None) -> None:
+            if not len(pairs):
+                return
+            nodes, sources = np.divmod(pairs, len(senses))
+            rows = pd.Series(np.arange(len(ends)), ends)[ends != ABSENT]
+            targets = rows.reindex(nodes, fill_value=ABSENT).to_numpy()
+
             def describe(place: int) -> str:
-                end, sense = divmod(int(pairs[place]), len(senses))
-                targets = [
-                    quote(self.keys[TARGETS[type]][row]) for row in np.flatnonzero(ends == end).tolist()
-                ]
-                edge = f"{quote(self.keys['senses'][senses[sense]])} to {''.join(targets) or 'another node'}"
+                row = targets[place]
+                target = "another node" if row == ABSENT else quote(self.keys[TARGETS[type]][row])
+                edge = f"{quote(self.keys['senses'][senses[sources[place]]])} to {target}"
                 return f"{edge}: {details(place)}" if details else edge
 
-            self.problems.add(f"{type} {problem}", len(pairs), map(describe, range(len(pairs))))
+            self.problems.add(f"{type} {problem}", len(pairs), map(describe, np.lexsort((targets, sources))))
 
         times: NDArray[np.int64] = np.bincount(places[places >= 0], minlength=len(pairs))
         report("is missing", pairs[(times == 0) & (weights >= (self.heavy if type == "CO_OCCURS" else 0))])

@@ -34,7 +34,7 @@ def check_vectors(finder: Finder, record: CorpusRecord, problems: Problems) -> N
 
     probe = np.random.default_rng(0).normal(size=embedding.vector_size) / embedding.vector_size**0.5
     for kind, (rows, vectors) in published_vectors(embedding).items():
-        nodes = read_nodes(connection, name, kind, KEYS[kind]).map(str)
+        nodes = read_nodes(connection, name, kind, KEYS[kind]).map(str).sort_values(list(KEYS[kind]))
         keys = dict(zip(nodes.index, nodes.itertuples(index=False, name=None), strict=True))
         scores = 1 / (1 + np.square(vectors - probe.astype(np.float32)).sum(axis=1))
         cypher, slot = statement("changes/vectors_of"), str(record["slot"])

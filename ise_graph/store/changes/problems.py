@@ -13,7 +13,10 @@ _EXAMPLES = 3
 
 
 class Problems:
-    """For each kind of problem, how often it occurs and its first few examples."""
+    """For each kind of problem, how often it occurs and its first few examples.
+
+    Report them in an order that does not depend on node ids, so that equal graphs get equal tables.
+    """
 
     def __init__(self) -> None:
         self._found: dict[str, tuple[int, list[str]]] = {}
