@@ -69,3 +69,10 @@ def in_lanes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def read_in_parts(read: Callable[[slice], R], batches: Iterable[slice]) -> Iterator[R]:
+    """Read the batches in lanes, each in parts if the server needs that, and give the results in order."""
+    halving = Halving()
+    for parts in in_lanes(lambda batch: halving.run(read, batch), batches):
+        yield from parts

@@ -6,7 +6,6 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
-from ise_graph.store.batches import Halving, in_lanes, slices
+from ise_graph.store.batches import read_in_parts, slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import node_ids
 from ise_graph.store.records import CorpusRecord
@@ -63,15 +62,13 @@ def read_documents(
     connection: Connection, corpus: str, ids: Any, task: progress.Task | None = None
 ) -> Iterator[dict[str, Any]]:
     """The properties of the Document nodes that have these node ids."""
-    halving = Halving()
-    read = partial(
-        halving.run, lambda part: connection.read("export/documents", corpus=corpus, ids=ids[part])
-    )
-    for parts in in_lanes(read, slices(len(ids), _DOCUMENTS_PER_READ)):
-        for rows in parts:
-            yield from (row["properties"] for row in rows)
-            if task:
-                task.advance(len(rows))
+    for rows in read_in_parts(
+        lambda part: connection.read("export/documents", corpus=corpus, ids=ids[part]),
+        slices(len(ids), _DOCUMENTS_PER_READ),
+    ):
+        yield from (row["properties"] for row in rows)
+        if task:
+            task.advance(len(rows))
 
 
 def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> LabeledCorpus:

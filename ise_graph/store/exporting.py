@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from ise_graph.network.building import Network, as_csr, as_weights
 from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
-from ise_graph.store.batches import Halving, in_lanes, weighted_slices
+from ise_graph.store.batches import read_in_parts, weighted_slices
 from ise_graph.store.compact import Recount
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import TARGETS
@@ -82,15 +81,12 @@ class EdgeReader:
                 task.advance(counted.shape[0])
 
     def _edges(self, type: str, rows: NDArray[np.integer], degrees: NDArray[np.integer]) -> csr_array:
-        batches, halving = weighted_slices(degrees + _COST_OF_A_SENSE, _PAIRS_PER_BATCH), Halving()
-
-        def read(batch: slice) -> list[tuple[csr_array, int]]:
-            return halving.run(lambda part: self._block(type, rows[part]), batch)
+        batches = weighted_slices(degrees + _COST_OF_A_SENSE, _PAIRS_PER_BATCH)
 
         def blocks() -> Iterator[csr_array]:
             strays = 0
             with progress.task(f"Reading {type} edges", total=len(rows)) as task:
-                for block, left_out in chain.from_iterable(in_lanes(read, batches)):
+                for block, left_out in read_in_parts(lambda part: self._block(type, rows[part]), batches):
                     yield block
                     strays += left_out
                     task.advance(block.shape[0])

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.runtime.progress import Task
-from ise_graph.store.batches import Halving, in_lanes, slices
+from ise_graph.store.batches import read_in_parts, slices
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.statements import statement
 from ise_graph.store.writer import Writer
@@ -42,13 +42,12 @@ def node_ids(connection: Connection, corpus: str, *kinds: str) -> Ids:
 
 def read_nodes(connection: Connection, corpus: str, kind: str, keys: Sequence[str]) -> pd.DataFrame:
     """Some properties of all nodes of a kind, as Python values, indexed by node id."""
-    ids, halving = node_ids(connection, corpus, kind), Halving()
+    ids = node_ids(connection, corpus, kind)
 
     def read(rows: slice) -> Rows:
         return connection.read("export/properties", corpus=corpus, keys=list(keys), ids=ids[rows])
 
-    batches = in_lanes(lambda rows: halving.run(read, rows), slices(len(ids), _NODES_PER_BATCH))
-    found = [part[0] for parts in batches for part in parts]
+    found = [part[0] for part in read_in_parts(read, slices(len(ids), _NODES_PER_BATCH))]
     index = np.array([node for part in found for node in part["ids"]], np.int64)
     columns = {
         key: [value for part in found for value in part["columns"][place]] for place, key in enumerate(keys)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.store.batches import Halving, in_lanes, slices
+from ise_graph.store.batches import read_in_parts, slices
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.documents import read_documents
 from ise_graph.store.nodes import LABELS, Ids, node_ids
@@ -113,14 +113,12 @@ class Finder:
         self, cypher: str, batches: list[slice], parameters: Callable[[slice], dict[str, Any]], **shared: Any
     ) -> Iterator[tuple[slice, Rows]]:
         """Run a statement on each batch in order, or on its parts if the server needs that."""
-        halving = Halving()
 
         def run(part: slice) -> tuple[slice, Rows]:
             values = {"corpus": self.corpus, **parameters(part), **shared}
             return part, self.connection.execute(cypher, writes=False, **values)
 
-        for parts in in_lanes(lambda rows: halving.run(run, rows), batches):
-            yield from parts
+        return read_in_parts(run, batches)
 
     def each(
         self, cypher: str, name: str, values: Sequence[Any], **shared: Any

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ise_graph.induction import Encoder, Inventory
 from ise_graph.induction.lexicon import Recipe, WordMeanings
 from ise_graph.runtime.errors import StateError
-from ise_graph.store.batches import Halving, in_lanes, slices
+from ise_graph.store.batches import read_in_parts, slices
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.records import CorpusRecord
 from ise_graph.text.corpus import Corpus
@@ -79,14 +79,14 @@ class MeaningReader:
             return parse_recipe(nodes[0]["ise_recipe"]), inventory
 
     def rows(self, statement: str, words: Sequence[str], keys: Sequence[str]) -> Iterator[dict[str, Any]]:
-        halving, name = Halving(), self.record["name"]
+        name = self.record["name"]
 
         def read(part: slice) -> Rows:
             return self.connection.read(statement, corpus=name, words=list(words[part]), keys=list(keys))
 
         batches = slices(len(words) if self.any else 0, _WORDS_PER_READ)
-        for parts in in_lanes(lambda batch: halving.run(read, batch), batches):
-            yield from (row for part in parts for row in part)
+        for rows in read_in_parts(read, batches):
+            yield from rows
 
     def require_settled(self) -> None:
         if self.record["meanings_pending"]:
