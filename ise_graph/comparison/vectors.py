@@ -31,6 +31,7 @@ def context_vectors(pairs: csr_array, counts: NDArray[np.int64], seed: int) -> N
             association,
             min(VECTOR_SIZE, len(counts)),
             n_iter=2,
+            power_iteration_normalizer="LU",  # without one, rounding decides the weak directions
             random_state=np.random.RandomState(seed % 2**32),
         )
         vectors = _whitened(spread_out(axes * np.sqrt(sizes), counts), counts)
@@ -41,8 +42,10 @@ def context_vectors(pairs: csr_array, counts: NDArray[np.int64], seed: int) -> N
 
 
 def _whitened(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Even out the directions in which tokens vary. Otherwise the noise in a few drowns the others."""
+    """Even out the directions in which tokens vary. Otherwise the noise in a few drowns the others.
+
+    The space is not turned, as the signs of its axes are the linear algebra library's choice.
+    """
     variances, axes = np.linalg.eigh((vectors.T * (counts / counts.sum())) @ vectors)
-    return np.asarray(
-        vectors @ (axes / np.sqrt(np.abs(variances) + _ADDED_VARIANCE * variances.mean() + 1e-12))
-    )
+    spreads = np.sqrt(np.abs(variances) + _ADDED_VARIANCE * variances.mean() + 1e-12)
+    return np.asarray(vectors @ ((axes / spreads) @ axes.T))

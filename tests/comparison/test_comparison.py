@@ -85,9 +85,10 @@ def test_the_placebo_loses_the_real_difference(planted):
     ids=["balanced", "95 to 5", "long against short"],
 )
 def test_one_word_in_twenty_is_flagged_when_the_groups_are_alike(generate, design):
-    tables = [compare(generate(**design, seed=seed, bank=False), min_count=5) for seed in range(6)]
+    # The words of one corpus move together, so it is the number of corpora that makes these means precise.
+    tables = [compare(generate(**design, seed=seed, bank=False), min_count=5) for seed in range(18)]
     table = pd.concat(tables)
-    assert len(table) > 500
+    assert len(table) > 1500
     assert 0.025 <= (table.p <= 0.05).mean() <= 0.08
     assert 0.42 <= table.p.mean() <= 0.58
     assert sum((part.q <= 0.05).any() for part in tables) <= 1

@@ -40,8 +40,11 @@ def test_a_control_keeps_a_real_difference_and_the_rate_of_false_ones(generate):
         (d.text, d.label, {"day": n % 17, "author": f"{d.label}{n % 15}"})
         for n, d in enumerate(generate().corpus.documents)
     ]
-    table = ise.compare(labeled_of(rows), "a", "b", control="day", cluster="author").set_index("word")
-    assert table.p["bank"] < 0.001
+    labeled, design = labeled_of(rows), {"control": "day", "cluster": "author"}
+    assert ise.compare(labeled, "a", "b", word="bank", **design).p[0] < 0.001
+    # A ranking may stop at 999 shuffles, so there the most that can hold is that none matches the word.
+    table = ise.compare(labeled, "a", "b", **design).set_index("word")
+    assert table.p["bank"] == 1 / (table.permutations["bank"] + 1) <= 0.001
     # The words of rivers and money differ too, as "bank" is their neighbor in one group only.
     assert (table.p[~table.index.str.match("bank|river|money")] <= 0.05).mean() < 0.1
 
