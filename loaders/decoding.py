@@ -55,6 +55,10 @@ class Text:
                 if line := line.lstrip("\ufeff").rstrip("\x1a"):
                     yield line
 
+    def stops_in_a_line(self) -> bool:
+        self.file.seek(max(self.file.seek(0, io.SEEK_END) - 8, 0))
+        return not self.file.read().rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
+
     def read(self, size: int = -1) -> str:
         with self.stream() as stream:
             return stream.read(size).lstrip("\ufeff").rstrip("\x1a")

@@ -1,5 +1,6 @@
 """Rows of cells to a table: what is a title, what is the header, and what is data."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -92,12 +93,16 @@ def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) 
         raise InputError(f"{name} holds no documents.")
     headed = _has_header(name, rows, hints)
     header = [as_text(cell) for cell in rows[0]] if headed else []
-    body = [row for row in rows if row != rows[0]] if headed else rows
+    # Below a lone name such as "feedback", the same word may be a document.
+    body = [row for row in rows if row != rows[0]] if headed and width > 1 else rows[headed:]
     if (again := len(rows) - len(body) - 1) > 0:
         log.warning(f"{name}: {again:,} row(s) that repeat the header are left out.")
-    if headed and body and _is_total(body[-1], body[:-1]):
-        log.warning(f"{name}: the last row holds totals, and is left out.")
-        body.pop()
+    if headed and body and _is_called_total(body[-1]):
+        if _adds_up(body[-1], body[:-1]):
+            log.warning(f"{name}: the last row holds totals, and is left out.")
+            body.pop()
+        else:
+            log.warning(f"{name}: the last row is read as a document. If it holds totals, delete it.")
     if headed and not hints.earlier.legacy and (more := more_header(header, body)):
         wording = ", ".join(as_text(cell) for cell in body[0] if not is_blank(cell))
         log.warning(f"{name}: {more} more header row(s) are left out, from {wording[:60]!r} on.")
@@ -118,20 +123,24 @@ def more_header(header: Row, body: Sequence[Row]) -> int:
     for at, row in enumerate(body[:2]):
         if any(_SURVEY.match(as_text(cell)) for cell in row):
             return at + 1
-    signs, lacks_number, lacks_prose = 0, False, False
+    questions, units, others, lacks_prose = set(), 0, 0, False
     for at, (name, cell) in enumerate(zip(header, map(as_text, body[0]) if body[3:] else (), strict=False)):
         values = [row[at] for row in body[1:200] if at < len(row) and not is_blank(row[at])]
         numeric = bool(values) and not any(map(word_count, values)) and all(map(_has_digit, values))
         if not cell.strip():
             lacks_prose |= mean_words(values) >= 3
-        elif (numeric and _has_digit(cell) and not word_count(cell)) or (cell in values and repeats(values)):
+        elif (numeric and _has_digit(cell) and not word_count(cell)) or cell in values:
             return 0
+        elif names.key(cell) == names.key(name) or (
+            cell.rstrip().endswith(("?", "？")) and mean_words(values) < 3
+        ):
+            questions.add(cell)
+        elif numeric and names.key(name) not in names.KNOWN:
+            units += 1
         else:
-            lacks_number |= numeric  # one sign at most, as a document may say "N/A" in many columns
-            asks = cell.rstrip().endswith(("?", "？")) and (numeric or repeats(values))
-            signs += asks or names.key(cell) == names.key(name) or (numeric and word_count(cell) > 3)
-            signs += asks and filled(body[0]) > 1 and word_count(cell) > max(2, mean_words(values))
-    return int(signs + lacks_number * (1 + lacks_prose) > 1)
+            others += 1
+    # A document may be a question too, and may have a word for a number. So one odd cell shows nothing.
+    return int(len(questions) > 1 or (units > 0 and lacks_prose and not others))
 
 
 def _has_digit(cell: Any) -> bool:
@@ -142,10 +151,25 @@ def _is_comment(row: Row) -> bool:
     return isinstance(row[0], str) and row[0].startswith("# ") and not row[0].startswith("# of")
 
 
-def _is_total(row: Row, above: Sequence[Row]) -> bool:
+def _is_called_total(row: Row) -> bool:
     first, *rest = [cell for cell in row if not is_blank(cell)] or [""]
-    named = bool(rest) and _TOTAL.fullmatch(as_text(first).strip()) is not None
-    return named and all(map(is_number, rest)) and not any(first in other for other in above)
+    return bool(rest and _TOTAL.fullmatch(as_text(first).strip())) and all(map(is_number, rest))
+
+
+def _adds_up(row: Row, above: Sequence[Row]) -> bool:
+    """Whether each number is its column's sum, and that is no accident of a few small labels."""
+    for at, cell in enumerate(row):
+        if is_number(cell):
+            numbers = [_amount(other[at]) for other in above if at < len(other) and is_number(other[at])]
+            if _amount(cell) in numbers or not math.isclose(_amount(cell), sum(numbers), rel_tol=1e-3):
+                return False
+    return len(above) >= 10 or all(filled(row) < filled(other) for other in above)
+
+
+def _amount(cell: Any) -> float:
+    """The last mark is the decimal one, unless three digits follow it."""
+    number = re.sub(r"[.,](?=\d{3}\b|.*[.,])", "", cell).replace(",", ".") if isinstance(cell, str) else cell
+    return float(number)
 
 
 def _is_unique(rows: Sequence[Row], at: int) -> bool:
@@ -164,9 +188,12 @@ def _has_header(name: str, rows: list[Row], hints: Hints) -> bool:
     votes = (
         3 if any(_SURVEY.match(as_text(c)) for row in rows[1:3] for c in row) else _header_votes(rows, hints)
     )
+    guessed = votes < 3 and not names_columns(rows[0], hints)
+    if guessed and votes == 1 and filled(rows[0]) == 1:  # a name, or as well a short document
+        votes = 0
     if votes == 0 and len(rows) > 1:
         log.warning(f"{name}: the first row is read as a document. If it names the columns, use --header.")
-    elif 0 < votes < 3 and len(rows) < 20 and not names_columns(rows[0], hints):
+    elif guessed and votes > 0:
         log.warning(f"{name}: the first row is read as the header. If it is a document, use --no-header.")
     return votes > 0
 

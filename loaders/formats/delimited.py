@@ -15,6 +15,7 @@ from ise_graph.runtime.progress import log
 
 from .. import grid
 from ..decoding import Text, decode
+from ..shapes import is_number, mean_words, repeats
 from ..table import Hints, Table
 
 _DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
@@ -53,6 +54,7 @@ class _Reading:
     rows: list[grid.Row]
     short: list[int]
     fault: str = ""
+    last_line: int = 0
 
 
 def find_delimiter(text: Text, hints: Hints, expected: bool) -> str | None:
@@ -88,6 +90,12 @@ def read_delimited(text: Text, delimiter: str | None, hints: Hints) -> Table:
     if not sound:
         raise InputError(f"{text.name}, {max(readings, key=lambda reading: len(reading.rows)).fault}")
     reading = min(sound, key=lambda reading: len(reading.short))
+    if _is_cut(reading, text):
+        raise InputError(
+            f"{text.name}, line {reading.last_line:,}: the last row is cut short, as when a file is still "
+            "being written. Save or copy the file again. If the row is whole, give it a cell for each "
+            "column, and end its line."
+        )
     if reading.short:
         log.warning(
             f"{text.name}: {len(reading.short):,} row(s) have too few cells, the first on line "
@@ -222,7 +230,25 @@ def _read(text: Text, dialect: _Dialect, hints: Hints) -> _Reading:
             return _Reading(dialect, rows[:at], short, fault)
         if len(row) < width and grid.extent(row) and len(row) < grid.extent(rows[first]):
             short.append(starts[at])
-    return _Reading(dialect, rows, short, fault)
+    last = next((at for at in reversed(range(len(rows))) if grid.extent(rows[at])), 0)
+    return _Reading(dialect, rows, short, fault, starts[last])
+
+
+def _is_cut(reading: _Reading, text: Text) -> bool:
+    """Some programs leave out a row's last empty cells, and some the last line end. Few do both."""
+    if reading.short == [reading.last_line]:
+        return True
+    if len(reading.rows) < 3 or not text.stops_in_a_line():
+        return False
+    *above, last = reading.rows
+    if (short := reading.last_line in reading.short) or len(last) < 2:
+        return short
+    cell, others = last[-1], [row[len(last) - 1] for row in above if len(row) >= len(last)]
+    if cell in others or is_number(cell):
+        return False
+    if not cell:
+        return mean_words(others) >= 3
+    return repeats(others) and sum(other.startswith(cell) for other in others) > 1  # a label's first letters
 
 
 def _open_quote(line: int) -> str:

@@ -151,8 +151,50 @@ def test_a_broken_table_is_refused_with_its_line(save, content, message):
 
 
 def test_short_rows_are_named(save, pairs, reviews, caplog):
-    assert pairs(save("a.csv", as_csv([("text", "label"), *reviews, ["no label here"]])))[-1][1] is None
-    assert "line 8" in caplog.text
+    assert pairs(save("a.csv", as_csv([("text", "label"), ["no label here"], *reviews])))[0][1] is None
+    assert "line 2" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("columns", "last"),
+    [
+        *(("id,label,text", last) for last in ("7", "7,ne", "7,ne\n", "7,ne\n\n", "7,neg,")),
+        ("id,text,label", "7,the soup was co"),
+        ("id,text,label", "7,the soup was cold,ne"),
+    ],
+)
+def test_a_last_row_that_is_cut_short_is_refused(save, reviews, columns, last, encoding):
+    rows = [{"id": n, "text": text, "label": label} for n, (text, label) in enumerate(reviews)]
+    whole = as_csv([columns.split(","), *([row[name] for name in columns.split(",")] for row in rows)])
+    with pytest.raises(InputError, match="line 8: the last row is cut short"):
+        ise.read(save("a.csv", whole + last, encoding))
+
+
+@pytest.mark.parametrize("last", ["the soup was cold,", "the soup was cold,meh", "the soup was cold,ne\n"])
+def test_a_whole_last_row_is_read_whatever_its_label(save, pairs, reviews, last):
+    assert len(pairs(save("a.csv", as_csv([("text", "label"), *reviews]) + last))) == 7
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,label\nCan I speak to a human?,agent\n" + "lost my card,1\nreset my pin,2\n" * 3,
+        "text,label\nWhy?,other\n" + "refund,1\nlogin,2\n" * 3,
+        "text,label\n,unknown\n" + "".join(f"the soup was cold {n},{n % 2}\n" for n in range(6)),
+        "text,age,pay\nIs it good?,prefer not to say,would rather not tell\n" + "cold soup again,3,4\n" * 4,
+        "text,label\nadd,1\ntake away,2\nplus,1\nminus,2\nsum,1\n",
+        "text,label\nadd,1\ntake away,2\nsum,3\n",
+        "text,label,stars\n" + "good soup,a,2\n" * 12 + "Total,,5\n",
+        "feedback\nthe soup was cold\nfeedback\nthe tea was hot\n",
+    ],
+)
+def test_a_row_that_may_be_a_document_is_kept(save, pairs, content):
+    assert len(pairs(save("a.csv", content), text=1, label=False)) == content.count("\n") - 1
+
+
+def test_a_short_first_text_is_not_taken_for_a_name(save, pairs, reviews):
+    assert pairs(save("a.csv", as_csv([["Thanks"], *([text] for text, _ in reviews)])))[0][0] == "Thanks"
 
 
 def test_options_overrule_detection(save, pairs):
