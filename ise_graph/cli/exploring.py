@@ -107,10 +107,13 @@ def similar(
     "--param", "-p", "assignments", metavar="KEY=VALUE", multiple=True, help="The same as KEY=VALUE."
 )
 @click.option("--show", is_flag=True, help="Print a named query's Cypher, to paste into Neo4j Browser.")
+@click.option("--write", is_flag=True, help="Let your Cypher change the database.")
 @json_option
 @connection_options
-def query(arguments: Sequence[str], assignments: Sequence[str], show: bool, as_json: bool) -> None:
-    """Run a query of the library, or your own Cypher.
+def query(
+    arguments: Sequence[str], assignments: Sequence[str], show: bool, write: bool, as_json: bool
+) -> None:
+    """Run a query of the library, or your own Cypher. Without --write, it may only read.
 
     QUERY is a name from the library, a .cypher file, a statement, or - for standard input. The corpus
     NAME becomes $corpus. With no arguments, the library is listed.
@@ -136,13 +139,16 @@ def query(arguments: Sequence[str], assignments: Sequence[str], show: bool, as_j
     if show:
         click.echo(library()[text].text if text in library() else text)
     elif name is not None:
-        print_table(connect().graph(name).query(text, **parameters), as_json)
+        graph = connect().graph(name)
+        run = graph.write if write and text not in library() else graph.query
+        print_table(run(text, **parameters), as_json)
         if not as_json and text in library() and (reading := library()[text].reading):
             say(f"\n{reading}", "dim")
     elif re.fullmatch(r"[\w.-]*", text):
         raise InputError("Give a corpus and then a query: `ise query NAME QUERY`. `ise query` lists them.")
     else:
-        print_table(connect().query(text, **parameters), as_json)
+        database = connect()
+        print_table((database.write if write else database.query)(text, **parameters), as_json)
 
 
 def _query_text(argument: str) -> str:

@@ -8,7 +8,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
-from ise_graph.runtime.errors import StateError
+from ise_graph.runtime.errors import InputError, StateError
 
 if TYPE_CHECKING:
     from ise_graph.graph import Database
@@ -60,14 +60,16 @@ def rollback(name: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal, nothing is asked.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal, this is required.")
 @detach_option
 @json_option
 @connection_options
 def drop(name: str, yes: bool, detach: bool, as_json: bool) -> None:
     """Delete a corpus, with its vectors and runs."""
     database = connect()
-    if not yes and sys.stdin.isatty() and name in set(database.corpora()["name"]):
+    if not yes and name in set(database.corpora()["name"]):
+        if not sys.stdin.isatty():
+            raise InputError(f"There is no terminal to ask on, so {name!r} stays. Give --yes to delete it.")
         click.confirm(f"Delete {name!r} for good?", abort=True, err=True)
     database.drop(name, detach=detach)
     if as_json:

@@ -133,5 +133,9 @@ class Database:
         self._store.drop(name, detach=detach)
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
-        """Run any Cypher statement. Nodes and relationships come back as dicts of their properties."""
+        """Run Cypher that only reads. Nodes and relationships come back as dicts of their properties."""
         return self._store.connection.query(cypher, parameters)
+
+    def write(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
+        """As ``query``, for Cypher that may change or delete anything in the database."""
+        return self._store.connection.write(cypher, parameters)

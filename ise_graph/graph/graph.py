@@ -197,8 +197,12 @@ class Graph:
         return meanings.check(self._stored)
 
     def query(self, query: str, /, **parameters: Any) -> pd.DataFrame:
-        """Run a query of the library by its name, or any Cypher. ``$corpus`` is this corpus."""
+        """Run a query of the library by its name, or Cypher that only reads. ``$corpus`` is this corpus."""
         return exploring.run_query(self._stored, query, parameters)
+
+    def write(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run Cypher that may change or delete anything in the database. ``$corpus`` is this corpus."""
+        return self._stored.connection.write(cypher, {"corpus": self.name, **parameters})
 
     def senses(self, word: str, *, topn: int = 6, limit: int | None = None) -> pd.DataFrame:
         """A word's senses, commonest first, each with the contexts that mark it and its nearest words.

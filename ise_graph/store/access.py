@@ -148,6 +148,20 @@ class Store:
             record.require_readable()
         return record
 
+    def await_change(self, name: str) -> CorpusRecord:
+        """The corpus, once no other writer is in the middle of changing its documents."""
+        record = self.record(name)
+        if not self._is_being_changed(record):
+            return record
+        with progress.task(f"Waiting for the change to {name!r} to finish"):
+            while self._is_being_changed(self.record(name)):
+                time.sleep(_POLL_SECONDS)
+        return self.record(name)
+
+    def _is_being_changed(self, record: CorpusRecord) -> bool:
+        ours = (record["name"], threading.get_ident()) in self._writers
+        return record.in_flux and not ours and is_held(self.connection, record["name"])
+
     def _await_swap(self, name: str) -> None:
         """Wait for its writer, or take its place if it was cut short."""
         with progress.task(f"Waiting for the replacement of {name!r} to take its name"):

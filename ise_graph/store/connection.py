@@ -3,8 +3,8 @@
 import logging
 import re
 import time
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from ise_graph import __version__
 from ise_graph.runtime.errors import InputError, ServerError
 from ise_graph.server import Address, LocalServer
 from ise_graph.store import failures
+from ise_graph.store.read_only import require_read_only
 from ise_graph.store.statements import statement
 from ise_graph.store.values import to_frame
 
@@ -30,6 +31,10 @@ _OLDEST = (5, 26)
 _RETRY_SECONDS = 10.0
 # A cluster takes 20 to 23 s to miss its leader and 3 to 6 s for each election, and a server to start.
 _LONG_RETRY_SECONDS = 60.0
+_ONLY_READS = (
+    "A query only reads, and this one {}. Nothing was changed. "
+    "If you mean that, give `ise query` the flag `--write`, or in Python call `write` in place of `query`."
+)
 
 # Without a handler, Python prints the driver's account of each lost connection beside ours.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -145,14 +150,15 @@ class Connection:
         return self._retrying(attempt, after_disconnection)
 
     def query(self, cypher: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
-        """Run the user's statement. It may write, so it is never sent twice."""
-        try:
-            with self._session(writes=True) as session:
-                return to_frame(session.run(cypher, _plain(parameters)))
-        except failures.DRIVER_ERRORS as error:
-            raise self._explain(error) from None
-        except (TypeError, ValueError, OverflowError) as error:
-            raise InputError(f"The query cannot be sent to Neo4j: {error}") from None
+        """Run the user's statement, unless it does more than read."""
+        with self._as_typed(), self._session(writes=False) as session:
+            require_read_only(session, cypher, values := _plain(parameters), _ONLY_READS)
+            return to_frame(session.run(cypher, values))
+
+    def write(self, cypher: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
+        """Run any statement. It is never sent twice."""
+        with self._as_typed(), self._session(writes=True) as session:
+            return to_frame(session.run(cypher, _plain(parameters)))
 
     def stream(self, cypher: str, gather: Callable[[neo4j.Transaction, str], T]) -> T:
         """Have ``gather`` run the user's query where it can only read. It may be called again."""
@@ -162,6 +168,18 @@ class Connection:
                 return gather(transaction, cypher)  # and closing rolls back
 
         return self._retrying(attempt)
+
+    @contextmanager
+    def _as_typed(self) -> Iterator[None]:
+        """Around a statement and parameters that may be anything."""
+        try:
+            yield
+        except InputError:
+            raise
+        except failures.DRIVER_ERRORS as error:
+            raise self._explain(error) from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"The query cannot be sent to Neo4j: {error}") from None
 
     def _session(self, writes: bool) -> neo4j.Session:
         if self._closed:

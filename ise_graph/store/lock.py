@@ -48,7 +48,7 @@ def locked(connection: Connection, name: str) -> Iterator[Writer]:
         finally:
             stopped.set()
             with suppress(IseError):  # a lock that cannot be released frees itself
-                connection.query(statement("lock/release"), lease)
+                connection.write(statement("lock/release"), lease)
     finally:
         _live_tokens.discard(token)
 

@@ -12,8 +12,8 @@ from ise_graph.store.connection import Connection
 from ise_graph.store.values import to_python
 from ise_graph.text.settings import Settings
 
-# A corpus has the lowest format that describes it, so that the first release opens all that it safely can.
-PLAIN_FORMAT, FORMAT = 1, 2
+# A corpus has the lowest format that describes it, so that earlier releases open all that they safely can.
+PLAIN_FORMAT, FORMAT, LATEST_FORMAT = _FORMATS = 1, 2, 3
 SLOTS = ("vector_a", "vector_b")
 SIZES = ("documents", "tokens", "words", "senses", "identities", "edges")
 STAGING = "~"  # before a name, while its replacement is loaded and trained
@@ -79,11 +79,18 @@ class CorpusRecord:
     def require_ready(self) -> None:
         self.require_readable()
         if self["state"] == "changing":
-            raise StateError(
-                f"Documents are being added to or removed from {self['name']!r}. "
-                "If that was cut short, run the same `ise add`, `ise remove` or `ise sync` again, "
-                "or `ise embed`."
-            )
+            raise self.unfinished()
+
+    @property
+    def in_flux(self) -> bool:
+        """Whether a change of documents has begun, and they or their meanings are not whole yet."""
+        return self["state"] == "changing" or bool(self["meanings_pending"])
+
+    def unfinished(self) -> StateError:
+        return StateError(
+            f"A change to the documents of {self['name']!r} was cut short. Run the same `ise sync`, "
+            "`ise add` or `ise remove` again, or `ise embed`."
+        )
 
     def require_run(self) -> None:
         if self["run"] is None:
@@ -122,13 +129,13 @@ def find_corpus(connection: Connection, name: str) -> CorpusRecord | None:
     if not rows:
         return None
     record = CorpusRecord(to_python(rows[0]["corpus"]))
-    if isinstance(record["format"], int | float) and record["format"] > FORMAT:
+    if isinstance(record["format"], int | float) and record["format"] > LATEST_FORMAT:
         raise StateError(
             f"{name!r} is stored in graph format {record['format']}, and this ise-graph knows up to "
-            f"{FORMAT}. Upgrade ise-graph to use it."
+            f"{LATEST_FORMAT}. Upgrade ise-graph to use it."
         )
     # The uid becomes part of index names, where Cypher takes no parameter.
-    if record["format"] not in (PLAIN_FORMAT, FORMAT) or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
+    if record["format"] not in _FORMATS or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
         raise StateError(f"The format or uid on the Corpus node of {name!r} was edited. Undo that in Cypher.")
     return record
 

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import Vocabulary
-from ise_graph.runtime.errors import BusyError
+from ise_graph.runtime.errors import BusyError, StateError
 from ise_graph.store import publishing
 from ise_graph.store.access import Store
 from ise_graph.store.changes.applying import finish_change
@@ -117,18 +117,25 @@ class StoredCorpus:
         return self.consistently(lambda _: self.connection.table(statement, corpus=self.name, **parameters))
 
     def consistently(self, read: Callable[[CorpusRecord], T]) -> T:
-        """Call ``read`` again until the corpus was neither changed nor published to while it ran."""
+        """Call ``read`` again until the corpus was neither changed nor published to while it ran.
+
+        If it refuses a corpus that is half changed, with a StateError, the change is waited for.
+        """
         record = self.record()
         for _ in range(_READ_ATTEMPTS):
             before = record
             try:
                 result = read(before)
-            except Exception:  # half of one version and half of another can fail in any way
-                if (record := self.record()).version == before.version:
-                    raise
-            else:
-                if (record := self.record()).version == before.version:
-                    return result
+            except Exception as error:  # half of one version and half of another can fail in any way
+                refused = isinstance(error, StateError)
+                record = self.store.await_change(self.name) if refused else self.record()
+                if record.version != before.version:
+                    continue
+                if refused and record.in_flux:
+                    raise record.unfinished() from error
+                raise
+            if (record := self.record()).version == before.version:
+                return result
         raise BusyError(f"{self.name!r} kept changing while it was being read. Try again.")
 
     def when_ready(self, read: Callable[[CorpusRecord], T]) -> T:

@@ -8,10 +8,17 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Duration, Time
 
 _SIMPLE = (str, int, float, bool, type(None))
+_EXACT_AS_FLOAT = 2**53  # pandas makes floats of whole numbers that stand beside a missing value
 
 
 def to_frame(result: neo4j.Result) -> pd.DataFrame:
-    return pd.DataFrame([[to_python(value) for value in row] for row in result], columns=list(result.keys()))
+    rows = [[to_python(value) for value in row] for row in result]
+    frame = pd.DataFrame(rows, columns=list(result.keys()))
+    for place, name in enumerate(frame.columns):
+        values = [row[place] for row in rows] if frame[name].dtype == float else []
+        if any(type(value) is int and abs(value) > _EXACT_AS_FLOAT for value in values):
+            frame[name] = pd.Series(values, dtype=object if float in map(type, values) else "Int64")
+    return frame
 
 
 def to_python(value: Any) -> Any:

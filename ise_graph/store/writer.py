@@ -124,4 +124,4 @@ class Writer:
 def end_transactions(connection: Connection, token: str, lanes: Iterable[int]) -> None:
     """Free the markers that a writer's abandoned transactions hold, if this user may."""
     with suppress(IseError):
-        connection.query(statement("lock/terminate"), {"token": token, "lanes": list(lanes)})
+        connection.write(statement("lock/terminate"), {"token": token, "lanes": list(lanes)})

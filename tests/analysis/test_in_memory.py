@@ -99,7 +99,7 @@ def test_a_wrong_kind_of_argument_is_told_what_to_pass(memory, call, advice):
 def test_a_word_whose_senses_were_deleted_is_named(db, name, memory):
     graph = db.load(name, memory.labeled)
     graph.embed(**SMALL)
-    graph.query("MATCH (s:IseSense {corpus: $corpus, word: 'bank'}) DETACH DELETE s")
+    graph.write("MATCH (s:IseSense {corpus: $corpus, word: 'bank'}) DETACH DELETE s")
     # The published run still has them.
     assert len(graph.stability("bank", runs=1)) == 10
     assert graph.to_networkx("similar", word="bank").edges

@@ -96,14 +96,14 @@ def test_an_analysis_is_stored_and_never_outlives_its_run(db, name, generate):
     assert len(edges()) == 3 * len(table) == len(graph.to_networkx("similar", topn=3).edges)
     assert edges().error.abs().max() < 1e-4
 
-    graph.query(
+    graph.write(
         "MATCH (s:IseSense {corpus: $corpus, word: 'bank', identity: 'a'}), "
         "(t:IseSense {corpus: $corpus, word: 'bank', identity: 'b'}) CREATE (s)-[:SIMILAR_TO]->(t)"
     )
     assert run(["analyze", name, "--min-count", "40"]) == 0
     assert stored()["count"].min() >= 40
     assert edges().run.isna().tolist() == [True]  # the user's own
-    graph.query("MATCH (:IseSense {corpus: $corpus})-[r:SIMILAR_TO]->() DELETE r")
+    graph.write("MATCH (:IseSense {corpus: $corpus})-[r:SIMILAR_TO]->() DELETE r")
 
     for switch in (lambda: graph.publish(graph.embedding()), graph.rollback):
         graph.analyze(similar_to=True)

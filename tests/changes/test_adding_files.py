@@ -53,7 +53,7 @@ def test_a_folder_of_a_released_corpus_is_added_as_it_was_loaded(db, name, save,
         save(f"data/{file}.txt", f"soup {file}")
     graph = ise.load(tmp_path / "data", db=db, name=name, **OPTIONS)
     columns = '{"id": "id", "text": ["text"], "label": ["folder"]}'
-    graph.query("MATCH (c:Corpus {name: $corpus}) SET c.columns = $columns REMOVE c.reader", columns=columns)
+    graph.write("MATCH (c:Corpus {name: $corpus}) SET c.columns = $columns REMOVE c.reader", columns=columns)
     assert run(["add", name, str(tmp_path / "data" / "pos")]) == 0
     assert "0 added, 0 replaced, 2 unchanged" in capsys.readouterr().out
 

@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pandas as pd
 import pytest
 
 import ise_graph as ise
 from ise_graph.runtime.errors import BusyError, ExistsError, InputError, StateError
 from ise_graph.store import statement_names
+from ise_graph.store.changes import applying
 from ise_graph.store.changes.finding import typed
 from ise_graph.text.corpus import Corpus, Document
 
@@ -31,9 +34,9 @@ def test_repeating_a_change_writes_nothing(graph, read, records, contents):
 
 
 def test_edited_weights_take_the_difference(graph, read):
-    graph.query(f"{EDGE} SET r.weight = 10.5", to="money")
-    graph.query(f"{EDGE} DELETE r", to="lends")
-    graph.query(f"{EDGE} SET r.weight = 'ask Ann'", to="the")
+    graph.write(f"{EDGE} SET r.weight = 10.5", to="money")
+    graph.write(f"{EDGE} DELETE r", to="lends")
+    graph.write(f"{EDGE} SET r.weight = 'ask Ann'", to="the")
     graph.add(read([{**NEW, "text": "the bank money"}]))
     assert [weights(graph, to) for to in ("money", "lends", "the")] == [[11.5], [], ["ask Ann"]]
     graph.remove(["6", "3"])
@@ -42,14 +45,14 @@ def test_edited_weights_take_the_difference(graph, read):
 
 def test_parallel_edges_take_the_difference_once(graph, read):
     [before] = weights(graph, "money")
-    graph.query(
+    graph.write(
         f"{EDGE} WITH startNode(r) AS s, endNode(r) AS w CREATE (s)-[:CO_OCCURS {{weight: 50}}]->(w)",
         to="money",
     )
     graph.add(read([NEW]))
     assert len(weights(graph, "money")) == 2
     assert sum(weights(graph, "money")) == before + 51
-    graph.query(f"{EDGE} SET r.weight = 1", to="money")
+    graph.write(f"{EDGE} SET r.weight = 1", to="money")
     graph.add(
         read(
             [
@@ -63,7 +66,7 @@ def test_parallel_edges_take_the_difference_once(graph, read):
 
 
 def test_a_deleted_word_stays_deleted_and_still_parts_its_neighbors(graph):
-    graph.query(
+    graph.write(
         "MATCH (n:IseWord|IseSense {corpus: $corpus}) WHERE 'the' IN [n.text, n.word] DETACH DELETE n"
     )
     graph.remove("3")
@@ -77,7 +80,7 @@ def test_a_deleted_word_stays_deleted_and_still_parts_its_neighbors(graph):
 
 
 def test_counts_edited_down_cost_no_node_that_is_in_use(graph):
-    graph.query("MATCH (n:IseWord|IseSense|IseIdentity {corpus: $corpus}) SET n.count = 1")
+    graph.write("MATCH (n:IseWord|IseSense|IseIdentity {corpus: $corpus}) SET n.count = 1")
     graph.remove("1")
     exported, expected = graph.export(), ise.build_network(graph.labeled(), window=2)
     assert exported.vocabulary.table()[["word", "identity"]].equals(
@@ -86,7 +89,7 @@ def test_counts_edited_down_cost_no_node_that_is_in_use(graph):
 
 
 def test_a_document_keeps_the_users_properties_and_loses_stale_metadata(graph, read, records):
-    graph.query("MATCH (d:IseDocument {corpus: $corpus, id: '1'}) SET d.note = 'mine', d.year = 1999")
+    graph.write("MATCH (d:IseDocument {corpus: $corpus, id: '1'}) SET d.note = 'mine', d.year = 1999")
     assert graph.add(read(records))["unchanged"] == 5
     assert graph.labeled().corpus.documents[0].metadata == {"note": "mine", "year": 1999}
     assert graph.add(read([{**NEW, "id": "1", "author": "A"}]))["replaced"] == 1
@@ -96,11 +99,11 @@ def test_a_document_keeps_the_users_properties_and_loses_stale_metadata(graph, r
 @pytest.fixture
 def attach(db, graph):
     """Joins a node of the user's, which has our public label, to the node that a pattern finds."""
-    yield lambda pattern: graph.query(
+    yield lambda pattern: graph.write(
         f"MATCH {pattern} WHERE n.corpus = $corpus "
         "CREATE (:Word {corpus: $corpus, text: 'river', mine: $corpus})-[:LIKES]->(n)"
     )
-    graph.query("MATCH (n:Word {mine: $corpus}) DETACH DELETE n")
+    graph.write("MATCH (n:Word {mine: $corpus}) DETACH DELETE n")
 
 
 def likes(graph):
@@ -191,11 +194,25 @@ def test_a_cut_change_keeps_answering_and_the_next_writer_finishes_it(graph, rea
     assert (graph.embedding().vectors == published.vectors).all()
     assert len(graph.most_similar("bank", "finance", min_count=1)) > 0
     assert graph.check()["problem"].tolist() == ["an add or a remove is not finished"]
-    with pytest.raises(StateError, match="cut short"):
+    with pytest.raises(StateError, match=r"cut short.*`ise sync`"):
         graph.export()
     with graph.writing():
         assert "boats" in graph.export().vocabulary.words
     assert graph.check().empty
+
+
+def test_a_reader_waits_for_a_change_that_is_under_way(graph, read, monkeypatch):
+    apply, readers = applying._apply, []
+
+    def with_a_reader(*arguments):
+        readers.append(pool.submit(graph.concordance, "bank", meanings=False))
+        assert not wait(readers, timeout=0.5).done
+        apply(*arguments)
+
+    monkeypatch.setattr(applying, "_apply", with_a_reader)
+    with ThreadPoolExecutor() as pool:
+        graph.add(read([{"id": "6", "text": "river bank boats", "label": "travel"}]))
+    assert set(readers[0].result()["document"]) == set("123456")
 
 
 def test_a_resumed_change_counts_what_it_finishes(graph, read, records, cut):

@@ -51,37 +51,37 @@ def test_a_whole_graph_has_no_problem(graph):
     ],
 )
 def test_one_edit_is_one_problem(graph, edit, problem, example):
-    graph.query(edit)
+    graph.write(edit)
     assert found(graph) == {problem: [example]}
 
 
 @pytest.mark.parametrize("edit", ["REMOVE d.ise_tokens", "SET d.text = 5", "SET d.ise_identities = [1]"])
 def test_a_damaged_document_comes_before_what_follows_from_it(graph, edit):
-    graph.query(f"{DOCUMENT} {edit}")
+    graph.write(f"{DOCUMENT} {edit}")
     assert next(iter(found(graph).items())) == ("document is damaged", ["'2'"])
 
 
 def test_edits_to_the_published_run_are_named(graph):
     graph.publish(ise.train(graph.export(), vector_size=8, samples=2000))
     assert found(graph) == {}
-    graph.query(f"{SENSE} SET s.vector_a = [x IN s.vector_a | x + 0.1]")
-    graph.query("MATCH (w:IseWord {corpus: $corpus, text: 'fish'}) REMOVE w.vector_a")
-    graph.query("MATCH (w:IseWord {corpus: $corpus, text: 'river'}) SET w.vector_a = 'none'")
-    graph.query("MATCH (i:IseIdentity {corpus: $corpus, name: 'nature'}) SET i.embedding = [1.0]")
+    graph.write(f"{SENSE} SET s.vector_a = [x IN s.vector_a | x + 0.1]")
+    graph.write("MATCH (w:IseWord {corpus: $corpus, text: 'fish'}) REMOVE w.vector_a")
+    graph.write("MATCH (w:IseWord {corpus: $corpus, text: 'river'}) SET w.vector_a = 'none'")
+    graph.write("MATCH (i:IseIdentity {corpus: $corpus, name: 'nature'}) SET i.embedding = [1.0]")
     assert found(graph) == {
         "sense's vector is not the published one": ["'bank' in 'nature'"],
         "word has lost its vector": ["'fish'"],
         "word's vector is not the published one": ["'river'"],
         "identity's `embedding` is not the published vector": ["'nature'"],
     }
-    graph.query(f"DROP INDEX ise_{graph._stored.record()['uid']}_vector_a")
-    graph.query("MATCH (k:IseChunk {corpus: $corpus}) DELETE k")
+    graph.write(f"DROP INDEX ise_{graph._stored.record()['uid']}_vector_a")
+    graph.write("MATCH (k:IseChunk {corpus: $corpus}) DELETE k")
     assert list(found(graph)) == ["vector index is not online", "snapshot is damaged"]
 
 
 @pytest.mark.parametrize("direction", ["ASC", "DESC"])
 def test_examples_do_not_depend_on_the_order_of_the_edits(graph, direction):
-    graph.query(
+    graph.write(
         f"{SENSE} UNWIND ['interest', 'lends', 'money'] AS text WITH s, text ORDER BY text {direction} "
         "MATCH (w:IseWord {corpus: $corpus, text: text}) "
         "CREATE (s)-[:CO_OCCURS {weight: 1}]->(w), (:IseWord {corpus: $corpus, text: text + '!'})"

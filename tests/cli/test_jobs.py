@@ -30,7 +30,8 @@ def test_run_does_the_whole_job_and_the_other_commands_read_it(command, db, name
     assert name in command("status")
 
     assert "--replace" in command("run", file, "--name", name, code=4)
-    command("drop", name)
+    assert "--yes" in command("drop", name, code=2)
+    command("drop", name, "--yes")
     assert "no corpus" in command("status", name, code=3)
 
 
@@ -41,7 +42,7 @@ def test_embed_follows_the_graph_and_keeps_its_settings(command, db, name, file)
     first = db.graph(name).embedding()
     assert command("embed", name, "--if-changed", "--json")["trained"] is False
 
-    db.query(
+    db.write(
         "MATCH (:IdentityWord {corpus: $c, word: 'bulb'})-[r:CO_OCCURS]->(:Word {text: 'glow'}) "
         "SET r.weight = 900",
         c=name,
@@ -67,7 +68,7 @@ def test_a_run_that_diverges_publishes_nothing_and_can_be_run_again(command, db,
 def test_embed_all_goes_on_after_a_failure(command, local_server, file):
     for name in ("a", "b"):
         command("load", file, "--name", name)
-    command("query", "MATCH (c:Corpus {name: 'a'}) SET c.state = 'loading'")
+    command("query", "--write", "MATCH (c:Corpus {name: 'a'}) SET c.state = 'loading'")
     failed, done = command("embed", "--all", *QUICK, "--json", code=8)
     assert (failed["exit_code"], done["name"], done["run"]) == (8, "b", 1)
 

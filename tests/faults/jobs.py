@@ -83,7 +83,7 @@ class Job:
             "remove": (["remove", name, *first["id"][20:]], first[:20]),
             "train": (["embed", name, *training], first),
             "publish": (["embed", name, *training], first),
-            "drop": (["drop", name], None),
+            "drop": (["drop", name, "--yes"], None),
         }[kind]
         self.arguments, self._old = list(map(str, arguments)), None
         if kind != "run":

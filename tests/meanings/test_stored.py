@@ -45,7 +45,7 @@ def test_names_and_merges_last_until_the_word_is_found_anew(graph):
         graph.rename_meaning("bank", 1, "=the <b>lender</b>'s")
     with pytest.raises(InputError, match="two or more"):
         graph.merge_meanings("bank", [2, "2"])
-    graph.query(BANK + "WHERE m.number = 1 CREATE (m)-[:NOTED]->(m)")
+    graph.write(BANK + "WHERE m.number = 1 CREATE (m)-[:NOTED]->(m)")
     with pytest.raises(ExistsError, match="NOTED"):
         graph.merge_meanings("bank", [2, 1])
     graph.merge_meanings("bank", ["=the <b>lender</b>'s", 1], detach=True)
@@ -161,7 +161,7 @@ def test_the_check_names_each_edit(graph):
         ("WHERE m.number = 2 DETACH DELETE m", "word's meanings are damaged"),
     ]:
         assert problem not in problems(graph)
-        graph.query(BANK + edit)
+        graph.write(BANK + edit)
         assert problem in problems(graph)
     for broken in (lambda: graph.meanings("bank"), lambda: graph.add(recognized(write(2, 1, "new")))):
         with pytest.raises(StateError, match="--store --replace"):
@@ -172,11 +172,11 @@ def test_the_check_names_each_edit(graph):
 
 def test_a_word_whose_senses_were_deleted_still_has_meanings(graph):
     embed(graph)
-    graph.query("MATCH (s:IdentityWord {corpus: $corpus, word: 'bank'}) DETACH DELETE s")
+    graph.write("MATCH (s:IdentityWord {corpus: $corpus, word: 'bank'}) DETACH DELETE s")
     assert len(graph.meanings("bank")) == 2
     for question in (graph.senses, graph.most_similar):
         with pytest.raises(NotFoundError, match="deleted"):
             question("bank")
-    graph.query("MATCH (w:Word {corpus: $corpus, text: 'loan'}) DETACH DELETE w")
+    graph.write("MATCH (w:Word {corpus: $corpus, text: 'loan'}) DETACH DELETE w")
     with pytest.raises(NotFoundError, match="deleted"):
         graph.most_similar("loan")

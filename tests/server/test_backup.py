@@ -19,7 +19,7 @@ def notes():
 def test_a_backup_moves_the_database_and_a_restore_loses_nothing_unasked(local_server, tmp_path, monkeypatch):
     file, cut = tmp_path / "graph.dump", tmp_path / "cut.dump"
     with ise.connect() as db:
-        db.query("CREATE (:Note {text: 'moved'})")
+        db.write("CREATE (:Note {text: 'moved'})")
     psutil.Process(local_server.status()["pid"]).kill()
     assert run(["server", "backup", str(file)]) == 0
     assert run(["server", "backup", str(file)]) == 4

@@ -94,12 +94,12 @@ def pid(server):
 def test_anything_of_the_users_keeps_the_database_from_being_replaced(own, create, remove):
     db, server, _ = own
     assert bulk._holds_only(db._store.connection, NAME)
-    db.query(create, name=NAME)
+    db.write(create, name=NAME)
     try:
         assert not bulk._holds_only(db._store.connection, NAME)
         assert not bulk.drop(server, db._store.connection, NAME, detach=False)
     finally:
-        db.query(remove)
+        db.write(remove)
 
 
 def test_a_second_corpus_and_a_taken_name_leave_the_first_alone(own):
@@ -130,12 +130,12 @@ def test_a_write_between_the_look_and_the_stop_is_kept(own):
     db, server, _ = own
 
     def write_after_looking():
-        db.query("CREATE (:Late)")
+        db.write("CREATE (:Late)")
         return True
 
     with pytest.raises(BusyError, match="just written"), admin.replacing(server, write_after_looking):
         pass
-    assert db.query("MATCH (n:Late) DELETE n RETURN count(*) AS found").found[0] == 1
+    assert db.write("MATCH (n:Late) DELETE n RETURN count(*) AS found").found[0] == 1
 
 
 def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own):

@@ -18,10 +18,10 @@ def killed(server):
 @pytest.mark.slow
 def test_commits_behind_damage_in_the_log_are_dropped_only_when_asked(local_server):
     with ise.connect() as db:
-        db.query("CREATE (:Note {text: 'kept'})")
+        db.write("CREATE (:Note {text: 'kept'})")
         _, size = local_server.folder.commits()
-        db.query("CREATE (:Note {text: 'damaged'})")
-        db.query("CREATE (:Note {text: 'behind'})")
+        db.write("CREATE (:Note {text: 'damaged'})")
+        db.write("CREATE (:Note {text: 'behind'})")
     with killed(local_server).open("r+b") as log:
         log.seek(size + 16)
         log.write(b"\xff" * 32)
@@ -37,8 +37,8 @@ def test_commits_behind_damage_in_the_log_are_dropped_only_when_asked(local_serv
 def test_damage_that_reads_as_a_huge_length_is_repaired_too(local_server):
     data = bytes(range(100, 200))
     with ise.connect() as db:
-        db.query("CREATE (:Note {text: 'kept'})")
-        db.query("CREATE (:Note {text: 'damaged', data: $data})", data=data)
+        db.write("CREATE (:Note {text: 'kept'})")
+        db.write("CREATE (:Note {text: 'damaged', data: $data})", data=data)
     log = killed(local_server)
     content = bytearray(log.read_bytes())
     at = content.index(data) - 15  # back over the array's header and the next block, to the record's length

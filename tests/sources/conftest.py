@@ -20,7 +20,7 @@ class Shop:
         return f"MATCH (r:{self.label}) WITH r ORDER BY r.id RETURN {columns}"
 
     def run(self, cypher, **parameters):
-        return self.db.query(cypher.replace(":Review", f":{self.label}"), **parameters).to_numpy().tolist()
+        return self.db.write(cypher.replace(":Review", f":{self.label}"), **parameters).to_numpy().tolist()
 
     def fill(self):
         rows = [

@@ -131,6 +131,8 @@ REFUSED = [
     ("MATCH (r:Review {id: -1}) DELETE r RETURN 'x' AS text", "may only read"),
     ("MATCH (r:Review) CALL (r) { SET r.text = 'x' } IN TRANSACTIONS RETURN 'x' AS text", "may only read"),
     ("CREATE INDEX FOR (r:Review) ON (r.id)", "may only read"),
+    ("TERMINATE TRANSACTIONS 'neo4j-transaction-0' YIELD message RETURN message AS text", "may only read"),
+    ("CALL db.clearQueryCaches() YIELD value RETURN value AS text", "may only read"),
     ("MATCH (r:Review RETURN r", "refused the statement"),
     ("MATCH (r:Review {id: $id}) RETURN r.text AS text", "parameter"),
     ("MATCH (r:Review {id: -1}) RETURN r.text AS text", "found no documents"),

@@ -121,7 +121,7 @@ def test_the_tutorial(db, name, empty_shop, command):
     outputs = []
     for language, code in re.findall(r"```(\w+)\n(.*?)```", tutorial, re.DOTALL):
         if language == "cypher":
-            outputs.append(db.query(code))
+            outputs.append(db.write(code))
         else:
             outputs += [command(*shlex.split(line)) for line in re.split(r"(?m)^ise ", code)[1:]]
     _, run, senses, joined, _, dry, done, embedded = outputs

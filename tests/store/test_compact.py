@@ -86,7 +86,7 @@ def test_edits_and_changes_leave_the_full_graphs_network(both, steps):
             edge = {"word": step[1], "context": step[2]}
             for identity in compact.query(EDGE + "AND r.weight > 0 RETURN s.identity AS i", **edge)["i"]:
                 for graph in (full, compact):
-                    graph.query(EDGE + "AND s.identity = $i " + step[0], i=identity, **edge)
+                    graph.write(EDGE + "AND s.identity = $i " + step[0], i=identity, **edge)
             continue
         for graph in (full, compact):
             graph.add(read(step)) if isinstance(step, dict) else graph.remove(step)
@@ -101,7 +101,7 @@ def test_edits_and_changes_leave_the_full_graphs_network(both, steps):
 def test_a_deleted_node_takes_its_light_edges_and_comes_back_without_them(both, node):
     graphs = both(ise.recognize(read(START)), window=2)
     for graph in graphs:
-        graph.query(f"MATCH (n:{node}) WHERE n.corpus = $corpus DETACH DELETE n")
+        graph.write(f"MATCH (n:{node}) WHERE n.corpus = $corpus DETACH DELETE n")
     assert_same_network(*graphs)
     for graph in graphs:
         graph.add(read({"4": "c c a"}))
@@ -111,12 +111,12 @@ def test_a_deleted_node_takes_its_light_edges_and_comes_back_without_them(both, 
 def test_a_relationship_on_a_light_pair_sets_its_weight_and_check_reports_edits(both):
     full, compact = both(ise.recognize(read(START)), window=2)
     for graph in (full, compact):
-        graph.query(
+        graph.write(
             "MATCH (s:IseSense {corpus: $corpus, word: 'd', identity: 'x'}), (w:IseWord {corpus: $corpus}) "
             "WHERE w.text IN ['b', 'c'] MERGE (s)-[r:CO_OCCURS]->(w) "
             "SET r.weight = CASE w.text WHEN 'b' THEN 0 ELSE 4 END"
         )
-        graph.query(EDGE + "DELETE r", word="a", context="b")
+        graph.write(EDGE + "DELETE r", word="a", context="b")
     assert_same_network(full, compact)
     assert_same_answers(full, compact, "d", "x", "y")
     assert_frame_equal(compact.check(), full.check())
@@ -127,8 +127,8 @@ def test_a_relationship_on_a_light_pair_sets_its_weight_and_check_reports_edits(
 def test_a_graph_of_the_first_release_is_made_compact_in_place(released_graph, cut, statement):
     graph = released_graph
     light = EDGES + "WHERE r.weight = 1 WITH r ORDER BY s.word, s.identity, w.text LIMIT 1 "
-    graph.query(light + "DELETE r")
-    graph.query(light + "SET r.weight = 0.5")
+    graph.write(light + "DELETE r")
+    graph.write(light + "SET r.weight = 0.5")
     network, status = graph.export(), graph.status()
     cut(statement)
     with pytest.raises(KeyboardInterrupt):

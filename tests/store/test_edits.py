@@ -26,9 +26,9 @@ def test_edited_weights_and_edges_are_exported(db, graph):
         ("SET r.weight = 3 CREATE (s)-[:CO_OCCURS {weight: 4}]->(w)", 7),
         ("DELETE r", 0),
     ]:
-        db.query(EDGE + edit, c=graph.name)
+        db.write(EDGE + edit, c=graph.name)
         assert weight(graph) == expected, edit
-    db.query(
+    db.write(
         "MATCH (s:IseSense {corpus: $c, word: 'bank', identity: 'finance'}), "
         "(w:IseWord {corpus: $c, text: 'fish'}) CREATE (s)-[:CO_OCCURS {weight: 9}]->(w)",
         c=graph.name,
@@ -38,26 +38,26 @@ def test_edited_weights_and_edges_are_exported(db, graph):
 
 def test_an_edited_edge_changes_the_trained_vectors(db, graph):
     before = ise.train(graph.export(), samples=20_000, vector_size=8)
-    db.query(EDGE + "SET r.weight = 1000", c=graph.name)
+    db.write(EDGE + "SET r.weight = 1000", c=graph.name)
     assert (ise.train(graph.export(), samples=20_000, vector_size=8).vectors != before.vectors).any()
 
 
 def test_an_unusable_weight_is_named(db, graph):
     for value in (-1, None, "3", float("nan"), float("inf"), [1, 2], True):
-        db.query(EDGE + "SET r.weight = $value", c=graph.name, value=value)
+        db.write(EDGE + "SET r.weight = $value", c=graph.name, value=value)
         with pytest.raises(StateError, match="from 'bank' in 'finance' to 'money'"):
             graph.export()
 
 
 def test_an_unusable_count_is_named(db, graph):
-    db.query(EDGE + "SET s.count = 'many'", c=graph.name)
+    db.write(EDGE + "SET s.count = 'many'", c=graph.name)
     with pytest.raises(StateError, match=r"'bank'.*Set its count"):
         graph.export()
 
 
 def test_deleted_nodes_are_left_out(db, graph, vectors_for, caplog):
     for nodes in ("IseWord {corpus: $c, text: 'the'}", "IseSense {corpus: $c, word: 'fish'}"):
-        db.query(f"MATCH (n:{nodes}) DETACH DELETE n", c=graph.name)
+        db.write(f"MATCH (n:{nodes}) DETACH DELETE n", c=graph.name)
     network = graph.export()
     assert "the" not in network.vocabulary.words
     assert "fish" in network.vocabulary.words
@@ -67,7 +67,7 @@ def test_deleted_nodes_are_left_out(db, graph, vectors_for, caplog):
 
 
 def test_a_damaged_document_is_named(db, graph):
-    db.query("MATCH (d:IseDocument {corpus: $c, text: 'hapax'}) SET d.ise_tokens = ['a', 'b']", c=graph.name)
+    db.write("MATCH (d:IseDocument {corpus: $c, text: 'hapax'}) SET d.ise_tokens = ['a', 'b']", c=graph.name)
     with pytest.raises(StateError, match="damaged by an edit"):
         graph.labeled()
 
@@ -75,7 +75,7 @@ def test_a_damaged_document_is_named(db, graph):
 @pytest.fixture
 def theirs(db, name):
     """The user's nodes, with our public labels and our corpus's name. Returns a function that reads them."""
-    db.query(
+    db.write(
         "CREATE (:Corpus:Theirs {name: $c, corpus: $c}), (:Document:Theirs {corpus: $c, id: 'x'}), "
         "(:Run:Theirs {corpus: $c, id: 1}), (:Identity:Theirs {corpus: $c, name: 'finance'}), "
         "(:IdentityWord:Theirs {corpus: $c, word: 'bank', identity: 'finance', embedding: [1.0]})"
@@ -85,7 +85,7 @@ def theirs(db, name):
     yield lambda: db.query(
         "MATCH (n:Theirs {corpus: $c}) RETURN n, labels(n), COUNT { (n)--() } ORDER BY elementId(n)", c=name
     ).to_dict("records")
-    db.query("MATCH (n:Theirs {corpus: $c}) DETACH DELETE n", c=name)
+    db.write("MATCH (n:Theirs {corpus: $c}) DETACH DELETE n", c=name)
 
 
 def test_other_corpora_and_the_users_nodes_are_never_touched(db, name, labeled, theirs, vectors_for):
@@ -104,7 +104,7 @@ def test_other_corpora_and_the_users_nodes_are_never_touched(db, name, labeled, 
 
 def test_the_users_relationships_are_deleted_only_on_request(db, graph, labeled, theirs, leftovers):
     before = theirs()
-    db.query(
+    db.write(
         EDGE + "MATCH (t:Theirs:Word {corpus: $c}), (c:IseCorpus {name: $c}) "
         "CREATE (s)-[:CO_OCCURS {weight: 5}]->(t), (t)-[:CO_OCCURS]->(w), (t)-[:USES]->(c), "
         "(s)-[:SYNONYM]->(s), (s)-[:SIMILAR_TO]->(s), (s)-[:SIMILAR_TO {run: 1}]->(s)",
@@ -127,10 +127,10 @@ def test_meanings_and_links_to_the_source_are_ours(db, graph, labeled, theirs, l
         "CREATE (s)-[:EXPRESSES]->(m:IseMeaning:Meaning {corpus: $c})-[:MEANING_OF]->(w), "
         "(m)-[:USED_IN]->(d), (d)-[:FROM {ise_source: true}]->(t) "
     )
-    db.query(ours, c=graph.name)
+    db.write(ours, c=graph.name)
     db.load(graph.name, labeled, replace=True)
     assert db.query("MATCH (m:IseMeaning {corpus: $c}) RETURN m", c=graph.name).empty
-    db.query(ours + "CREATE (d)-[:FROM]->(t), (m)-[:USED_IN]->(t)", c=graph.name)
+    db.write(ours + "CREATE (d)-[:FROM]->(t), (m)-[:USED_IN]->(t)", c=graph.name)
     with pytest.raises(ExistsError, match="deleted: 1 of type 'FROM', 1 of type 'USED_IN'"):
         db.drop(graph.name)
     db.drop(graph.name, detach=True)

@@ -152,7 +152,7 @@ def test_a_cut_drop_is_finished_by_dropping_again(db, graph, cut, leftovers, vec
 
 
 def test_nodes_whose_corpus_node_was_deleted_need_replace(db, graph, labeled):
-    db.query("MATCH (c:IseCorpus {name: $c}) DELETE c", c=graph.name)
+    db.write("MATCH (c:IseCorpus {name: $c}) DELETE c", c=graph.name)
     with pytest.raises(ExistsError):
         db.load(graph.name, labeled)
     assert db.load(graph.name, labeled, replace=True).export() == ise.build_network(labeled)
@@ -189,7 +189,7 @@ def test_a_name_is_only_text(db, name, labeled, vectors_for):
 
 
 def test_a_newer_format_is_neither_read_nor_written(db, graph, labeled):
-    db.query("MATCH (c:IseCorpus {name: $c}) SET c.format = 3", c=graph.name)
+    db.write("MATCH (c:IseCorpus {name: $c}) SET c.format = 4", c=graph.name)
     try:
         for action in (
             graph.export,
@@ -199,5 +199,5 @@ def test_a_newer_format_is_neither_read_nor_written(db, graph, labeled):
             with pytest.raises(StateError, match="Upgrade ise-graph"):
                 action()
     finally:
-        db.query("MATCH (c:IseCorpus {name: $c}) SET c.format = 1", c=graph.name)
+        db.write("MATCH (c:IseCorpus {name: $c}) SET c.format = 1", c=graph.name)
     assert graph.export() == ise.build_network(labeled)

@@ -75,9 +75,9 @@ def test_the_published_embedding_outlives_changes_to_the_nodes(db, graph, networ
     monkeypatch.setattr("ise_graph.store.snapshots._CHUNK_BYTES", 200)
     embedding = vectors_for(network)
     graph.publish(embedding)
-    db.query("MATCH (s:IseSense {corpus: $c, word: 'bank'}) DETACH DELETE s", c=graph.name)
+    db.write("MATCH (s:IseSense {corpus: $c, word: 'bank'}) DETACH DELETE s", c=graph.name)
     assert_same(graph.embedding(), embedding)
-    db.query("MATCH (k:IseChunk {corpus: $c, run: 1, part: 3}) DELETE k", c=graph.name)
+    db.write("MATCH (k:IseChunk {corpus: $c, run: 1, part: 3}) DELETE k", c=graph.name)
     with pytest.raises(StateError, match="damaged"):
         graph.embedding()
 
@@ -106,7 +106,7 @@ def test_a_change_of_dimension_rebuilds_the_index_and_leaves_no_stale_vector(db,
     graph.publish(vectors_for(network, 1))
     graph.publish(vectors_for(network, 2))
     common = indexed(db, graph, 4)
-    db.query("MATCH (w:IseWord {corpus: $c, text: 'the'}) DETACH DELETE w", c=graph.name)
+    db.write("MATCH (w:IseWord {corpus: $c, text: 'the'}) DETACH DELETE w", c=graph.name)
     graph.publish(vectors_for(graph.export(), 3, size=6))
     stored = db.query(
         POINTER + NODES + "RETURN n.word AS word, n[slot] AS v, n.embedding AS copy", c=graph.name

@@ -82,7 +82,7 @@ def test_a_run_exports_only_a_graph_that_could_have_been_edited(db, graph, label
     cut("export/co_occurs")
     with pytest.raises(TrainingError):  # and so not cut
         replace(learning_rate=1e30)
-    db.query("MATCH (:IseSense {corpus: $name})-[r:CO_OCCURS]->() SET r.weight = 9", name="~" + graph.name)
+    db.write("MATCH (:IseSense {corpus: $name})-[r:CO_OCCURS]->() SET r.weight = 9", name="~" + graph.name)
     with pytest.raises(KeyboardInterrupt):
         replace()
     edited = replace()

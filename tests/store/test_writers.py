@@ -52,7 +52,7 @@ def test_a_killed_writers_lock_is_free_at_once(graph):
 def test_a_writer_on_another_machine_is_respected_while_it_renews(db, graph, monkeypatch):
     monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.1)
     with ise.connect() as other, graph.writing():
-        db.query("MATCH (l:IseLock {name: $c}) SET l.machine = 'elsewhere', l.pid = 0", c=graph.name)
+        db.write("MATCH (l:IseLock {name: $c}) SET l.machine = 'elsewhere', l.pid = 0", c=graph.name)
         with pytest.raises(BusyError):
             other.drop(graph.name)
 
@@ -76,7 +76,7 @@ def test_a_silent_writer_is_outlasted_and_can_write_no_more(db, graph, monkeypat
     monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 600)
     with ise.connect() as other, graph._stored.writer() as stalled:
         monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.1)
-        db.query(
+        db.write(
             "MATCH (l:IseLock {name: $c}) SET l.machine = 'elsewhere', l.expires = timestamp() + 300",
             c=graph.name,
         )

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import neo4j
-from neo4j.exceptions import Neo4jError
 from neo4j.graph import Node, Relationship
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import LABELS
+from ise_graph.store.read_only import require_read_only
 from ise_graph.store.sources.typed import is_storable
 from ise_graph.store.values import to_python
 
@@ -21,7 +21,7 @@ NODE = "node"  # the column whose nodes the documents are linked to
 _OURS = frozenset({"IseCorpus", "IseLock", "IseMarker", *(labels[0] for labels in LABELS.values())})
 _SHARED = ["Corpus", *(label for labels in LABELS.values() for label in labels[1:])]
 _SHARED_LABEL = re.compile(rf"[:|]\s*`?({'|'.join(_SHARED)})\b")
-_WRITES = "A source query may only read, and this one writes. Nothing was changed. Take the writes out of it."
+_WRITES = "A source query may only read, and this one {}. Nothing was changed. Take that out of it."
 
 
 class Target(NamedTuple):
@@ -63,18 +63,11 @@ def run_query(connection: Connection, cypher: str) -> Result:
 
 
 def _gather(transaction: neo4j.Transaction, cypher: str) -> Result:
-    try:
-        records = transaction.run(cypher)
-        result = Result({name: [] for name in records.keys() if name != NODE}, NODE in records.keys())  # noqa: SIM118
-        for record in records:
-            _take(result, dict(record))
-        # The server refuses only a write that happens, and one that matched nothing today may tomorrow.
-        if records.consume().query_type != "r":
-            raise InputError(_WRITES)
-    except Neo4jError as error:
-        if re.search("AccessMode|TransactionStartFailed", error.code) or "READ access" in error.message:
-            raise InputError(_WRITES) from None
-        raise
+    require_read_only(transaction, cypher, {}, _WRITES)
+    records = transaction.run(cypher)
+    result = Result({name: [] for name in records.keys() if name != NODE}, NODE in records.keys())  # noqa: SIM118
+    for record in records:
+        _take(result, dict(record))
     return result
 
 
