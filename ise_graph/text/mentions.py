@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +13,13 @@ from ise_graph.runtime.errors import InputError, NotFoundError, suggestion
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.locating import locate as locate
 from ise_graph.text.locating import numbers_of, positions_of
+from ise_graph.text.queries import Query, goes_on
+from ise_graph.text.searching import search, tokens_for
 from ise_graph.text.sentences import one_line, sentence_around
-from ise_graph.text.tokens.tokenizer import Span, Tokenizer
+from ise_graph.text.tokens.markup import Plain
+from ise_graph.text.tokens.variants import APOSTROPHES
 
-_BETWEEN_WORDS = re.compile(r"\s*\n[\s>|]*|[\s_]*|\s*-\s*")  # a wrapped line may be quoted
-_PHRASE_MARGIN = 40  # characters to look through for each word of a phrase
+_APOSTROPHE = re.compile(rf"(?<=\w)[{APOSTROPHES}](?=\w)")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +28,9 @@ class Mentions:
 
     It was written as ``text[starts[m]:ends[m]]``. A phrase stands at its first word that is no stop
     word, and covers ``widths[m]`` tokens. ``word`` is what was sought, spelled as the vocabulary would.
+
+    A stop word covers no token, and stands at the next one of its document, or else at the last. Its
+    document may have none: see ``among_tokens``.
     """
 
     corpus: Corpus
@@ -48,16 +52,22 @@ class Mentions:
         names = ("rows", "positions", "widths", "starts", "ends")
         return replace(self, **{name: getattr(self, name)[which] for name in names})
 
+    @property
+    def among_tokens(self) -> NDArray[np.bool_]:
+        """Whether each mention's document has a token. If not, its position says nothing."""
+        return np.asarray(self.corpus.lengths[self.rows] > 0)
+
     @cached_property
     def texts(self) -> list[str]:
-        """The text of each mention's document."""
-        return [self.corpus.documents[row].text for row in self.rows.tolist()]
+        """The text of each mention's document, with a mark for what was dropped."""
+        return [self.corpus.tokenizer.quotable(self.corpus.documents[row].text) for row in self.rows.tolist()]
 
     @cached_property
     def sentence_spans(self) -> NDArray[np.int64]:
         """For each mention, where its sentence starts and ends in the text."""
         language = self.corpus.tokenizer.language
-        places = zip(self.texts, self.starts.tolist(), self.ends.tolist(), strict=True)
+        written = (self.corpus.documents[row].text for row in self.rows.tolist())
+        places = zip(written, self.starts.tolist(), self.ends.tolist(), strict=True)
         return np.array([sentence_around(*place, language) for place in places], np.int64).reshape(-1, 2)
 
     @property
@@ -68,16 +78,26 @@ class Mentions:
 
 
 def find_mentions(corpus: Corpus, word: str | Iterable[str]) -> Mentions:
-    """The mentions of a word or phrase, or of any in a list. It is an error if there are none."""
-    forms = typed_forms(word)
+    """The mentions of a word or phrase, or of any in a list. It is an error if there are none.
+
+    Any word of the text is found, in all its spellings, and * stands for any letters. If a word of the
+    vocabulary is found as other tokens too, ``word`` lists their spellings after it.
+    """
+    forms, normalize = typed_forms(word), corpus.tokenizer.normalize
     found = np.concatenate([_mentions_of(corpus, form) for form in forms])
     if not len(found):
-        raise NotFoundError(_absence(corpus, forms))
-    found = found[np.lexsort((-found[:, 2], found[:, 1]))]
+        named, near = " or ".join(map(repr, forms)), suggestion(normalize(forms[0]), corpus.words)
+        raise NotFoundError(f"{named} does not occur in the corpus.{near}")
+    found = found[np.lexsort((-found[:, 4], found[:, 3], found[:, 0]))]
     # Of "tax" and "tax cut" in one place, the longer stays.
-    found = found[np.diff(found[:, 1], prepend=-1) > 0]
-    name = ", ".join(dict.fromkeys(map(corpus.tokenizer.normalize, forms)))
-    return Mentions(corpus, name, *np.ascontiguousarray(found.T))
+    reach = np.maximum.accumulate((found[:, 0] << 32) + found[:, 4])
+    found = found[np.diff(reach, prepend=-1) > 0]
+    names = list(dict.fromkeys(map(normalize, forms)))
+    if len(names) == 1 and (known := numbers_of(corpus, names)):
+        others = found[(found[:, 2] != 1) | (corpus.tokens[found[:, 1]] != known[0])].tolist()
+        written = (corpus.documents[row].text[start:end] for row, _, _, start, end in others)
+        names += sorted({normalize(" ".join(form.split())) for form in written} - {*names})
+    return Mentions(corpus, ", ".join(names), *np.ascontiguousarray(found.T))
 
 
 def mentions_at(corpus: Corpus, word: str, positions: NDArray[np.int64]) -> Mentions:
@@ -104,51 +124,26 @@ def typed_forms(word: object) -> list[str]:
 
 def _mentions_of(corpus: Corpus, form: str) -> NDArray[np.int64]:
     """A row a mention: its document's row, position, width, start and end."""
-    tokenizer = corpus.tokenizer
-    whole = numbers_of(corpus, [tokenizer.normalize(form)])
-    wanted = whole or numbers_of(corpus, tokenizer(form.replace("_", " ")))
-    positions = positions_of(corpus, wanted[0]) if wanted else np.empty(0, np.int64)
-    rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
-    for step, token in enumerate(wanted[1:], 1):
-        fits = positions + step < corpus.offsets[rows + 1]
-        fits[fits] = corpus.tokens[positions[fits] + step] == token
-        rows, positions = rows[fits], positions[fits]
-    found = np.column_stack([rows, positions, np.full(len(rows), len(wanted)), locate(corpus, positions)])
-    return found if whole or not wanted else _spelled_out(corpus, found, form.replace("_", " "))
+    rules, name = corpus.tokenizer, corpus.tokenizer.normalize(form)
+    form = Plain(form, rules.markup - {"links"}, ()).text.strip()
+    whole = numbers_of(corpus, [name])
+    if whole and len(form.split()) == 1 and not Query.of(form, rules).is_word:
+        return _tokens(corpus, whole)  # an emoji, or a token that was given with its signs
+    if "_" in name and not whole:
+        form = form.replace("_", " ")
+    query = Query.of(form, rules)
+    tokens = tokens_for(corpus, query.words[0]) if query.is_word else None
+    found = [_tokens(corpus, tokens) if tokens else search(corpus, query)]
+    if rules.phrases and whole and not query.is_word:
+        found.append(_tokens(corpus, whole))
+    # Some apostrophes join a word, and at the others the tokenizer parts it.
+    if _APOSTROPHE.search(form):
+        found += [search(corpus, Query.of(_APOSTROPHE.sub(mark, form), rules)) for mark in "'‘"]
+    return np.concatenate(found)
 
 
-def _spelled_out(corpus: Corpus, found: NDArray[np.int64], phrase: str) -> NDArray[np.int64]:
-    """Those mentions where the text has the phrase's stop words too, and no punctuation that it lacks."""
-    bare = replace(corpus.tokenizer, stop_words=frozenset(), phrases=frozenset())
-    wanted = bare.spans(phrase)
-    first = corpus.tokenizer.spans(phrase)[0].start
-    leading, margin, kept = sum(span.start < first for span in wanted), _PHRASE_MARGIN * len(wanted), []
-    for row, position, width, start, _ in found.tolist():
-        offset = max(0, start - margin)
-        text = corpus.documents[row].text[offset : start + margin]
-        before, after = (
-            bare.spans(text[: start - offset]) if leading else [],
-            _from(bare, text, start - offset),
-        )
-        spans = before[max(0, len(before) - leading) :] + after[: len(wanted) - leading]
-        if [span.word for span in spans] == [span.word for span in wanted] and all(
-            _BETWEEN_WORDS.fullmatch(gap) or gap.strip() == typed.strip()
-            for gap, typed in zip(_gaps(text, spans), _gaps(phrase, wanted), strict=True)
-        ):
-            kept.append((row, position, width, offset + spans[0].start, offset + spans[-1].end))
-    return np.array(kept, np.int64).reshape(-1, 5)
-
-
-def _from(tokenizer: Tokenizer, text: str, start: int) -> list[Span]:
-    return [Span(span.word, start + span.start, start + span.end) for span in tokenizer.spans(text[start:])]
-
-
-def _gaps(text: str, spans: Sequence[Span]) -> list[str]:
-    return [text[left.end : right.start] for left, right in pairwise(spans)]
-
-
-def _absence(corpus: Corpus, forms: Sequence[str]) -> str:
-    tokenizer, named = corpus.tokenizer, " or ".join(map(repr, forms))
-    if all(not tokenizer(form) and replace(tokenizer, stop_words=frozenset())(form) for form in forms):
-        return f"{named} is left out as a stop word. To keep stop words, load with --stop-words none."
-    return f"{named} does not occur in the corpus.{suggestion(tokenizer.normalize(forms[0]), corpus.words)}"
+def _tokens(corpus: Corpus, numbers: list[int]) -> NDArray[np.int64]:
+    own = mentions_at(corpus, "", np.concatenate([positions_of(corpus, number) for number in numbers]))
+    places = zip(own.rows.tolist(), own.ends.tolist(), strict=True)
+    alone = [not goes_on(corpus.documents[row].text, end) for row, end in places]
+    return np.column_stack([own.rows, own.positions, own.widths, own.starts, own.ends])[np.array(alone, bool)]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+import regex
 import sentencex
 
 MAX_SIDE = 300  # characters that a sentence may reach to each side of the word
@@ -12,6 +13,19 @@ _QUOTE = r"[ \t]*(?:[A-Za-z]{1,3}>|[>|:#](?=[\s>|])|[>|])[ \t>|]*"
 _PREFIX = re.compile(rf"(?:{_QUOTE})*[ \t]*")
 _BREAK = re.compile(rf"\n(?:{_QUOTE})*")
 _FIELD = re.compile(r"[A-Z][\w-]*: ")
+# Who speaks: "Ann Lee:", "MR. LEE (Ohio):", "ann_2:", "张三：". Chats put a time first, and captions a dash.
+_WORD = r"[\p{L}\p{M}\d.'’_&-]"
+_NAME = rf"[\p{{Lu}}\p{{Lo}}]{_WORD}{{0,24}}"
+_SPEAKER = rf"{_NAME}(?: (?:\p{{Ll}}{{2,3}} ){{0,2}}(?:{_NAME}|\d+)){{0,4}}"
+_TURN = regex.compile(
+    rf"[*_\[]*(?:{_SPEAKER}|@?{_WORD}{{1,24}})(?: ?[(\[][^()\[\]]{{1,40}}[)\]])?"
+    r"[*_\]]*(?: ?:[*_]*(?:\s|$)|：)"
+    r"|[\[(]?(?:[\d/.-]{6,10},? )?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[AaPp][Mm])?"
+    r"(?:[\])]| -| [^:]{1,40}:)"
+    rf"|<(?:v [^<>]+|[@+]?{_WORD}+)> ?|\[{_SPEAKER}\] |[–—] ?\p{{Lu}}"
+    r"|(?:M[RSrs]|MRS|Mrs)\. \p{Lu}{2,}\. |[QA]\. "
+)
+_TURN_IN_LINE = regex.compile(rf"(?<!\S){_SPEAKER}(?:: |：)")
 _ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s|[-=_*~]{2,}")
 _SHORTEST, _LONGEST = 40, 260  # bytes and characters: a short sentence of Chinese says more
 _NOT_PROSE = re.compile(r"[\\{}<>|=_*^~#@\[\]`]|\w[./]\w+[./]\w|\w\(|\s[,.](?=.)|[\d:]{5}")
@@ -52,7 +66,11 @@ def flaws(sentence: str) -> int:
 @lru_cache(8)  # a paragraph often has the word several times
 def _cuts(paragraph: str, language: str) -> list[int]:
     readable = paragraph.encode(errors="replace").decode()  # half a surrogate pair becomes one "?"
-    return [found["end_index"] for found in sentencex.get_sentence_boundaries(language, readable)]
+    ends = [found["end_index"] for found in sentencex.get_sentence_boundaries(language, readable)]
+    # A transcript may have lost its line breaks. One name before a colon, or two, may be mere prose.
+    turns = list(_TURN_IN_LINE.finditer(paragraph)) if ":" in paragraph or "：" in paragraph else []
+    spoken = len(turns) > 2 or sum(turn[0].isupper() for turn in turns) > 1
+    return sorted(ends + [turn.start() for turn in turns if spoken])
 
 
 def _paragraph(text: str, start: int, end: int) -> tuple[int, int]:
@@ -83,6 +101,6 @@ def _runs_on(upper: str, lower: str) -> bool:
     above, below = upper[len(marks[0]) :].rstrip(), lower[len(marks[1]) :].rstrip()
     if not above or not below or "".join(marks[0].split()) != "".join(marks[1].split()):
         return False
-    if _FIELD.match(below) or _ITEM.match(below):
+    if _TURN.match(below) or _FIELD.match(below) or _ITEM.match(below):
         return False
     return below[0].islower() or (len(upper) in _WRAPPED and not _FIELD.match(above))

@@ -57,7 +57,7 @@ def choose_tokenizer(
     stop_words = stop_list(language, keep_negations) if built_in_stop_words else frozenset()
     own = set(map(plain.normalize, own_stop_words))
     own |= set(map(replace(plain, lemmas=bool(lemmas)).normalize, own))
-    tokenizer = replace(plain, stop_words=stop_words | own, lemmas=bool(lemmas))
+    tokenizer = replace(plain, stop_words=stop_words | own, lemmas=bool(lemmas), possessives=bool(lemmas))
     if phrases is True:
         # Function words make no phrases, even where the user keeps them.
         learner = replace(plain, stop_words=tokenizer.stop_words | stop_list(language, keep_negations))

@@ -70,7 +70,7 @@ NEGATIONS = {
 CONTENT_WORDS = {
     "bg": "добре добър добра добро лош",
     "ca": "bé",
-    "cs": "dobrý",
+    "cs": "dobrý strana",
     "en": "won don haven ma",
     "es": "estado estados sentido sentidos",
     "fa": "خوب بد بهتر",

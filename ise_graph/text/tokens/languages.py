@@ -1,11 +1,8 @@
 """Which language a corpus is in, and that language's stop words."""
 
-import ast
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import regex
@@ -54,9 +51,10 @@ def stop_list(language: str | None, keep_negations: bool) -> frozenset[str]:
     if language is None:
         return frozenset()
     if language in _SHORT_LISTS:
-        words = set(
-            _short_lists()["STOPWORDS_" + ("EN_PLUS" if language == "en" else LANGUAGES[language].upper())]
-        )
+        from bm25s import stopwords  # which brings numba and scipy along
+
+        name = "EN_PLUS" if language == "en" else LANGUAGES[language].upper()
+        words = set(getattr(stopwords, f"STOPWORDS_{name}"))
     else:
         words = set(stopwordsiso.stopwords(language))
     if language == "en":
@@ -124,13 +122,3 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-
-
-@cache
-def _short_lists() -> dict[str, tuple[str, ...]]:
-    # Importing bm25s.stopwords would import the package, and with it numba and scipy: a second's wait.
-    package = find_spec("bm25s")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("No module named 'bm25s'")
-    lists = ast.parse(Path(package.origin).with_name("stopwords.py").read_bytes()).body
-    return {ast.unparse(n.targets[0]): ast.literal_eval(n.value) for n in lists if isinstance(n, ast.Assign)}

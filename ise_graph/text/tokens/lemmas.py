@@ -15,6 +15,11 @@ def lemma(word: str, language: str) -> str:
     return base if _base(base, language) == base else word
 
 
+def without_ending(word: str, language: str | None) -> str:
+    """Without what an apostrophe sets off: a possessive, a plural as in "auto's", or any Turkish suffix."""
+    return (word.partition("'")[0] if language in ("tr", "az") else word.removesuffix("'s")) or word
+
+
 def require_lemmas(language: str | None) -> None:
     try:
         _base("a", language or "")

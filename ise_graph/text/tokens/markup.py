@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from html.entities import html5
 
 import regex
@@ -13,6 +13,7 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.text.tokens.segmenters import LETTER, UNSPACED
 
 _GAP = " ; "  # punctuation, so that no phrase joins across what is left out
+_MARK = "[…]"
 _ADDRESS = rf"""[^\s<>"“”«»\u3000-\u303f\uff00-\uffef\p{{Extended_Pictographic}}{UNSPACED}]*+"""
 _TAGS = """a abbr article aside b blockquote body br caption center cite code dd del div dl dt em figure font
 footer form h[1-6] head header hr html i img label li main mark nav noscript ol p pre s section small span
@@ -53,7 +54,7 @@ class Plain:
     def __init__(self, written: str, markup: frozenset[str], drop: tuple[str, ...]) -> None:
         pieces, done, size = [], 0, 0
         self._cuts = [(0, 0, 0, 0)]  # each change's start and end here, and then as written
-        lowered = written.lower()
+        lowered = written.lower() if markup else ""
         possible = drop or any(sign in lowered for rule in markup for sign in _SIGNS[rule])
         for match in pattern(markup, drop).finditer(written) if possible else ():
             new = _GAP if match["code"] is None else _decoded(match[0])
@@ -81,6 +82,27 @@ def pattern(markup: frozenset[str], drop: tuple[str, ...] = ()) -> regex.Pattern
     )
     own = "|".join(f"(?:{own})" for own in drop) or "(*F)"
     return regex.compile(f"(?|{own})|(?i-f:{skipped}|(?P<code>{codes}))", regex.V1)
+
+
+@lru_cache(1024)  # a text is often quoted many times
+def masked(text: str, drop: tuple[str, ...]) -> str:
+    """The text with a mark, padded with spaces to the same length, for each match of ``drop``."""
+
+    def mark(match: regex.Match[str]) -> str:
+        size = len(match[0])
+        return _MARK.ljust(size) if size >= len(_MARK) else "…".ljust(size)[:size]
+
+    return pattern(frozenset(), drop).sub(mark, text)
+
+
+def blanked(text: str, markup: frozenset[str], drop: tuple[str, ...]) -> str:
+    """The text with spaces for what is left out. A code that may stand inside a word stays as it is."""
+
+    def blank(match: regex.Match[str]) -> str:
+        new = "" if match["code"] is None else _decoded(match[0])
+        return match[0] if regex.search(r"[\w'’\xad]", new) else new.ljust(len(match[0]))
+
+    return pattern(markup, drop).sub(blank, text)
 
 
 def drop_pattern(given: object) -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import regex
 
-from ise_graph.text.tokens.lemmas import lemma
-from ise_graph.text.tokens.markup import Plain
+from ise_graph.text.tokens.lemmas import lemma, without_ending
+from ise_graph.text.tokens.markup import Plain, blanked, masked
 from ise_graph.text.tokens.segmenters import LETTER, UNSPACED, segment
 from ise_graph.text.tokens.spelling import spell
 
@@ -18,6 +18,7 @@ _LETTERS = rf"{LETTER}[{LETTER}\p{{M}}]*"
 _EMOJI = r"[[\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™]]"
 # What web pages and terminals leave in reviews and posts
 _MARKUP = r"&(?:amp|quot|lt|gt|nbsp|\#\d+);|<br\b|</?(?:[abipu]|em|strong|div|span|li|ul)>|\x1b\[[\d;]*m"
+_LEFTOVER = regex.compile(rf"<br\s*/?>|{_MARKUP}")
 # No match crosses white space, so a text can be cut there and its pieces cached.
 _TOKEN = regex.compile(
     rf"(?:{_MARKUP})(*SKIP)(*FAIL)"
@@ -49,7 +50,8 @@ class Tokenizer:
     token "new_york". ``segmenter`` is "jieba", "sudachi" or "icu"; without one, scripts that have no
     spaces are cut into characters. With ``pretokenized``, only white space separates tokens.
     ``markup`` names what is not read as words: "links", "html" and "escapes". ``drop`` has regular
-    expressions for text to leave out. With ``lemmas``, each word is its base form in ``language``.
+    expressions for text to leave out. With ``lemmas``, each word is its base form in ``language``,
+    and with ``possessives`` too, "senator's" is "senator".
     """
 
     stop_words: frozenset[str] = frozenset()
@@ -60,6 +62,7 @@ class Tokenizer:
     markup: frozenset[str] = frozenset()
     drop: tuple[str, ...] = ()
     lemmas: bool = False
+    possessives: bool = False
 
     def __post_init__(self) -> None:
         for name in ("stop_words", "phrases", "markup"):
@@ -83,6 +86,15 @@ class Tokenizer:
         kept = (span for span in self._all_spans(plain.text) if self._keeps(span.word))
         return [Span(word, *plain.as_written(start, end)) for word, start, end in kept]
 
+    def readable(self, text: str) -> str:
+        """A text of the same length, with spaces for what ``drop`` matches and for markup."""
+        text = blanked(text, self.markup, self.drop) if self.markup or self.drop else text
+        return text if self.pretokenized else _LEFTOVER.sub(lambda match: " " * len(match[0]), text)
+
+    def quotable(self, text: str) -> str:
+        """A text of the same length, with "[…]" and spaces for what ``drop`` matches."""
+        return masked(text, self.drop) if self.drop else text
+
     def normalize(self, word: str) -> str:
         """A word or phrase that a user typed, spelled as the vocabulary would hold it."""
         if self.markup:
@@ -93,6 +105,7 @@ class Tokenizer:
     def to_dict(self) -> dict[str, Any]:
         """Rules that are not in use are left out, so that version 0.1 opens what it can read aright."""
         rules = {"markup": sorted(self.markup), "drop": list(self.drop), "lemmas": self.lemmas}
+        rules["possessives"] = self.possessives
         return {
             "stop_words": sorted(self.stop_words),
             "language": self.language,
@@ -112,11 +125,11 @@ class Tokenizer:
         return (Span(self._base(word), start, end) for word, start, end in spans) if self.lemmas else spans
 
     def _base(self, word: str) -> str:
-        return (
-            lemma(word, self.language)
-            if self.lemmas and self.language and word and self._keeps(word)
-            else word
-        )
+        if not (self.lemmas and self.language and word and self._keeps(word)):
+            return word
+        if self.possessives and "'" in word and self._keeps(stem := without_ending(word, self.language)):
+            word = stem
+        return lemma(word, self.language)
 
     def _keeps(self, word: str) -> bool:
         return word not in self.stop_words and len(word) <= MAX_TOKEN_LENGTH
