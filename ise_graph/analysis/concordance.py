@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.analysis.meanings import mentions_where
+from ise_graph.analysis.meanings import identities_of, mentions_where
 from ise_graph.identities.filters import Where
 from ise_graph.identities.groups import Choice, Grouping
 from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, meaning_number
@@ -34,8 +34,9 @@ def concordance(
     """A row for each mention of a word, a phrase or a list of forms, in the order of the corpus.
 
     The columns are document (its id), start and end (in its text), identity, sentence (exactly as
-    written, from sentence_start on), word (as written), meaning and name, label, and the documents'
-    metadata. ``meanings=False`` leaves the meanings out, and needs no encoder.
+    written, from sentence_start on, but for a mark over what ``drop`` matched), word (as written), meaning
+    and name, label, and the documents' metadata.
+    ``meanings=False`` leaves the meanings out, and needs no encoder.
 
     ``meaning`` (numbers or names), ``identity`` and ``where`` keep some mentions, and ``sample`` draws
     that many of those at random. The other arguments are as in ``ise.meanings``.
@@ -77,7 +78,7 @@ def concordance_table(
     mentions = find_mentions(labeled.corpus, word)
     kept, notes = mentions_where(labeled, mentions, where)
     if identity is not None:
-        kept &= Grouping(labeled).members(identity)[mentions.positions]
+        kept &= Grouping(labeled).holds(identity, mentions)
     found = lexicon.of(mentions) if meanings else None
     if found and meaning is not None:
         wanted = meaning if isinstance(meaning, Iterable) and not isinstance(meaning, str) else [meaning]
@@ -106,7 +107,7 @@ def _columns(labeled: LabeledCorpus, mentions: Mentions) -> dict[str, Any]:
         "document": [documents[row].id for row in mentions.rows.tolist()],
         "start": mentions.starts,
         "end": mentions.ends,
-        "identity": [labeled.identities[row] for row in labeled.token_identities[mentions.positions]],
+        "identity": identities_of(labeled, mentions),
         "sentence": cut(*sentences.T),
         "sentence_start": sentences[:, 0],
         "word": cut(mentions.starts, mentions.ends),

@@ -1,5 +1,6 @@
 """What a word means, and who uses which meaning."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
+from ise_graph.identities import UNLABELED
 from ise_graph.identities.filters import Where, filtered
 from ise_graph.identities.groups import Grouping, Step
 from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, WordMeanings
@@ -36,8 +38,8 @@ def meanings(
     The columns are meaning (a number), name, count, share, identities (those that use it, most first),
     contexts, examples, shares and encoder. ``shares`` has its share in each identity or, with ``by``,
     in each value of that column, which ``step`` gathers into periods; ``ise.meaning_shares`` unpacks it.
-    Its intervals resample documents, or the values of the column ``cluster``. ``where`` keeps some
-    documents, after the meanings are found in all.
+    Its intervals resample documents, or the values of the column ``cluster``, which is as in
+    ``ise.compare``. ``where`` keeps some documents, after the meanings are found in all.
 
     ``threshold`` is from 0 to 1 and by default 0.5; higher gives finer meanings. ``encoder`` is a model
     on the hub, a folder or "corpus". ``attrs["notes"]`` holds caveats.
@@ -96,8 +98,20 @@ def mentions_where(
     return np.array([id(documents[row]) in kept for row in mentions.rows.tolist()]), notes
 
 
+def identities_of(labeled: LabeledCorpus, mentions: Mentions) -> list[str]:
+    """Each mention's identity. A stop word has that of the token at which it stands, or else a label."""
+    documents, inside = labeled.corpus.documents, mentions.among_tokens.tolist()
+    labels = labeled.kind == "category"
+    return [
+        labeled.identities[labeled.token_identities[position]]
+        if known
+        else (labels and documents[row].label) or UNLABELED
+        for row, position, known in zip(
+            mentions.rows.tolist(), mentions.positions.tolist(), inside, strict=True
+        )
+    ]
+
+
 def _identities(labeled: LabeledCorpus, found: WordMeanings, number: int) -> list[str]:
-    own = labeled.token_identities[found.mentions.positions[found.numbers == number]]
-    rows, counts = np.unique(own, return_counts=True)
-    ranked = sorted(zip((-counts).tolist(), (labeled.identities[row] for row in rows), strict=True))
-    return [name for _, name in ranked]
+    counts = Counter(identities_of(labeled, found.mentions.select(found.numbers == number)))
+    return sorted(counts, key=lambda name: (-counts[name], name))

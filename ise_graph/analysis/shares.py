@@ -34,7 +34,7 @@ def share_table(
     mentions, groups = _memberships(labeled, found, grouping, names, by)
     if not len(mentions):
         raise InputError(f"No document that has {found.mentions.word!r} has a value of {by!r}.")
-    units = grouping.units[found.mentions.positions[mentions]]
+    units = grouping.units.numbers[found.mentions.rows[mentions]]
     cells, cell_of = np.unique(np.column_stack([groups, units]), axis=0, return_inverse=True)
     counts = np.zeros((len(cells), len(numbers)), np.int64)
     np.add.at(counts, (cell_of.ravel(), np.searchsorted(numbers, found.numbers[mentions])), 1)
@@ -56,11 +56,11 @@ def share_table(
             "documents": np.repeat(documents, size),
         }
     )
-    notes = list(grouping.notes)
+    notes = [*grouping.notes, *grouping.units.notes]
     if by is None and labeled.kind == "topic":
         notes.append("Topics were inferred from these same contexts, so they differ in meanings by design.")
     table.attrs = {"word": found.mentions.word, "by": by, "encoder": found.encoder, "notes": notes}
-    table.attrs["ordered"] = bool(grouping.numeric and by is not None)
+    table.attrs |= {"ordered": bool(grouping.numeric and by is not None), "unit": grouping.units.name}
     return table
 
 
@@ -87,12 +87,13 @@ def _memberships(
     """Pairs of a mention and a group that it is in. A blank cell gives none, and a list several."""
     by_token = by is None and labeled.kind in ("topic", "tags")
     owners = labeled.token_identities[found.mentions.positions] if by_token else found.mentions.rows
+    known = found.mentions.among_tokens | (not by_token)
     values, places = grouping.column.values, {name: place for place, name in enumerate(names)}
     pairs = [
         (mention, places[name])
         for mention, owner in enumerate(owners.tolist())
         for name in dict.fromkeys(values[owner])
-        if name in places
+        if name in places and known[mention]
     ]
     mentions, groups = np.array(pairs, np.int64).reshape(-1, 2).T
     return mentions, groups

@@ -8,6 +8,7 @@ import click
 from ise_graph.cli.comparisons import show_gaps, show_ranking, show_trace, show_words
 from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.meaning_options import (
+    cluster_option,
     forms_of,
     given_recipe,
     read_words,
@@ -34,17 +35,15 @@ _PAPER_COLUMNS = {
 @click.option(
     "--word",
     multiple=True,
-    help="A word, a 'quoted phrase' or forms such as tax,taxes. May be repeated. Without groups, trace it "
-    "over them all.",
+    help="A word, a 'quoted phrase' or forms such as tax,taxes or 'tax*'. May be repeated. Without groups, "
+    "trace it over them all.",
 )
 @click.option("--words", metavar="FILE", help="A file with one such entry a line. q is over these words.")
 @click.option("--exclude", metavar="WORD", multiple=True, help="Leave a word untested. May be repeated.")
 @click.option("--meanings", is_flag=True, help="Compare the shares of a word's meanings, not its contexts.")
 @click.option("--by", metavar="COLUMN", help="Take the groups from this column. Default: the identities.")
 @click.option("--all-groups", is_flag=True, help="Test whether any of the groups differs from the others.")
-@click.option(
-    "--cluster", metavar="COLUMN", help="Shuffle documents with one value together, such as an author's."
-)
+@cluster_option
 @click.option(
     "--control",
     metavar="COLUMN",
@@ -165,6 +164,7 @@ def _check(groups: tuple[str, ...], words: list[str], tracing: bool, given: dict
 
 def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
     from ise_graph.exports.tables import write_table
+    from ise_graph.exports.typesetting import with_caveats
 
     for path in given["output"]:
         part = table
@@ -176,7 +176,7 @@ def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
                 else [c for c in ("contexts", "contexts_a", "contexts_b") if c in part]
             )
             part = part[[c for c in part if c in _PAPER_COLUMNS]].assign(**{c: part[c].str[:3] for c in near})
-        write_table(part, path, given["replace"])
+        write_table(with_caveats(part), path, given["replace"])
 
 
 def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:

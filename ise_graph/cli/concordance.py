@@ -44,6 +44,7 @@ def concordance(
     WORD is a word, a "phrase in quotes", or forms joined by commas.
     """
     from ise_graph.exports.tables import check_table, write_table
+    from ise_graph.exports.typesetting import with_caveats
 
     if output and as_json:
         raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
@@ -54,7 +55,7 @@ def concordance(
     for note in table.attrs["notes"]:
         log.warning(note)
     if output:
-        write_table(table, output, replace)
+        write_table(with_caveats(table), output, replace)
         log.info(f"Wrote {len(table):,} mentions to {output}.")
     elif as_json:
         print_json(table)

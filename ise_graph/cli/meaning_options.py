@@ -23,6 +23,12 @@ recipe_options = combined(
     ),
     click.option("--seed", default=1, show_default=True, help="For the samples that are drawn."),
 )
+cluster_option = click.option(
+    "--cluster",
+    metavar="COLUMN|none",
+    help="In tests and intervals, keep together the documents with one value, such as an author's. "
+    "Default: a column that shows such clusters.",
+)
 where_option = click.option(
     "--where",
     metavar="CONDITION",

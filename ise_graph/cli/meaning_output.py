@@ -48,7 +48,7 @@ def _print_shares(table: "pd.DataFrame") -> None:
     if not table.attrs["ordered"]:
         groups = sorted(groups, key=lambda shares: -shares[0]["total"])[:_GROUPS]
     rows = [(own[0]["group"], own[0]["total"], own[0]["documents"]) for own in groups]
-    frame = pd.DataFrame(rows, columns=["group", "mentions", "documents"])
+    frame = pd.DataFrame(rows, columns=["group", "mentions", table.attrs["unit"].split()[-1]])
     if len(table) > 1:
         for place, number in enumerate(shown["meaning"]):
             frame[f"{number} {_SHADES[place]}"] = [_share(own[place]) for own in groups]
@@ -59,7 +59,8 @@ def _print_shares(table: "pd.DataFrame") -> None:
     if hidden or len(shown) < len(table):
         say("The smaller groups or meanings are not shown; --output FILE and --json have them all.", "dim")
     if len(table) > 1:
-        say("Shares are of the group's mentions, with 95% intervals that resample its documents.", "dim")
+        unit = table.attrs["unit"]
+        say(f"Shares are of the group's mentions, with 95% intervals that resample its {unit}.", "dim")
 
 
 def _share(share: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ import click
 
 from ise_graph.cli.connection import connect, connection_options, detach_option
 from ise_graph.cli.meaning_options import (
+    cluster_option,
     forms_of,
     given_recipe,
     read_words,
@@ -31,7 +32,7 @@ _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @click.option("--by", metavar="COLUMN", help="Give the shares by this column, in place of the identities.")
 @click.option("--step", metavar="N|PERIOD", help="Gather --by into periods: 10, decade, year, month, ...")
-@click.option("--cluster", metavar="COLUMN", help="Resample this column's values, such as authors.")
+@cluster_option
 @where_option
 @click.option("--plot", type=_FILE, help="Draw the shares in a .png, .svg or .pdf file.")
 @click.option("--output", "-o", type=_FILE, help="Write the shares to a .csv, .parquet or .jsonl file.")
@@ -44,7 +45,9 @@ _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge
 @click.option("--rename", nargs=2, metavar="MEANING NAME", help="Give a meaning your own name, and store it.")
 @click.option("--merge", metavar="N,N", help="Join meanings into the first of them, and store that.")
 @click.option("--forget", is_flag=True, help="Delete the stored meanings of these words, or of --all.")
-@click.option("--replace", is_flag=True, help="Overwrite files. When storing, find stored words anew.")
+@click.option(
+    "--replace", is_flag=True, help="Overwrite the files or, if none is named, the stored meanings."
+)
 @detach_option
 @click.option("--ray", metavar="ADDRESS", help="Let the workers of this Ray cluster encode.")
 @json_option
@@ -106,7 +109,9 @@ def _cluster(address: str | None) -> AbstractContextManager[object]:
 
 
 def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
-    own = {key: options[key] for key in ("min_count", "replace", "detach", "dry_run")}
+    own = {key: options[key] for key in ("min_count", "detach", "dry_run")}
+    # Leave to write over a file is no leave to discard the meanings that were renamed or merged.
+    own["replace"] = options["replace"] and not (options["plot"] or options["output"])
     forms = None if words is None else [form for word in words for form in forms_of(word)]
     return graph.store_meanings(forms, **own, **given_recipe(options))
 
@@ -128,12 +133,10 @@ def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> 
     print_meanings(table, as_json)
     if options["output"]:
         from ise_graph.exports.tables import write_table
+        from ise_graph.exports.typesetting import with_caveats
 
-        write_table(
-            meaning_shares(table).assign(encoder=table.attrs["encoder"]),
-            options["output"],
-            options["replace"],
-        )
+        shares = meaning_shares(table).assign(encoder=table.attrs["encoder"])
+        write_table(with_caveats(shares), options["output"], options["replace"])
     if options["plot"]:
         from ise_graph.report import plot_meanings, save_figure
 

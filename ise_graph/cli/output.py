@@ -30,6 +30,10 @@ def say(text: str = "", style: str | None = None) -> None:
 
 
 def print_json(value: Any) -> None:
+    if getattr(value, "attrs", {}).get("notes"):
+        from ise_graph.exports.typesetting import with_caveats
+
+        value = with_caveats(value)
     click.echo(json.dumps(_plain(value), indent=2, allow_nan=False))
 
 

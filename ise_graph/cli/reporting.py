@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.meaning_options import cluster_option
 from ise_graph.cli.output import say
 from ise_graph.runtime.errors import InputError, listing
 
@@ -45,9 +46,7 @@ _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
     help="The groups to compare first. Default: the two largest.",
 )
 @click.option("--by", metavar="COLUMN", help="Take A and B from this metadata column.")
-@click.option(
-    "--cluster", metavar="COLUMN", help="Shuffle together the documents that share this column's value."
-)
+@cluster_option
 @click.option("--no-meanings", is_flag=True, help="Leave out the meanings, and so need no encoder.")
 @click.option("--no-compare", is_flag=True, help="Leave out the comparisons.")
 @click.option("--no-quotes", is_flag=True, help="Leave out all passages of the corpus.")

@@ -29,6 +29,7 @@ class Term(NamedTuple):
     """A word, a phrase or a set of forms: where each mention starts, and how many tokens it covers.
 
     ``meanings`` and ``encodings``, if meanings are compared, have an entry for each of these mentions.
+    So has ``spans``, if the user named the term: a start and an end in the text.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Term(NamedTuple):
     widths: NDArray[np.int64]
     meanings: WordMeanings | None = None
     encodings: Encodings | None = None
+    spans: NDArray[np.int64] | None = None
 
 
 class Contexts:

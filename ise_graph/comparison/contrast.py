@@ -25,7 +25,7 @@ class Found(NamedTuple):
     term: Term
     chosen: NDArray[np.intp]
     positions: NDArray[np.int64]
-    sides: NDArray[np.int8]
+    sides: NDArray[np.signedinteger]
     windows: NDArray[np.int32]
 
     def select(self, kept: NDArray[np.bool_]) -> "Found":
@@ -106,17 +106,23 @@ class Contrast:
             places = 2 * places + found.sides
         sums = np.zeros((len(keys) * (1 if self.design else 2), vectors.shape[1]), np.float32)
         add_windows(found.windows, decay, weights, vectors, places, sums)
-        difference, totals = (self._fit if self.design else self._sample)(keys, sums, shift)
+        if self.design:
+            difference, totals = self._fit(keys, sums, shift)
+        else:
+            difference, totals = self._sample(keys, sums, shift, bool(found.term.widths.any()))
         if sorted(difference.sizes)[-2] < FEWEST_UNITS:
             return None
         return Points(difference, totals[:, :-1] / np.maximum(totals[:, -1:], 1e-9), totals[:, -1])
 
     def _sample(
-        self, units: NDArray[np.int64], sums: NDArray[np.float32], shift: bool
+        self, units: NDArray[np.int64], sums: NDArray[np.float32], shift: bool, is_token: bool
     ) -> tuple[Difference, Floats]:
         sums, width = sums.reshape(len(units), 2, -1), sums.shape[1]
         cells, base = np.empty((len(units), 2, 2 * width), np.float32), np.zeros((2, 2 * width))
-        if shift:
+        if shift and not is_token:  # a stop word's contexts are no part of the totals
+            kernels.fill_cells(sums, self._totals[0][units] + sums, np.arange(len(units)), cells, base)
+            base[:, width:] = self._totals[1]
+        elif shift:
             kernels.fill_cells(sums, self._totals[0], units.astype(np.int64), cells, base)
             # The shift is that of the other words, or a word could explain itself away.
             base[:, width:] = self._totals[1] - base[:, :width]

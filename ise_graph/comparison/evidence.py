@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import kl_div
 
+from ise_graph.comparison.contexts import Term
 from ise_graph.comparison.contrast import Contrast, Found
 from ise_graph.comparison.windows import count_contexts
 from ise_graph.text.mentions import locate
@@ -76,30 +77,34 @@ class Evidence:
             self._weights[contexts] = 0
             here, elsewhere = mentions[[side, 1 - side]][:, marking[best]].astype(int).tolist()
             names, positions = [self._text.words[word] for word in contexts.tolist()], found.positions[inside]
-            quotes = self._quotations(positions, richness * np.sqrt(self._text.weights[positions]))
+            quotes = self._quotations(
+                found.term, found.chosen[inside], richness * np.sqrt(self._text.weights[positions])
+            )
             marks.append(Marks(names, list(zip(here, elsewhere, strict=True)), quotes))
         return marks
 
     def _quotations(
-        self, positions: NDArray[np.int64], richness: NDArray[np.float32]
+        self, term: Term, chosen: NDArray[np.intp], richness: NDArray[np.float32]
     ) -> list[dict[str, str]]:
         """The sentences of the richest mentions that are in different documents and read differently.
 
         One that is no plain prose gives way to a somewhat poorer one that is.
         """
         corpus, read, plain = self._text.corpus, dict[str, tuple[int, str]](), 0
+        positions = term.positions[chosen]
         while plain < self._quotes and len(read) < self._quotes + _SPARE and richness.max(initial=-1) >= 0:
             best = int(richness.argmax())
             document = corpus.documents[row := self._text.documents[positions[best]]]
-            start, end = locate(corpus, positions[best : best + 1])[0].tolist()
+            spans = locate(corpus, positions[[best]]) if term.spans is None else term.spans[chosen[[best]]]
+            start, end = spans[0].tolist()
             first, last = sentence_around(document.text, start, end, corpus.tokenizer.language)
             richness[best] = -1
-            if (text := one_line(document.text[first:last])) not in read:
+            if (text := one_line(corpus.tokenizer.quotable(document.text)[first:last])) not in read:
                 read[text] = flaws(text), document.id
                 plain += not read[text][0]
                 richness[self._text.documents[positions] == row] = -1
-        chosen = sorted(read, key=lambda text: read[text][0])[: self._quotes]
-        return [{"document": read[text][1], "text": text} for text in chosen]
+        quoted = sorted(read, key=lambda text: read[text][0])[: self._quotes]
+        return [{"document": read[text][1], "text": text} for text in quoted]
 
 
 def repeated(contrast: Contrast, found: Found, side: int) -> float:

@@ -13,7 +13,7 @@ CONTEXT_SCALE = "Effect: 0 is the same contexts, and 1 is about as unlike as tho
 MEANING_SCALE = "Effect: 0 is the same meanings, used alike, and 1 is no meaning in common."
 CHANGE = 0.03  # the smallest effect on meanings that counts as a change
 _VAGUENESS = 0.1  # keeps a word whose contexts could be any word's from dividing by almost nothing
-_FEW_MENTIONS = 30  # among so few a meaning is often missed, and the encoder's vectors count half
+FEW_MENTIONS = 30  # among so few a meaning is often missed, and the encoder's vectors count half
 
 
 class Measured(NamedTuple):
@@ -60,7 +60,7 @@ def measure(contrast: Contrast, found: Found) -> Measured | None:
     shades = contrast.of_vectors(found.select(rows >= 0), rows[rows >= 0], found.term.encodings.vectors)
     if shades is None:
         return _relative(points, 0)
-    within, weight = _relative(shades, _VAGUENESS), _FEW_MENTIONS / (_FEW_MENTIONS + len(rows))
+    within, weight = _relative(shades, _VAGUENESS), FEW_MENTIONS / (FEW_MENTIONS + len(rows))
     return _relative(points, 0)._replace(shades=within._replace(scale=weight * within.scale))
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from ise_graph.comparison.contexts import REPEATED_TOKENS, Term
 from ise_graph.comparison.contrast import Study
 from ise_graph.comparison.design import Design
-from ise_graph.comparison.measures import CHANGE
+from ise_graph.comparison.measures import CHANGE, FEW_MENTIONS
 from ise_graph.comparison.vectors import VECTOR_SIZE
 
 _SOURCES = {
@@ -48,8 +48,9 @@ def method_paragraph(
             f"{recipe.encoder}, "
             f"threshold {recipe.threshold:g}, seed {recipe.seed}). The effect is a cosine distance between "
             "the groups' shares of the meanings, each divided by the root of its overall share, and is "
-            "corrected for sampling noise. A word counts as changed if q <= 0.05 and its effect is above "
-            f"{CHANGE:g}."
+            "corrected for sampling noise. What that leaves to 1 is multiplied by the same distance between "
+            f"the groups' mean encoder vectors and by {FEW_MENTIONS} / ({FEW_MENTIONS} + n), for n mentions, "
+            f"and added. A word counts as changed if q <= 0.05 and its effect is above {CHANGE:g}."
         )
     else:
         cited += ["contexts", "vectors"]

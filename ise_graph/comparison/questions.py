@@ -56,9 +56,10 @@ def compare(
     "1900..1949". One group is set against all other documents, and none means all groups at once.
     ``word`` is a word, a phrase or a list of forms, and ``words`` is a list of those; without either, all
     words with about ``min_count`` mentions a group are tested. ``cluster`` names a column whose documents
-    are not independent, such as an author's, and ``control`` the columns to hold constant. ``where`` keeps
-    some documents, as "year>=1950" does. With ``over``, the groups are compared within each ``step`` of
-    that column. ``placebo`` shuffles the groups first. ``attrs`` holds caveats as "notes", and "method".
+    are not independent, such as an author's: by default one that shows this, and with "none" no column.
+    ``control`` names the columns to hold constant. ``where`` keeps some documents, as "year>=1950" does.
+    With ``over``, the groups are compared within each ``step`` of that column. ``placebo`` shuffles the
+    groups first. ``attrs`` holds caveats as "notes", and "method".
     """
     require_count("min_count", min_count)
     _check("compare", labeled, seed, placebo=placebo, remove_shift=remove_shift)
@@ -66,12 +67,12 @@ def compare(
     labeled, notes = filtered(labeled, where)
     corpus, controls = labeled.corpus, _listed(control)
     grouping = Grouping(labeled, by, cluster, None if over else step)
-    groups = require_enough_units(grouping.split(a, b, *more), grouping.unit)
+    periods = None if over is None else Grouping(labeled, over, step=step)
+    groups = require_enough_units(grouping.split(a, b, *more, periods=periods))
     if placebo:
         groups = groups.shuffled(np.random.default_rng(seed))
     # Mistakes in the columns and words should not cost the making of vectors.
     design = controlled(corpus, groups, controls)[1]
-    periods = None if over is None else Grouping(labeled, over, step=step)
     excluded, named = excluded_words(corpus, exclude), word is not None or words is not None
     terms, absent = find_terms(corpus, [*([] if word is None else [word]), *entries(words, "words")])
     terms = [term for term in terms if term.name not in excluded]
@@ -93,7 +94,7 @@ def compare(
     elif terms:
         table = compare_terms(study.contrast(groups), terms, family=family, seed=seed)
     question += f" ({grouping.column.name})" + ", shuffled as a placebo" * placebo
-    return _finished(table, study, design, terms, grouping, question, where, [*notes, *absent], family)
+    return _finished(table, study, design, terms, groups.unit, question, where, [*notes, *absent], family)
 
 
 def compare_pairs(
@@ -112,14 +113,14 @@ def compare_pairs(
     tables: list[pd.DataFrame] = []
     for pair in pairs:
         try:
-            groups = require_enough_units(grouping.split(*pair), grouping.unit)
+            groups = require_enough_units(grouping.split(*pair))
             table = compare_words(study.contrast(groups), min_count=min_count, seed=seed)
         except InputError:
             if not tables:
                 raise
         else:
             question = f"the use of words between {listing(groups.names)} ({grouping.column.name})"
-            tables.append(_finished(table, study, None, [], grouping, question, None, []))
+            tables.append(_finished(table, study, None, [], groups.unit, question, None, []))
     return tables
 
 
@@ -162,7 +163,7 @@ def trace(
         + (repr(baselines[0]) if len(baselines) == 1 else "the group before")
     )
     design = Design(np.zeros(0, np.intp), np.zeros(0), controlled_names) if controls else None
-    return _finished(table, study, design, terms, grouping, question, where, notes)
+    return _finished(table, study, design, terms, grouping.units.name, question, where, notes)
 
 
 def _check(taker: str, labeled: LabeledCorpus, seed: int, **flags: bool) -> None:
@@ -219,7 +220,7 @@ def _finished(
     study: Study,
     design: Design | None,
     terms: Sequence[Term],
-    grouping: Grouping,
+    unit: str,
     question: str,
     where: Where | None,
     notes: list[str],
@@ -243,7 +244,7 @@ def _finished(
         design,
         terms[0] if terms else None,
         question=question + (f", where {describe(where)}" if where else ""),
-        unit=grouping.unit,
+        unit=unit,
         shuffles=" to ".join(f"{count:,}" for count in counts),
         family=family,
     )

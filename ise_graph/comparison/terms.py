@@ -10,7 +10,7 @@ from ise_graph.induction.lexicon import Lexicon, WordMeanings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, listing
 from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import find_mentions, typed_forms
+from ise_graph.text.mentions import Mentions, find_mentions, typed_forms
 
 Wanted = str | Sequence[str]  # a word or a phrase, or several forms that count as one
 
@@ -29,15 +29,22 @@ def find_terms(corpus: Corpus, wanted: Sequence[Wanted]) -> tuple[list[Term], li
     terms, absent = dict[str, Term](), []
     for forms in wanted:
         try:
-            mentions = find_mentions(corpus, forms)
+            mentions = _with_contexts(corpus, forms)
         except NotFoundError as error:
             absent.append(error)
         else:
-            terms[mentions.word] = Term(mentions.word, mentions.positions, mentions.widths)
+            spans = np.column_stack([mentions.starts, mentions.ends])
+            terms[mentions.word] = Term(mentions.word, mentions.positions, mentions.widths, spans=spans)
     if absent and not terms:
         raise absent[0]
     told = " ".join(map(str, absent[:5]))
     return list(terms.values()), [f"{len(absent):,} of the words were left out. {told}"] if absent else []
+
+
+def _with_contexts(corpus: Corpus, forms: Wanted) -> Mentions:
+    """Without the mentions in documents that have only stop words."""
+    mentions = find_mentions(corpus, forms)
+    return mentions.select(mentions.among_tokens)
 
 
 def excluded_words(corpus: Corpus, exclude: Iterable[Wanted] | str | None) -> set[str]:
@@ -58,7 +65,7 @@ def with_meanings(corpus: Corpus, terms: Sequence[Term], lexicon: Lexicon) -> li
     done, stored = [], set(lexicon.stored_words)
     with progress.task("Finding meanings", total=len(terms)) as task:
         for term in terms:
-            mentions = find_mentions(lexicon.corpus, term.name.split(", "))
+            mentions = _with_contexts(lexicon.corpus, term.name.split(", "))
             # Stored meanings have the user's names and merges, but not the vectors that the effect needs.
             known = lexicon.of(mentions) if term.name in stored else None
             recipe = known.recipe if known else lexicon.recipe

@@ -37,11 +37,12 @@ def trace_word(
     names, records, units, notes, thin = periods_of(grouping), {}, {}, list[str](), []
     with progress.task("Tracing", total=2 * len(names)) as task:
         for name in names:
-            records[name], units[name] = _describe(Contrast(study.contexts, grouping.split(name)), term)
+            groups = grouping.split(name, units=grouping.units)
+            records[name], units[name] = _describe(Contrast(study.contexts, groups), term)
             task.advance()
         counts = {name: record["mentions"] for name, record in records.items()}
         for name, baseline in _baselines(grouping, units, counts, against).items():
-            contrast = study.contrast(grouping.split(name, baseline))
+            contrast = study.contrast(grouping.split(name, baseline, units=grouping.units))
             if measured := measure(contrast, contrast.find(term)):
                 records[name] |= {
                     "against": contrast.groups.names[1],
@@ -50,15 +51,18 @@ def trace_word(
                 thin += [name] * (contrast.groups.testable and min(measured.difference.sizes) < _THIN_UNITS)
             notes += contrast.groups.notes
             task.advance()
+    unit = grouping.units.name
     table = _frame([{"group": name, **record} for name, record in records.items()], _COLUMNS)
     if table["effect"].isna().all():
         raise InputError(
-            f"No two groups both have {term.name!r} in {FEWEST_UNITS} {grouping.unit}, so there is "
+            f"No two groups both have {term.name!r} in {FEWEST_UNITS} {unit}, so there is "
             "nothing to test. Make the groups larger with --step, or choose another baseline with --against."
+            + " With --cluster none, documents count."
+            * unit.endswith("clusters")
         )
     if thin:
         notes.append(
-            f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {grouping.unit}. "
+            f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {unit}. "
             "Even a large change can stay inside such a band. A larger --step or a wider --against helps."
         )
     table = corrected(table)

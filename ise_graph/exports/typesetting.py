@@ -1,12 +1,15 @@
-"""Tables for a manuscript, in which users' text stays text."""
+"""Tables for a manuscript, in which users' text stays text, and the caveats that go with any table."""
 
 import re
 from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
+import pandas as pd
+
 Rows = Sequence[Sequence[Any]]
 
+_CAVEATS = "ise_caveats"
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$!@^]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = str.maketrans(
@@ -25,11 +28,20 @@ _LATEX = str.maketrans(
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
+def with_caveats(frame: pd.DataFrame) -> pd.DataFrame:
+    """With its notes, if it has any, in a last column: that survives any format, and any choice of rows."""
+    notes = frame.attrs.get("notes")
+    return frame.assign(**{_CAVEATS: " ".join(notes)}) if notes else frame
+
+
 def markdown(header: Sequence[str], rows: Rows) -> str:
     """A pipe table, as GitHub, Pandoc and Quarto read it."""
-    lines = _cells([header, *rows], lambda text: _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML), str)
+    header, rows, caveats = _apart(header, rows)
+    *lines, [note] = _cells(
+        [header, *rows, [caveats]], lambda text: _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML), str
+    )
     lines.insert(1, ["---:" if numeric else "---" for numeric in _numeric(header, rows)])
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\nNote: {note}\n" * bool(note)
 
 
 def latex(header: Sequence[str], rows: Rows) -> str:
@@ -42,11 +54,21 @@ def latex(header: Sequence[str], rows: Rows) -> str:
             else text.replace("-", "$-$")
         )
 
-    cells = _cells([header, *rows], lambda text: text.translate(_LATEX), number)
+    header, rows, caveats = _apart(header, rows)
+    *cells, [note] = _cells([header, *rows, [caveats]], lambda text: text.translate(_LATEX), number)
     first, *others = (" & ".join(line) + r" \\" for line in cells)
     columns = "".join("r" if numeric else "l" for numeric in _numeric(header, rows))
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", first, r"\hline", *others, r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    return "\n".join(
+        [*lines, r"\end{tabular}", *[rf"\par{{\footnotesize Note: {note}\par}}"] * bool(note), ""]
+    )
+
+
+def _apart(header: Sequence[str], rows: Rows) -> tuple[Sequence[str], Rows, str | None]:
+    """On a page, the caveats stand once, under the table."""
+    if not rows or _CAVEATS not in header[-1:]:
+        return header, rows, None
+    return header[:-1], [row[:-1] for row in rows], rows[0][-1]
 
 
 def _cells(rows: Rows, escaped: Callable[[str], str], number: Callable[[str], str]) -> list[list[str]]:

@@ -1,23 +1,23 @@
 """Which tokens are compared with which, and which documents a shuffle must keep together."""
 
 import math
-import shlex
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.identities import NON_POLAR, UNLABELED
+from ise_graph.identities.clusters import FEWEST_UNITS, Clusters, Units
 from ise_graph.identities.columns import Choice, Column, Step, parts_of, title
 from ise_graph.identities.filters import Where, filtered
 from ise_graph.runtime.errors import InputError, NotFoundError, listing
-from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.mentions import Mentions
 
 __all__ = ["FEWEST_UNITS", "Choice", "Grouping", "Groups", "Step", "Where", "filtered"]
 
-FEWEST_UNITS = 3
 _MOST_GROUPS = 100
 
 
@@ -26,14 +26,15 @@ class Groups:
     """``sides`` has each token's group, as a place in ``names``, and -1 for the tokens of no group.
 
     ``units`` numbers each token's unit: its document, or the cluster of its document. Units are taken
-    to be independent of each other, and tokens never are.
+    to be independent of each other, and tokens never are. ``unit`` says what they are, in the plural.
     """
 
     names: tuple[str, ...]
-    sides: NDArray[np.int8]
+    sides: NDArray[np.signedinteger]
     units: NDArray[np.int32]
     testable: bool = True
     notes: tuple[str, ...] = ()
+    unit: str = "documents"
 
     def presence(self) -> NDArray[np.bool_]:
         """Units x sides: whether the unit has a token there."""
@@ -44,7 +45,8 @@ class Groups:
     def shuffled(self, random: np.random.Generator) -> Self:
         """The placebo: units trade groups, and a unit that is in several renames its parts at random."""
         present = self.presence()
-        moves = random.permuted(np.tile(np.arange(len(self.names), dtype=np.int8), (len(present), 1)), axis=1)
+        places = np.arange(len(self.names)).astype(self.sides.dtype)
+        moves = random.permuted(np.tile(places, (len(present), 1)), axis=1)
         single = present.sum(axis=1) == 1
         moves[single] = random.permutation(present[single].argmax(axis=1))[:, None]
         sides = np.where(self.sides >= 0, moves[self.units, self.sides], self.sides)
@@ -62,7 +64,7 @@ class Grouping:
         cluster: str | None = None,
         step: Step | None = None,
     ) -> None:
-        self._labeled, self._by, self._cluster = labeled, by, cluster
+        self._labeled, self._by = labeled, by
         corpus = labeled.corpus
         if not len(corpus):
             raise InputError("The corpus has no documents, so there are no groups. `ise add` adds some.")
@@ -71,13 +73,17 @@ class Grouping:
         if self._by_token:
             column = Column("identity", [(name,) for name in labeled.identities])
         elif by is None:
-            column = Column("label", [d.labels[:1] or (UNLABELED,) for d in corpus.documents])
+            column = Column("label", [d.labels or (UNLABELED,) for d in corpus.documents])
         else:
             column = Column.of(corpus, by).united()
         self.column = column if step is None else column.binned(step)
         self.names = self.column.names
-        units, self._copies = _units(corpus, cluster)
-        self.units = np.repeat(units, corpus.lengths)
+        self._clusters = Clusters(corpus, cluster, column.name)
+
+    @cached_property
+    def units(self) -> Units:
+        """The units that suit all the groups at once."""
+        return self._units(self._places())
 
     @property
     def ordered(self) -> list[str]:
@@ -91,13 +97,6 @@ class Grouping:
         return self.column.scale is not None
 
     @property
-    def unit(self) -> str:
-        """What the units are, in the plural."""
-        if self._cluster is not None:
-            return f"{self._cluster!r} clusters"
-        return "different documents" if self._copies else "documents"
-
-    @property
     def notes(self) -> list[str]:
         """Which spellings were merged, and how many documents are in no group."""
         blank = sum(not row for row in self.column.values)
@@ -108,8 +107,24 @@ class Grouping:
         """For each token, whether it is in this group."""
         return self._for_tokens(self.column.having(self.choose(choice)))
 
-    def split(self, a: Choice | None = None, b: Choice | None = None, *more: Choice) -> Groups:
-        """Groups, each a value, several values, or a range. One is set against the rest, and none is all."""
+    def holds(self, choice: Choice, mentions: Mentions) -> NDArray[np.bool_]:
+        """For each mention, whether it is in this group."""
+        if self._by_token:
+            return self.members(choice)[mentions.positions] & mentions.among_tokens
+        return self.column.having(self.choose(choice))[mentions.rows]
+
+    def split(
+        self,
+        a: Choice | None = None,
+        b: Choice | None = None,
+        *more: Choice,
+        units: Units | None = None,
+        periods: Self | None = None,
+    ) -> Groups:
+        """Groups, each a value, several values, or a range. One is set against the rest, and none is all.
+
+        Unless ``units`` are given, they are those that suit these groups, within each of the ``periods``.
+        """
         choices = [choice for choice in (a, b, *more) if choice is not None] or self._all()
         names, parts = [title(choice) for choice in choices], [self.choose(choice) for choice in choices]
         if len(parts) == 1:
@@ -117,17 +132,20 @@ class Grouping:
         if shared := sorted(name for name in set().union(*parts) if sum(name in part for part in parts) > 1):
             raise InputError(f"Both groups hold {listing(shared)}. Name groups that differ.")
         inside = np.array([self.column.having(part) for part in parts])
-        sides = np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0), -1).astype(np.int8)
-        notes = self._caveats()
+        if len(choices) == 1:
+            inside[1] &= ~inside[0]
+        sides = np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0), -1)
+        units = units or self._units(sides, periods)
+        notes = [*self._caveats(), *units.notes]
         if both := (inside.sum(axis=0) > 1).sum():
             notes.append(
                 f"Documents in {'both' if len(parts) == 2 else 'several'} groups ({both:,}) were left out."
             )
         notes += self.notes
-        if not self._by_token:
-            notes += self._cluster_advice(sides)
         topics = self._by_token and self._labeled.kind == "topic"
-        return Groups(tuple(names), self._for_tokens(sides), self.units, not topics, tuple(notes))
+        sides = self._for_tokens(sides.astype(np.min_scalar_type(-len(names))))
+        numbers = np.repeat(units.numbers, self._labeled.corpus.lengths)
+        return Groups(tuple(names), sides, numbers, not topics, tuple(notes), units.name)
 
     def choose(self, choice: Choice) -> set[str]:
         """The values that a group's description stands for."""
@@ -169,47 +187,35 @@ class Grouping:
                 "If the tags were assigned by reading the text, as parts of speech are, their contexts "
                 "differ by construction, and a small p-value says no more than that."
             )
-        if self._copies:
-            notes.append(f"Documents that repeat another ({self._copies:,}) were shuffled together with it.")
         return notes
 
-    def _cluster_advice(self, sides: NDArray[np.int8]) -> list[str]:
-        """Point out a column whose values each belong to one group, as authors do to parties."""
-        if self._cluster is not None or sides.max() != 1:
-            return []
-        documents = [self._labeled.corpus.documents[row] for row in np.flatnonzero(sides >= 0).tolist()]
-        sides = sides[sides >= 0]
-        for column in dict.fromkeys(key for document in documents for key in document.metadata):
-            values = [document.metadata.get(column) for document in documents]
-            if column == self.column.name or not all(isinstance(value, str | int) for value in values):
-                continue
-            codes = pd.factorize(np.array(values, object))[0]
-            a, b = (set(codes[sides == side].tolist()) for side in (0, 1))
-            count = len(a | b)
-            if (
-                min(len(a), len(b)) >= FEWEST_UNITS
-                and len(a & b) <= 0.1 * count
-                and count <= len(documents) / 2
-            ):
-                return [
-                    f"The groups are made of blocks of documents with one value of {column!r}. If a block's "
-                    "documents resemble each other, the p-values are too small: rerun with "
-                    f"--cluster {shlex.quote(column)}."
-                ]
-        return []
+    def _places(self) -> NDArray[np.int64]:
+        """Each document's group, or -1 if it is in none or in several."""
+        places = {name: place for place, name in enumerate(self._named())}
+        return np.array([places.get(row[0], -1) if len(row) == 1 else -1 for row in self.column.values])
+
+    def _units(self, sides: NDArray[np.integer], periods: Self | None = None) -> Units:
+        if self._by_token:  # no document is in one group
+            return self._clusters.units(np.full(len(self._labeled), -1))
+        if periods:
+            own = periods._places()
+            sides = np.where((sides >= 0) & (own >= 0), own * (sides.max() + 1) + sides, -1)
+        return self._clusters.units(sides)
 
 
-def require_enough_units(groups: Groups, unit: str) -> Groups:
+def require_enough_units(groups: Groups) -> Groups:
     """Refuse groups that cannot be tested, and warn of those in which little can be found."""
     present = groups.presence()
     counts = present.sum(axis=0)
     (a, first), (b, second) = ((int(counts[s]), groups.names[s]) for s in sorted(np.argsort(counts)[:2]))
-    sizes = f"{first!r} has {a:,} {unit} and {second!r} has {b:,}"
+    sizes = f"{first!r} has {a:,} {groups.unit} and {second!r} has {b:,}"
     if min(a, b) < FEWEST_UNITS:
         raise InputError(
             f"{sizes}. With fewer than {FEWEST_UNITS} on a side, a difference between the groups cannot be "
             "told from one between their members. Compare larger groups. `ise senses` describes a word "
             "in each identity without a test."
+            + " With --cluster none, the test is of these few alone."
+            * groups.unit.endswith("clusters")
         )
     if min(a, b) >= 10 or not groups.testable:
         return groups
@@ -225,16 +231,3 @@ def smallest_p(only_a: int, only_b: int, both: int) -> float:
     ways = math.lgamma(only_a + only_b + 1) - math.lgamma(only_a + 1) - math.lgamma(only_b + 1)
     # When the sides are as large, each deal has a mirror image with the same distance.
     return min(1.0, math.exp(-ways - (both - (only_a == only_b)) * math.log(2)))
-
-
-def _units(corpus: Corpus, cluster: str | None) -> tuple[NDArray[np.int32], int]:
-    """Each document's unit, and how many documents joined a unit as a copy of its text."""
-    if cluster is None:
-        keys: list[Any] = [tokens.tobytes() for tokens in np.split(corpus.tokens, corpus.offsets[1:-1])]
-    else:
-        keys = list(Column.of(corpus, cluster).values)
-        if any(len(key) > 1 for key in keys):
-            raise InputError(f"Some documents have several values of {cluster!r}, and a cluster needs one.")
-    numbers: dict[Any, int] = {}
-    units = [numbers.setdefault(key or row, len(numbers)) for row, key in enumerate(keys)]
-    return np.array(units, np.int32), len(units) - len(numbers) if cluster is None else 0

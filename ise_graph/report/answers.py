@@ -20,7 +20,7 @@ from ise_graph.report.quotes import Quote, quote_at
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions, find_mentions
+from ise_graph.text.mentions import Mentions, find_mentions, mentions_of_token
 
 SHORTLISTED = 100
 MOST_FOUND, MOST_MENTIONS = 20, 3_000  # for the words whose meanings are not stored
@@ -86,10 +86,13 @@ def _affordable(lexicon: Lexicon, division: Division, candidates: Sequence[Candi
 
 
 def _mentions(corpus: Corpus, words: Sequence[str]) -> Iterator[Mentions]:
-    """Without the words that the texts have lost since they were trained on."""
+    """Without the words that the texts have lost since they were trained on.
+
+    A word of the vocabulary is its token alone, as it is in the rest of the page.
+    """
     for word in words:
         with suppress(NotFoundError):
-            yield find_mentions(corpus, word)
+            yield mentions_of_token(corpus, word) or find_mentions(corpus, word)
 
 
 def _answer(found: WordMeanings, divisions: Sequence[Division], quotes: bool, seed: int) -> dict[str, Any]:

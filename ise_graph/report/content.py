@@ -63,7 +63,8 @@ def gather(
     ]
     wanted = [*examined, *(row["word"] for pair in comparisons for row in pair["rows"])]
 
-    chart = lay_out(embedding, [row for word in words for row in marked_senses(embedding, word)], seed=seed)
+    marked = [row for word in words if word in names.word_index for row in marked_senses(embedding, word)]
+    chart = lay_out(embedding, marked, seed=seed)
     points = names.table(chart.rows).assign(identity=names.sense_identities[chart.rows])
     points[["x", "y"]] = chart.points.round(4)
     suggested = list(dict.fromkeys([*words, *examined, *_shared_words(points)]))[:_SUGGESTED]

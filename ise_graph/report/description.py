@@ -40,7 +40,7 @@ def _groups(labeled: LabeledCorpus, division: Division) -> str:
     if division.by_token:
         kind = "topics, which a topic model found" if labeled.kind == "topic" else "tags"
         return f"Each word in them has one of {len(names):,} {kind}. These are the groups: {_listed(names)}."
-    sizes = Counter(row[0] for row in division.grouping.column.values)
+    sizes = Counter(name for row in division.grouping.column.values for name in row)
     unlabeled = sizes.pop(UNLABELED, 0)
     column = labeled.corpus.columns.get("label") or "label"
     column = column if isinstance(column, str) else " and ".join(map(str, column))

@@ -142,7 +142,7 @@ def require_table(table: pd.DataFrame, columns: Sequence[str], source: str) -> N
 
 
 def notes_of(table: pd.DataFrame) -> list[str]:
-    return [one_line(note, 400) for note in table.attrs.get("notes", ())]
+    return [one_line(note, 1_000) for note in table.attrs.get("notes", ())]
 
 
 def fitting(words: Sequence[str], width: int) -> str:

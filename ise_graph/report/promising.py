@@ -21,7 +21,7 @@ from ise_graph.network.building import Network, build_network, index_senses
 from ise_graph.report.divisions import Division
 from ise_graph.runtime import progress
 from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.mentions import find_mentions, locate
+from ise_graph.text.mentions import locate, mentions_of_token
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _READ = 5  # mentions a side, each from another document
@@ -93,7 +93,7 @@ def distances(
     """For each word, how much more its sampled mentions resemble their own group's than the other's."""
     passages = []
     for candidate in candidates:
-        mentions = find_mentions(labeled.corpus, candidate.word)
+        mentions = mentions_of_token(labeled.corpus, candidate.word)
         sampled = np.searchsorted(mentions.positions, np.concatenate(candidate.samples))
         passages += passages_of(mentions.select(sampled))
     with progress.task("Looking for words with several meanings"):

@@ -23,8 +23,8 @@ class Quote:
 def quote_at(corpus: Corpus, row: int, start: int, end: int) -> Quote:
     """The sentence around some characters of a document, on one line."""
     document = corpus.documents[row]
-    text = document.text
-    first, last = sentence_around(text, start, end, corpus.tokenizer.language)
+    text = corpus.tokenizer.quotable(document.text)
+    first, last = sentence_around(document.text, start, end, corpus.tokenizer.language)
     before, through = (one_line(text[first:stop]) for stop in (start + 1, end))
     return Quote(document.id, one_line(text[first:last]), max(0, len(before) - 1), len(through))
 

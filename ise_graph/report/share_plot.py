@@ -52,7 +52,8 @@ def plot_meanings(table: pd.DataFrame, *, over_time: bool | None = None, ax: Axe
         drawn.axes.set_title(f"The meanings of “{word}”, {by}", parse_math=False)
         encoder = table.attrs.get("encoder")
         drawn.caption(
-            f"{'Bands' if over_time else 'Lines'} are 95% intervals that resample documents.",
+            f"{'Bands' if over_time else 'Lines'} are 95% intervals that resample "
+            f"{one_line(table.attrs.get('unit', 'documents'), 80)}.",
             f"The {len(meanings)} commonest of {len(sizes)} meanings." * (len(meanings) < len(sizes)),
             f"The {len(groups)} of {len(mentions):,} groups that use it most."
             * (len(groups) < len(mentions)),

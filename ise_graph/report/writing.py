@@ -21,7 +21,7 @@ from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import typed_forms
+from ise_graph.text.mentions import find_mentions, typed_forms
 from ise_graph.training import train
 
 _PLOTS = ("map", "comparison", "loss")
@@ -72,7 +72,8 @@ def write_report(
         embedding = embedding or train(network, seed=seed)
     words = [embedding.settings.tokenizer.normalize(word) for word in (typed_forms(words) if words else ())]
     for word in words:
-        embedding.vocabulary.word_row(word)
+        if word not in embedding.vocabulary.word_index:  # a stop word or a phrase has meanings, but no senses
+            find_mentions(labeled.corpus, word) if meanings else embedding.vocabulary.word_row(word)
     divisions, tables, problem = divide(labeled, by, time, cluster), [], {}
     try:
         if compare:

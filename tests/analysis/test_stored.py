@@ -28,14 +28,19 @@ def test_compare_prints_every_word_as_ranked_rows(graph, capsys):
     assert len(rows) > 90
     assert rows[0]["word"] == "bank"
     assert 0.00216 <= rows[0]["p"] <= 0.01  # six authors a side can be dealt in 462 ways
+    assert all("So few can show only large differences" in row.pop("ise_caveats") for row in rows)
     assert rows == graph.compare("a", "b", cluster="author").to_dict("records")
 
 
 @pytest.mark.parametrize(
     ("arguments", "code", "expected"),
     [
-        (["a", "--topn", "1"], 0, ["A = a, B = the rest", "bank", "--cluster author"]),
-        (["..1929", "1930..", "--by", "year", "--word", "bank"], 0, ["p = 5e-05", "river", "[b"]),
+        (["a", "--topn", "1"], 0, ["A = a, B = the rest", "bank", "--cluster none"]),
+        (
+            ["..1929", "1930..", "--by", "year", "--word", "bank", "--cluster", "none"],
+            0,
+            ["p = 5e-05", "river", "[b"],
+        ),
         (["a", "b", "--placebo", "--word", "bank"], 0, ["Placebo"]),
         (["--word", "bank", "--by", "year", "--step", "10"], 0, ["against 1900", "1950"]),
         (["a", "c"], 3, ["'a', 'b'"]),

@@ -122,7 +122,7 @@ def test_clusters_undo_the_false_discoveries_of_prolific_authors(generate):
     corpora = [generate(120, 120, seed=seed, bank=False, authors=8) for seed in range(4)]
     naive, clustered = (
         pd.concat([compare(labeled, cluster, remove_shift=False) for labeled in corpora])
-        for cluster in (None, "author")
+        for cluster in ("none", None)
     )
     assert (naive.p <= 0.05).mean() > 0.2
     assert (clustered.p <= 0.05).mean() < 0.1

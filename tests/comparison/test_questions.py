@@ -190,3 +190,31 @@ def test_the_graph_gives_what_memory_gives(released_graph):
     assert released_graph.compare("lamps", "bags", **options).equals(
         ise.compare(labeled, "lamps", "bags", **options)
     )
+
+
+def test_a_stop_word_is_compared_by_name_and_quoted_where_it_stands(generate):
+    rows = generate(20, 20).corpus.documents
+    documents = [Document(d.id, d.text.replace(" Bank ", ". We "), d.labels) for d in rows]
+    documents.append(Document("bare", "We", ("a",)))
+    labeled = ise.recognize(Corpus.from_documents(documents, ise.Tokenizer(stop_words={"we"})))
+    row = ise.compare(labeled, "a", "b", word="we").iloc[0]
+    assert row.mentions_a + row.mentions_b == sum(d.text.count(" Bank ") for d in rows)
+    assert row.p < 0.001
+    assert all("We" in quote["text"] for quote in row.quotes_a + row.quotes_b)
+
+
+def test_authors_are_the_default_clusters_of_a_trace_and_of_the_method(generate):
+    labeled = generate(24, 24, authors=6)
+    table = ise.trace(labeled, "bank")
+    assert table.equals(ise.trace(labeled, "bank", cluster="author"))
+    assert "permuting 'author' clusters" in table.attrs["method"]
+    assert "permuting documents" in ise.trace(labeled, "bank", cluster="none").attrs["method"]
+
+
+def test_a_quotation_has_a_mark_for_dropped_text(generate):
+    rows = generate(10, 10).corpus.documents
+    documents = [Document(d.id, d.text.replace("Bank", "Bank <secret>"), d.labels) for d in rows]
+    labeled = ise.recognize(Corpus.from_documents(documents, ise.Tokenizer(drop=["<secret>"])))
+    quotes = [quote["text"] for quote in ise.compare(labeled, "a", "b", word="bank").quotes_a[0]]
+    assert quotes
+    assert all("Bank […]" in text and "secret" not in text for text in quotes)

@@ -105,7 +105,7 @@ def test_storing_that_is_killed_leaves_whole_words_and_goes_on(db, address, name
 def test_an_add_that_is_killed_while_it_assigns_meanings_is_finished(graph, address, ise, tmp_path):
     write(9, 1, "new").to_csv(tmp_path / "new.csv", index=False)
     kill_after("meanings/write_uses", address, "add", graph.name, tmp_path / "new.csv")
-    assert "the same `ise add`" in ise("meanings", graph.name, "bank", code=8)
+    assert "`ise add`" in ise("meanings", graph.name, "bank", code=8)
     assert graph.check()["problem"].tolist() == ["changed documents do not have their meanings yet"]
     ise("add", graph.name, tmp_path / "new.csv")
     assert (themes(graph), graph.meanings("bank")["count"].sum()) == ({"river": 1, "money": 2}, 148)

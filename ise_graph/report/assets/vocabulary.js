@@ -41,7 +41,7 @@ function wordsLike(word) {
 }
 
 function absence(word) {
-  if (stopWords.has(word)) return [quoted(word), " is a stop word: like other very common words, it was left out when the texts were read."];
+  if (stopWords.has(word)) return [quoted(word), " is a stop word: like other very common words, it has no senses. ", withCode("`ise meanings` and `ise concordance` find it.")];
   if (entries.size < data.sizes.words) {
     return [quoted(word), ` is not among the ${number(entries.size)} words in this file, of ${number(data.sizes.words)} in the vocabulary. `, withCode("`ise senses` knows them all.")];
   }
