@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.identities.scales import PERIODS, Scale, Span, find_scale, period_of
+from ise_graph.identities.scales import PERIODS, Scale, Span, find_digit_dates, find_scale, period_of
 from ise_graph.runtime.errors import InputError, NotFoundError, listing, suggestion
 from ise_graph.text.corpus import Corpus
+from ise_graph.text.date_names import says_date, says_no_date
 from ise_graph.text.labels import label_key, spellings, tidy_label
 
 Choice = str | float | date | Sequence[str | float | date]
@@ -23,6 +24,7 @@ Step = float | str
 
 _READINGS = ("dmy", "mdy", "category", "linear")
 _SEVERAL = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
+_DATED = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![\d,])|[./](?:19|20)\d\d$")  # holds a year
 _RANGES = [re.compile(rf"(.*?)\s*{mark}\s*(.*)") for mark in (r"\.\.(?!\.)", r"(?:\sto\s|–)", r"(?<=\w)-")]
 
 
@@ -59,7 +61,24 @@ class Column:
     @cached_property
     def scale(self) -> Scale | None:
         """Where the values lie, if most of them are numbers or dates."""
-        return find_scale(list(self._counts), {"dmy": True, "mdy": False}.get(self.reading or ""))
+        dated = says_date(self.name) or self._day_first is not None
+        return (dated and self._digit_dates) or find_scale(list(self._counts), self._day_first)
+
+    @cached_property
+    def _digit_dates(self) -> Scale | None:
+        return find_digit_dates(list(self._counts), self._day_first)
+
+    @property
+    def _day_first(self) -> bool | None:
+        return {"dmy": True, "mdy": False}.get(self.reading or "")
+
+    def _as_dates(self) -> Self | None:
+        """Numbers that could be dates, for a question that makes sense only if they are."""
+        if not self.scale or self.scale.kind != "number" or says_no_date(self.name) or not self._digit_dates:
+            return None
+        dated = type(self)(self.name, self.values, self.reading)
+        dated.scale, dated.notes = self._digit_dates, self.notes
+        return dated
 
     @cached_property
     def names(self) -> list[str]:
@@ -97,6 +116,8 @@ class Column:
             raise InputError(f"The step must be a number above 0 or one of {listing(PERIODS)}, not {step!r}.")
         if not self._counts:
             return self
+        if isinstance(step, str) and (dated := self._as_dates()):
+            return dated.binned(step)
         if not self.scale or self.scale.kind not in (("date",) if size in PERIODS else ("date", "number")):
             needs = f"--step {step} needs dates" if size in PERIODS else "--step needs numbers or dates"
             raise InputError(f"{needs}, and {self.name!r} holds {self.names[-1]!r}.")
@@ -118,7 +139,8 @@ class Column:
         """Each document's place on the scale, or NaN."""
         self.require_order()
         spans = self.scale.spans if self.scale else {}
-        return np.array([spans[row[0]].start if row and row[0] in spans else np.nan for row in self.values])
+        places = [spans[row[0]].start if row and row[0] in spans else np.nan for row in self.values]
+        return np.array(places, np.float64)
 
     def having(self, names: set[str]) -> NDArray[np.bool_]:
         return np.array([not names.isdisjoint(row) for row in self.values], bool)
@@ -159,10 +181,12 @@ class Column:
         """The values from ``low`` to the end of ``high``. An empty bound is open."""
         if not self.scale:
             return set()
+        if any(map(_DATED.search, (low, high))) and (dated := self._as_dates()):
+            return dated.between(low, high)
         first, last = (self._bound(text) if text else Span(-math.inf, math.inf) for text in (low, high))
         if first is None or last is None:
             return set()
-        if any(text and not text.isdigit() for text in (low, high)):
+        if any(text and not (text.isdigit() and len(text) <= 4) for text in (low, high)):
             self.require_order()
         return {name for name, span in self.scale.spans.items() if first.start <= span.start <= last.end}
 
@@ -171,7 +195,7 @@ class Column:
         assert self.scale
         if span := self.scale.read(text):
             return span
-        alone = find_scale([text])
+        alone = (self.scale.kind == "date" and find_digit_dates([text])) or find_scale([text])
         if alone and alone.kind == "number" and self.scale.kind == "date":
             return Span(alone.spans[text].start, alone.spans[text].end + 1 - 1e-9)
         return alone.spans[text] if alone and alone.kind == self.scale.kind and not alone.doubt else None

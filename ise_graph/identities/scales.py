@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
+from statistics import median
 from typing import NamedTuple
 
 from babel.dates import get_month_names
@@ -24,6 +25,18 @@ _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/. ])\s?(\d\d?)\2\s?(?:\d{4}|\d\d)\b")
 _DATE_SIGN = re.compile(r"\d{4}|[^\W\d]{3}|\d\d?([-/])\d\d?\1\d\d|\d\d\.\d\d\.\d\d")
 _QUARTER = re.compile(r"(?=.*\b(\d{4})(?!\d))(?:\d{4}\W*)?q([1-4])(?:\W*\d{4})?", re.IGNORECASE)
 _WEEK_END = re.compile(r"(?<=^\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$")  # as pandas writes a week
+_DIGITS = re.compile(r"-?\d{5,19}(?:\.\d+)?")
+_YEAR = r"(1[5-9]\d\d|20\d\d)"
+_MONTH, _DAY = r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+# Dates that were written without marks, and the same with them. A number has lost its leading 0.
+_PACKED = {
+    re.compile(_YEAR + _MONTH + _DAY): r"\1-\2-\3",
+    re.compile(_YEAR + _MONTH + _DAY + r"([01]\d|2[0-3])([0-5]\d)([0-5]\d)?"): r"\1-\2-\3T\4\5\6",
+    re.compile(r"([0-3]?\d)" + _DAY + _YEAR): r"\1/\2/\3",
+    re.compile(_YEAR + _MONTH): r"\1-\2",
+}
+_EPOCH = datetime(1970, 1, 1)
+_EPOCH_SECONDS = (1e8, 4.1e9)  # 1973 to 2099
 _YEARS = re.compile(r"(\d{4})\s*[-–]\s*(\d{4})|(\d{3}0)'?s")
 
 
@@ -70,6 +83,43 @@ def find_scale(names: Sequence[str], day_first: bool | None = None) -> Scale | N
     return Scale(kind, spans, best, next(doubtful, None) if unsettled and moments else None)
 
 
+def find_digit_dates(names: Sequence[str], day_first: bool | None = None) -> Scale | None:
+    """The scale of dates that look like numbers: 20210304, or the seconds since 1970 or parts of them."""
+    numbers = list(filter(_DIGITS.fullmatch, names))
+    if not numbers or len(numbers) < len(names) / 2:
+        return None
+    for pattern, marked in _PACKED.items():
+        # A column may hold a stand-in for an unknown date, such as 99999999.
+        if sum(not pattern.fullmatch(name) for name in numbers) <= len(numbers) // 4:
+            return _respelled(names, partial(_unpacked, pattern, marked), day_first)
+    middle = abs(median(map(float, numbers)))
+    for unit in (1, 10**3, 10**6, 10**9):
+        if _EPOCH_SECONDS[0] <= middle / unit <= _EPOCH_SECONDS[1]:
+            read = partial(_since_epoch, unit)
+            return Scale("date", {name: span for name in names if (span := read(name))}, read)
+    return None
+
+
+def _respelled(names: Sequence[str], spell: Callable[[str], str], day_first: bool | None) -> Scale | None:
+    spelled = {name: text for name in names if (text := spell(name))}
+    if not (scale := find_scale(list(spelled.values()), day_first)):
+        return None
+    spans = {name: scale.spans[text] for name, text in spelled.items() if text in scale.spans}
+    doubt = next((name for name, text in spelled.items() if text == scale.doubt), None)
+    return Scale(scale.kind, spans, lambda name: scale.read(spell(name)), doubt)
+
+
+def _unpacked(pattern: re.Pattern[str], marked: str, name: str) -> str:
+    return match.expand(marked) if (match := pattern.fullmatch(name)) else ""
+
+
+def _since_epoch(unit: int, name: str) -> Span | None:
+    if not _DIGITS.fullmatch(name) or abs(seconds := float(name) / unit) > 10 * _EPOCH_SECONDS[1]:
+        return None
+    start, _, moment = _span(_EPOCH + timedelta(seconds=seconds), relativedelta())
+    return Span(start, start, moment)
+
+
 def period_of(moment: datetime, period: str) -> str:
     """The name of the quarter, month, week (its Monday) or day."""
     if period == "quarter":
@@ -91,10 +141,13 @@ def _number(style: str, name: str) -> Span | None:
         return None
     try:
         # Strict reading checks the places of the separators, and is needed only if there are any.
-        number = float(parse_decimal(digits, style, strict=_THOUSANDS[style] in digits))
+        exact = parse_decimal(digits, style, strict=_THOUSANDS[style] in digits)
     except NumberFormatError:
         return None
-    return Span(number, number) if math.isfinite(number) else None
+    if not math.isfinite(number := float(exact)):
+        return None
+    number = number if abs(number) < 2**53 else int(exact)  # as floats, two long ids could be one
+    return Span(number, number)
 
 
 def _date(language: str, day_first: bool, name: str) -> Span | None:
@@ -122,7 +175,9 @@ def _offset(zone: str | None, seconds: int | None) -> int:
 
 
 def _century(year: int) -> int:
-    return _parser("en").info.convertyear(year)
+    """The latest year with these two digits that has begun. dateutil would look 50 years ahead."""
+    present = datetime.now().year
+    return present - (present - year) % 100
 
 
 def _span(moment: datetime, length: relativedelta) -> Span:
@@ -147,5 +202,8 @@ def _parser(language: str) -> parser.parser:
             for month, english in enumerate(parser.parserinfo.MONTHS, 1)
         ]
         JUMP = [*parser.parserinfo.JUMP, "de", "г", "er"]  # noqa: RUF012
+
+        def convertyear(self, year: int, century_specified: bool = False) -> int:
+            return year if century_specified or year >= 100 else _century(year)
 
     return parser.parser(Words())

@@ -131,3 +131,55 @@ def test_mistaken_columns_and_conditions_get_a_way_out():
         Grouping(labeled).split({"x": 1}, "y")
     with pytest.raises(InputError, match="no documents"):
         Grouping(labeled.select([]))
+
+
+def meeting(name, values, condition):
+    documents = [Document(str(n), "w", ("x",), {name: value}) for n, value in enumerate(values)]
+    labeled = ise.recognize(Corpus.from_documents(documents, ise.Tokenizer()))
+    return labeled, [int(d.id) for d in filtered(labeled, name + condition)[0].corpus.documents]
+
+
+SECONDS = [1514808000, 1546344000, 1609502400, 1641038400]
+
+
+@pytest.mark.parametrize("name", ["created_utc", "v"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        SECONDS,
+        [f"{n}.000200" for n in SECONDS],
+        [n * 1000 for n in SECONDS],
+        [n * 10**9 for n in SECONDS],
+        [20180101, 20190101, 20210101, 20220101],
+        [20180101120000, 20190101120000, 20210101120000, 20220101120000],
+        [25012018, 1012019, "01012021", 13012022],
+    ],
+    ids=lambda values: str(values[0]),
+)
+def test_dates_that_are_all_digits_meet_conditions_and_make_periods(name, values):
+    for condition in (">=2020", ">2019", ">=2021-01-01", "=2021..2022"):
+        labeled, kept = meeting(name, values, condition)
+        assert kept == [2, 3], condition
+    assert Grouping(labeled, by=name, step="month").ordered == ["2018-01", "2019-01", "2021-01", "2022-01"]
+
+
+def test_a_bound_may_be_written_as_the_dates_are():
+    assert meeting("date", SECONDS, f">={SECONDS[2]}")[1] == [2, 3]
+    assert meeting("date", [20180101, 20210101, 20210102], ">20210101")[1] == [2]
+    with pytest.raises(InputError, match=r"'01022021' can be read"):
+        meeting("date", ["01022021", "03042021"], ">=2021-03")
+
+
+def test_ids_and_amounts_stay_numbers():
+    assert meeting("candidate_id", SECONDS, ">=2020")[1] == [0, 1, 2, 3]
+    assert Grouping(meeting("sales", SECONDS, ">0")[0], by="sales", step=10**9).ordered == ["1000000000"]
+    ids = [1234567890123456789, 1234567890123456790]
+    labeled, kept = meeting("user", ids, f">{ids[0]}")
+    assert (kept, Grouping(labeled, by="user").ordered) == ([1], list(map(str, ids)))
+
+
+@pytest.mark.parametrize("spelling", ["%m/%d/%y", "%d.%m.%y", "%d-%b-%y", "%b-%y"])
+def test_a_year_of_two_digits_is_never_in_the_future(spelling):
+    years = [date.today().year + shift for shift in (-98, -65, -30, 0)]
+    labeled = having(*(date(year, 1, 20).strftime(spelling) for year in years))
+    assert Grouping(labeled, by="v", step="year").ordered == list(map(str, years))
