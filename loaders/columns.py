@@ -1,5 +1,6 @@
 """Which columns hold the text, the labels, the ids and the tags."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +9,15 @@ from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
 from . import names
+from .limits import MAX_ID_BYTES, MAX_LABEL_LENGTH
 from .shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
 from .table import Table
+from .values import as_text
 
 _PROSE_WORDS = 3.0
 _CLEAR_LEAD = 3.0
 _FEW_NUMBERS = 12
+_CODE = re.compile(r"[^\s\d]*\d\S*")
 
 
 def find(table: Table, wanted: Any) -> str | None:
@@ -87,7 +91,28 @@ def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
 
 
 def guess_id(table: Table, taken: Sequence[str]) -> str | None:
-    return table.roles.get("id") or next(iter(_named(_free(table, taken), names.ID)), None)
+    if "id" in table.roles:
+        return table.roles["id"]
+    free = _free(table, taken)
+    for name in (name for group in names.ID for name in _named(free, [group])):
+        # Whoever wrote a query chose that name for it.
+        if table.details["format"] == "query" or not (flaw := _flaw_as_id(table.columns[name])):
+            return name
+        log.warning(f"{table.name}: column {name!r} is not taken as the id, as {flaw}. Choose one with --id.")
+    return None
+
+
+def _flaw_as_id(column: Sequence[Any]) -> str | None:
+    cells = [cell for cell in column if not is_blank(cell)]
+    ids = Counter(as_text(cell).strip() for cell in cells)
+    id, count = ids.most_common(1)[0]
+    # Codes with a rare duplicate are ids with a fault, which is for the user to mend.
+    codes = all(_CODE.fullmatch(id) for id in ids) and len(cells) - len(ids) <= max(1, len(cells) / 100)
+    if count > 1 and not (codes and len(ids) > 1):
+        return f"{count:,} documents have {id[:40]!r}"
+    lists = sum(isinstance(cell, list) or "; " in str(cell) for cell in cells)
+    too_long = max(len(id.encode()) for id in ids) > MAX_ID_BYTES
+    return "it holds lists or long text" if too_long or lists > len(cells) / 4 else None
 
 
 def guess_tags(table: Table, text: Sequence[str]) -> str | None:
@@ -107,10 +132,12 @@ def guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
     if "label" in table.roles:
         return [table.roles["label"]]
     free = _free(table, taken)
-    named = _named(free, names.LABEL)
+    # "target" may hold a summary, and "topic" a question.
+    fitting = [n for n in free if names.key(n) in names.LABEL[0] or not _is_long(table.columns[n])]
+    named = _named(fitting, names.LABEL)
     if table.roles.get("tags"):
         return named[:1]
-    free = [name for name in free if not _is_id(table, name)]
+    free = [name for name in fitting if not _is_id(table, name)]
     possible = [name for name in free if not _is_count(table, name)]
     alike = [name for name in possible if repeats(table.columns[name])]
     varied = [name for name in alike if distinct_labels(table.columns[name]) > 1]
@@ -142,6 +169,10 @@ def _is_list(table: Table, name: str) -> bool:
     return any(isinstance(cell, list) for cell in sample(table.columns[name]))
 
 
+def _is_long(column: Sequence[Any]) -> bool:
+    return any(isinstance(cell, str) and len(cell) > MAX_LABEL_LENGTH for cell in column)
+
+
 def _is_short(table: Table, name: str) -> bool:
     return distinct_labels(table.columns[name]) > 0 and mean_words(table.columns[name]) <= _PROSE_WORDS
 
@@ -162,5 +193,5 @@ def _is_id(table: Table, name: str) -> bool:
     counts = len(values) > 2 and values[0] in ("0", "1")
     counts = counts and values == [str(int(values[0]) + row) for row in range(len(values))]
     unnamed = name.startswith("Unnamed: ") or (table.headed and name == "1")
-    named_id = names.key(name) in names.ID[0] or name.endswith(("_id", " id", "Id", "ID", ".id"))
-    return (counts and (len(values) > 5 or unnamed)) or (named_id and not repeats(table.columns[name]))
+    named_id = name.endswith(("_id", " id", "Id", "ID", ".id")) and not repeats(table.columns[name])
+    return (counts and (len(values) > 5 or unnamed)) or named_id or names.key(name) in names.ID[0]

@@ -9,6 +9,7 @@ from ise_graph.text.corpus import content_id
 
 from .labels import Labels
 from .limits import MAX_ID_BYTES
+from .nesting import is_nested, text_of
 from .shapes import is_blank, sample
 from .table import Table
 from .values import as_label, as_metadata, as_text
@@ -19,7 +20,8 @@ def holds_tokens(column: Sequence[Any]) -> bool:
     cells = sample(column)
     items = [as_text(item) for cell in cells if isinstance(cell, list) for item in cell[:50]]
     lists = sum(isinstance(cell, list) for cell in cells)
-    return lists > len(cells) / 2 and sum(item.count(" ") for item in items) < 2 * len(items)
+    flat = lists > len(cells) / 2 and not any(map(is_nested, cells))
+    return flat and sum(item.count(" ") for item in items) < 2 * len(items)
 
 
 def token_text(token: Any) -> str:
@@ -28,8 +30,8 @@ def token_text(token: Any) -> str:
 
 def texts(columns: Sequence[Sequence[Any]], tokens: bool) -> list[str]:
     def text(cell: Any) -> str:
-        if not isinstance(cell, list):
-            return as_text(cell)
+        if not isinstance(cell, list) or is_nested(cell):
+            return text_of(cell)
         return " ".join(map(token_text, cell)) if tokens else "\n".join(map(as_text, cell))
 
     return ["\n".join(filter(None, map(text, cells))) for cells in zip(*columns, strict=True)]

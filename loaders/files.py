@@ -14,15 +14,30 @@ from ise_graph.runtime.progress import log
 from . import names
 from .decoding import Text, decode
 from .folders import choose_members, folder_columns, own_paths
+from .formats.chat import looks_like_chat, read_chat
 from .formats.conllu import looks_like_conllu, read_conllu
 from .formats.delimited import find_delimiter, read_delimited
 from .formats.fasttext import looks_like_fasttext, read_fasttext
 from .formats.json_records import looks_like_json, read_json
 from .formats.lines import read_lines
+from .formats.subtitles import looks_like_subtitles, read_subtitles
 from .sources import Source, folder_members, of_path, opened, peek, suffix
 from .table import Hints, Table
 
-FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text", "fasttext", "conllu")
+FORMATS = (
+    "csv",
+    "tsv",
+    "json",
+    "jsonl",
+    "parquet",
+    "xlsx",
+    "text",
+    "fasttext",
+    "conllu",
+    "subtitles",
+    "chat",
+)
+_LINED = {"text": read_lines, "fasttext": read_fasttext, "subtitles": read_subtitles, "chat": read_chat}
 _HEAD = 2**16
 _BINARY = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _FOREIGN = {
@@ -47,7 +62,7 @@ def read_path(path: Path, hints: Hints) -> Iterator[Table]:
     if hints.earlier.file_is_document and not (hints.format or source.named_format):
         with opened(source) as content:
             if not isinstance(content, list):
-                return iter([_read_documents(str(path.absolute().parent), [source], [own], hints)])
+                return _read_documents(str(path.absolute().parent), [source], [own], hints)
     return _in_folder(read_source(source, hints), own)
 
 
@@ -107,8 +122,8 @@ def _read_file(source: Source, file: IO[bytes], hints: Hints) -> Table:
         return read_json(text, hints)
     if format == "conllu":
         return read_conllu(text, hints)
-    if format in ("fasttext", "text"):
-        return read_lines(text) if format == "text" else read_fasttext(text)
+    if format in _LINED:
+        return _LINED[format](text)
     if format == "tsv":
         hints = replace(hints, delimiter=hints.delimiter or "\t")
     expected = (format or named) in ("csv", "tsv") or hints.header is not None
@@ -138,7 +153,13 @@ def _text_format(text: Text, head: str, named: str | None) -> str | None:
         return "json"
     if looks_like_conllu(head) or (named == "conllu" and head.startswith(("#", "1\t"))):
         return "conllu"
-    return "fasttext" if looks_like_fasttext(head) else None
+    if head.startswith("[Script Info]"):
+        raise InputError(f"{text.name} holds subtitles in the SSA format. Save them as SRT or WebVTT.")
+    return "fasttext" if looks_like_fasttext(head) else None if named else _timed_format(head)
+
+
+def _timed_format(head: str) -> str | None:
+    return "subtitles" if looks_like_subtitles(head) else "chat" if looks_like_chat(head) else None
 
 
 def _is_binary(head: str) -> bool:
@@ -152,7 +173,7 @@ def _read_members(name: str, members: list[Source], hints: Hints, above: tuple[s
         for member, path in zip(chosen, paths, strict=True):
             yield from _in_folder(read_source(member, hints), path)
     else:
-        yield _read_documents(name, chosen, paths, hints)
+        yield from _read_documents(name, chosen, paths, hints)
 
 
 def _in_folder(tables: Iterator[Table], path: tuple[str, ...]) -> Iterator[Table]:
@@ -163,8 +184,10 @@ def _in_folder(tables: Iterator[Table], path: tuple[str, ...]) -> Iterator[Table
         yield table
 
 
-def _read_documents(name: str, members: list[Source], paths: list[tuple[str, ...]], hints: Hints) -> Table:
-    records, doubts, skipped = [], [], []
+def _read_documents(
+    name: str, members: list[Source], paths: list[tuple[str, ...]], hints: Hints
+) -> Iterator[Table]:
+    records, doubts, skipped, timed = [], [], [], list[Table]()
     for member, path in zip(members, paths, strict=True):
         with opened(member) as content:
             if isinstance(content, list) or peek(content, 32).startswith((*_BINARY, *_FOREIGN)):
@@ -174,7 +197,10 @@ def _read_documents(name: str, members: list[Source], paths: list[tuple[str, ...
             if _is_binary(body := text.read()):
                 skipped.append(member.name)
                 continue
-        doubts += [text.doubt] if text.doubt else []
+            doubts += [text.doubt] if text.doubt else []
+            if not hints.earlier.file_is_document and (format := _timed_format(body[:_HEAD])):
+                timed += _in_folder(iter([_LINED[format](text)]), path)
+                continue
         records.append({"text": body, "id": "/".join(path), **folder_columns(path)})
     if skipped:
         log.warning(
@@ -187,4 +213,4 @@ def _read_documents(name: str, members: list[Source], paths: list[tuple[str, ...
     table.roles = {"text": "text"} | (
         {"label": "folder"} if table.columns.keys() == {"text", "id", "folder"} else {}
     )
-    return table
+    return iter([table, *timed] if records or not timed else timed)

@@ -14,6 +14,8 @@ from .files import FORMATS
 from .gathering import absolute, gather, merge, read_lines
 from .items import is_sequence
 from .labels import document_labels, require_usable
+from .mending import mend_columns
+from .nesting import find_nested_text, unnest
 from .origin import Origin
 from .shapes import is_blank
 from .sources import suffix
@@ -60,6 +62,8 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     apart = is_sequence(wanted.tags) or (is_sequence(wanted.label) and wanted.text is None)
     parts, paths = gather(source, hints, texts_only=apart)
     earlier = hints.earlier
+    if not (earlier.legacy or isinstance(source, Table)):  # whoever made a table counts on its rows
+        wanted = _unnested(parts, wanted)
     for part in () if earlier.legacy else parts:
         restore_types(part)
     name_files = paths is not None and ("file" in hints.names or "file" in earlier.columns)
@@ -79,6 +83,8 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     chosen = _choose(table, replace(wanted, like={**unused, **wanted.like}))
     text, label, id, tags = (chosen[role] for role in ROLES)
     _check_parts(parts, text, label)
+    if not earlier.legacy:
+        mend_columns(table, spared=id)
     cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
     if tags and (len(text) > 1 or len(tags) > 1):
         raise InputError("Tags go with one text column. Name one column for --text, and one for --tags.")
@@ -95,6 +101,18 @@ def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
     found = list(map(Document, ids, texts, labels, documents.metadata(table, used)))
     details = {"source": table.name, **table.details, "columns": list(table.columns)}
     return Reading(found, tag_lists, tokens, _record(chosen, wanted) | origin, details)
+
+
+def _unnested(parts: list[Table], wanted: Wanted) -> Wanted:
+    """Has the tables give a row to each message, if the text is in lists of them."""
+    text = wanted.like.get("text") if wanted.text is None else wanted.text
+    if text is None and (text := next(filter(None, map(find_nested_text, parts)), None)):
+        log.warning(f"{parts[0].name}: each {text!r} is read as a document. Choose another with --text.")
+        wanted = replace(wanted, text=text)
+    paths = [path for path in (text if isinstance(text, list | tuple) else [text]) if isinstance(path, str)]
+    for part in parts:
+        unnest(part, paths)
+    return wanted
 
 
 def _origin(

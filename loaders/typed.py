@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from ise_graph.runtime.progress import log
+from ise_graph.text.date_names import says_date, says_no_date
 
 from .shapes import is_blank, sample
 from .table import Table
@@ -19,7 +20,6 @@ _ITEMS = rf"\s*(?:(?:np\.\w+\((?:{_ITEM})\)|{_ITEM})(?:,\s*|\s+|(?=[\])}}])))*+"
 _LIST = re.compile(rf"""\s*(?:\[{_ITEMS}\]|\((?=['")]){_ITEMS}\)|\{{(?=['"]){_ITEMS}\}})\s*""")
 _FIND = re.compile(rf"np\.\w+\(|({_ITEM})")
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "nan": None}
-_DATE_NAME = re.compile(r"(?i:date|time|created|modified|updated|published|posted)|_at$|At$")
 _DAY = 86_400_000
 
 
@@ -55,8 +55,10 @@ def _are_milliseconds(name: str, cells: list[Any]) -> bool:
     if not all(cell is None or (type(cell) is int and abs(cell) < 10**13) for cell in cells):
         return False
     numbers = list(filter(None, cells))
-    named = bool(_DATE_NAME.search(name)) and any(abs(number) > 10**11 for number in numbers)
-    return named or (bool(numbers) and not any(number % _DAY for number in numbers))
+    if says_no_date(name) or not any(abs(number) > 10**11 for number in numbers):
+        return False
+    # Midnights are sure, unless they are just round numbers.
+    return says_date(name) or (not any(n % _DAY for n in numbers) and any(n % 10**8 for n in numbers))
 
 
 def _as_date(milliseconds: int) -> str:

@@ -12,7 +12,7 @@ from ise_graph.text.presets import PRESETS
 if TYPE_CHECKING:
     from ise_graph.text.corpus import Corpus
 
-_FORMATS = "csv, tsv, json, jsonl, parquet, xlsx, text, fasttext or conllu"
+_FORMATS = "csv, tsv, json, jsonl, parquet, xlsx, text, fasttext, conllu, subtitles or chat"
 # A command passes what these two add on to ``read_corpus``.
 file_options = combined(
     click.option(

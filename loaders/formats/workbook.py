@@ -30,7 +30,8 @@ def read_workbook(name: str, file: IO[bytes], hints: Hints) -> Table:
             wanted = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
             wanted = [_named(name, [sheet.name for sheet in sheets], str(hints.sheet))]
-        grids = {sheet: _rows(book.get_sheet_by_name(sheet)) for sheet in wanted}
+        merges = b"opendocument" not in peek(file, 200)  # which calamine cannot read there
+        grids = {sheet: _rows(book.get_sheet_by_name(sheet, load_merged_cells=merges)) for sheet in wanted}
     except CalamineError as error:
         content = peek(file, -1)
         for what, marks in _OTHERS.items():

@@ -143,3 +143,18 @@ def test_an_archive_that_expands_without_end_is_refused(save, monkeypatch):
         content = gzip.compress(content)
     with pytest.raises(InputError, match="packed more than 4 times"):
         ise.read(save("b.gz", content))
+
+
+@pytest.mark.parametrize(
+    "cells", [["SCIENCE", "MODEL", "MODEL", "NETWORKS"], ["A; B", "C; D", "E", ""], [7, 7, 8, 8]], ids=str
+)
+def test_a_column_that_is_only_called_id_is_metadata(cells, caplog):
+    columns = {"text": ["cold soup", "hot tea", "rye bread", "old wine"], "ID": cells}
+    first, *_ = documents = ise.read(columns, tokenizer=ise.Tokenizer()).documents
+    assert (len({d.id for d in documents}), first.label, first.metadata) == (4, None, {"ID": cells[0]})
+    assert "not taken as the id" in caplog.text
+
+
+def test_a_column_of_long_texts_is_no_label_whatever_its_name():
+    columns = {"text": ["cold soup", "hot tea"], "target": ["a summary " * 60, "another " * 80]}
+    assert ise.read(columns, text="text", tokenizer=ise.Tokenizer()).documents[0].label is None

@@ -163,3 +163,22 @@ def test_a_document_that_only_starts_like_a_licence_is_read(save, tmp_path):
     for name in ("License to kill.txt", "Other.txt", "LICENSE.txt"):
         save(f"docs/{name}", "some words")
     assert [d.id for d in read(tmp_path / "docs")] == ["License to kill.txt", "Other.txt"]
+
+
+@pytest.mark.parametrize(
+    "name", ["candidate_id", "candidateNumber", "update_count", "lifetime", "date_id", "gdp"]
+)
+@pytest.mark.parametrize("number", [512_345_678_901, 864_000_000_000])
+def test_a_long_number_is_no_date(name, number):
+    records = json.dumps([{"text": "cold soup", "label": "a", name: number}])
+    assert read(io.StringIO(records))[0].metadata == {name: number}
+
+
+def test_an_opendocument_spreadsheet_is_read(tmp_path, reviews):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    rows = "".join(f"<table:table-row>{cell(a)}{cell(b)}</table:table-row>" for a, b in reviews)
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    assert [(d.text, d.label) for d in read(tmp_path / "a.ods")] == reviews

@@ -1,0 +1,36 @@
+"""Subtitles in SubRip, WebVTT and SubViewer, a document a cue."""
+
+import html
+import re
+
+from ..decoding import Text
+from ..table import Table
+
+_TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"
+_TIMES = rf"^[ \t]*({_TIME})(?: *--> *|,)({_TIME})(?![\d,]).*$"
+_START = re.compile(rf"\s*(?:WEBVTT\b|(?:\d+\s*\n)?{_TIMES})", re.MULTILINE)
+_CUE = re.compile(_TIMES, re.MULTILINE)
+_VOICE = re.compile(r"<v(?:\.\S+)? +([^>]+)>")
+_STYLE = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
+
+
+def looks_like_subtitles(head: str) -> bool:
+    return bool(_START.match(head))
+
+
+def read_subtitles(text: Text) -> Table:
+    records = []
+    top, *pieces = _CUE.split(text.read().rstrip())
+    # WebVTT has notes and names between its cues. In the others, only the next cue's number is no text.
+    between = r"\n\n(?s:.*)" if "WEBVTT" in top else r"\n\d+ *\n\Z"
+    for start, end, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        cue = re.sub(between, "", rest)
+        # Two voices in one cue are two documents.
+        before, *voiced = _VOICE.split(cue)
+        for speaker, said in zip([None, *voiced[::2]], [before, *voiced[1::2]], strict=True):
+            if (words := html.unescape(_STYLE.sub("", said)).strip()) or not voiced:
+                times = {"start": start.replace(",", "."), "end": end.replace(",", ".")}
+                records.append({"text": words, **times, **({"speaker": speaker} if speaker else {})})
+    table = Table.of_records(text.name, records, {"format": "subtitles", "encoding": text.encoding})
+    table.roles = {"text": "text"}
+    return table
