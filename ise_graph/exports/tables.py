@@ -1,12 +1,16 @@
 """Tables as CSV that is safe to open in a spreadsheet, Parquet, JSON lines, Markdown or LaTeX."""
 
 import csv
+import json
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ise_graph.exports.typesetting import latex, markdown
@@ -42,9 +46,48 @@ def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> No
                 typeset = markdown if suffix == ".md" else latex
                 file.write_text(typeset(*_flat(frame)), encoding="utf-8", errors="replace")
             case ".parquet":
-                frame.to_parquet(file, index=False)
+                _write_parquet(file, frame)
             case _:
-                frame.to_json(file, orient="records", lines=True, force_ascii=False)
+                _write_json_lines(file, frame)
+
+
+def _write_parquet(file: Path, frame: pd.DataFrame) -> None:
+    """A column has one type and one zone there, so a column of several is written as text."""
+    import pyarrow as pa
+
+    frame = frame.copy(deep=False)
+    for name in frame.columns[frame.dtypes == "object"]:
+        cells = frame[name].dropna()
+        try:
+            if pa.types.is_integer(pa.array(cells).type):  # which pandas would read back as floats
+                frame[name] = frame[name].astype("Int64")
+            mixed = len({str(cell.tzinfo) for cell in cells if isinstance(cell, datetime | time)}) > 1
+        except (pa.ArrowException, OverflowError, TypeError):
+            mixed = True
+        if mixed:
+            frame[name] = frame[name].map(lambda cell: str(_single(cell)), na_action="ignore")
+    frame.to_parquet(file, index=False)
+
+
+def _write_json_lines(file: Path, frame: pd.DataFrame) -> None:
+    """pandas would write a date as a number or in UTC, and round a small p-value to 0."""
+    with file.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+        for row in frame.astype(object).itertuples(index=False):
+            record = _plain(dict(zip(frame.columns, row, strict=True)))
+            stream.write(json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=str) + "\n")
+
+
+def _plain(cell: Any) -> Any:
+    """In JSON's types, with dates and durations in ISO 8601."""
+    if cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and not math.isfinite(cell)):
+        return None
+    if isinstance(cell, date | time | timedelta):
+        return (pd.Timedelta(cell) if isinstance(cell, timedelta) else cell).isoformat()
+    if isinstance(cell, np.ndarray | np.generic):
+        return _plain(cell.tolist())
+    if isinstance(cell, Mapping):
+        return {str(key): _plain(item) for key, item in cell.items()}
+    return list(map(_plain, cell)) if isinstance(cell, list | tuple | set) else cell
 
 
 def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
@@ -65,6 +108,8 @@ def _flat(frame: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
 
 def _single(cell: Any) -> Any:
     """A list, a quotation or a context with its counts, as text."""
+    if isinstance(cell, date | time | timedelta):
+        return _plain(cell)
     if isinstance(cell, list | tuple):
         return "; ".join(str(_single(item)) for item in cell)
     if not isinstance(cell, Mapping) or not cell:
@@ -73,7 +118,7 @@ def _single(cell: Any) -> Any:
         return f"[{cell['document']}] {cell['text']}"
     if "context" in cell:
         return f"{cell['context']} ({':'.join(str(cell[key]) for key in cell if key != 'context')})"
-    return ", ".join(f"{key}: {value}" for key, value in cell.items())
+    return ", ".join(f"{key}: {_plain(value)}" for key, value in cell.items())
 
 
 def _inert(cell: Any) -> Any:
