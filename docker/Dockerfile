@@ -4,7 +4,8 @@ FROM python:3.11-slim-bookworm
 COPY . /tmp/source
 RUN pip install --no-cache-dir /tmp/source \
     && rm -r /tmp/source \
-    && useradd --create-home --uid 1000 ise
+    && useradd --create-home --uid 1000 ise \
+    && chmod 700 /home/ise
 
 USER ise
 WORKDIR /files

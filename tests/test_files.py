@@ -31,3 +31,12 @@ def test_a_target_is_the_old_one_or_the_new_one(tmp_path, monkeypatch, folder, f
         write("new")
     assert inside(tmp_path / "target").read_text() == ("old" if fault else "new")
     assert [path.name for path in tmp_path.iterdir()] == ["target"]
+
+
+@pytest.mark.parametrize(("private", "before", "after"), [(True, 0o644, 0o600), (False, 0o640, 0o640)])
+def test_a_file_is_private_or_as_open_as_the_one_that_it_replaces(tmp_path, private, before, after):
+    (target := tmp_path / "target").touch()
+    target.chmod(before)
+    with replacing(target, private=private) as new:
+        new.write_text("new")
+    assert target.stat().st_mode & 0o777 == after

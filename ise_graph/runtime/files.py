@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ise_graph.runtime.errors import ExistsError, InputError
@@ -35,12 +37,20 @@ def new_path(path: StrPath, replace: bool) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """A path to write a file at, which takes the place of ``target`` once it is whole and on disk."""
+def replacing(target: Path, *, private: bool = False) -> Iterator[Path]:
+    """A path to write a file at, which takes the place of ``target`` once it is whole and on disk.
+
+    A ``private`` file is for its owner's eyes only. Any other keeps the permissions of the one it replaces.
+    """
     with _staging(target) as staging:
-        yield (new := staging / target.name)
+        new = staging / target.name
+        if private:
+            _create_private(new)
+        yield new
         with new.open("r+b") as file:  # Windows flushes only what is open for writing
             os.fsync(file.fileno())
+        if not private:
+            _keep_mode(target, new)
         _move(new, target, target)
 
 
@@ -51,6 +61,7 @@ def replacing_folder(target: Path) -> Iterator[Path]:
         new, old = staging / "new", staging / "old"
         new.mkdir()
         yield new
+        _keep_mode(target, new)
         try:
             if target.exists():
                 _move(target, old, target)
@@ -68,7 +79,22 @@ def new_files(path: StrPath, replace: bool, names: Collection[str]) -> Iterator[
         yield staging
         target.mkdir(exist_ok=True)
         for name in names:
+            _keep_mode(target / name, staging / name)
             shutil.move(staging / name, target / name)
+
+
+def _create_private(file: Path) -> None:
+    file.touch(0o600)
+    if sys.platform == "win32":  # which ignores the mode
+        import psutil
+
+        only_owner = ["icacls", file, "/inheritance:r", "/grant:r", f"{psutil.Process().username()}:F"]
+        subprocess.run(only_owner, capture_output=True)  # FAT has no permissions to set
+
+
+def _keep_mode(old: Path, new: Path) -> None:
+    with suppress(OSError):  # there may be no old one
+        new.chmod(old.stat().st_mode & 0o777 | 0o600)
 
 
 def _move(source: Path, destination: Path, target: Path) -> None:

@@ -19,7 +19,7 @@ def back_up(server: LocalServer, file: Path, *, replace: bool = False) -> None:
         raise ExistsError(f"{file} exists. Choose another name, or add --replace.")
     if not server.folder.has_database():
         raise NotFoundError(f"There is no local database in {server.home} to back up. Check ISE_HOME.")
-    with files.replacing(file) as new, paused(server):
+    with files.replacing(file, private=True) as new, paused(server):
         try:
             _dump(server, new)
         except ToolError:

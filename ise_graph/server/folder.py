@@ -4,12 +4,8 @@ import hashlib
 import re
 import secrets
 import shutil
-import subprocess
-import sys
 import time
 from pathlib import Path
-
-import psutil
 
 from ise_graph.runtime.files import replacing
 from ise_graph.runtime.machine import MB
@@ -127,12 +123,7 @@ class Folder:
 
 
 def _write_private(file: Path, text: str) -> None:
-    """Write a file whole or not at all, for the user's eyes only."""
-    with replacing(file) as new:
-        new.touch(0o600)
-        if sys.platform == "win32":  # which ignores the mode
-            only_owner = ["icacls", new, "/inheritance:r", "/grant:r", f"{psutil.Process().username()}:F"]
-            subprocess.run(only_owner, capture_output=True)  # FAT has no permissions to set
+    with replacing(file, private=True) as new:
         new.write_text(text, "utf-8")
 
 

@@ -115,6 +115,8 @@ class LocalServer:
                 f"Cannot keep the local server's data in {self.home}: {error.strerror}. "
                 "Set ISE_HOME to a folder that you can write to."
             ) from error
+        with suppress(OSError):  # a folder that was copied or unpacked may have lost its mode
+            self.folder.path.chmod(0o700)
         with held(self.folder.path / "lock", "another command that is starting or changing the server"):
             yield
 

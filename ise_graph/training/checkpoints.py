@@ -69,7 +69,7 @@ class Checkpoint:
     def write(self, state: State) -> None:
         """Replace the file in one step. A failure costs the checkpoint, not the run."""
         try:
-            with replacing(self._path) as new:
+            with replacing(self._path, private=True) as new:
                 np.savez(new, key=self._key, **vars(state))
         except (OSError, InputError) as error:
             if not self._warned:

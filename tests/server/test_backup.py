@@ -22,6 +22,7 @@ def test_a_backup_moves_the_database_and_a_restore_loses_nothing_unasked(local_s
         db.write("CREATE (:Note {text: 'moved'})")
     psutil.Process(local_server.status()["pid"]).kill()
     assert run(["server", "backup", str(file)]) == 0
+    assert file.stat().st_mode & 0o077 == local_server.folder.path.stat().st_mode & 0o077 == 0
     assert run(["server", "backup", str(file)]) == 4
     cut.write_bytes(file.read_bytes()[:-200])
 

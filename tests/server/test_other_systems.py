@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from ise_graph.runtime import files
 from ise_graph.runtime.machine import DISK_FULL
 from ise_graph.server import folder, process
 
@@ -29,8 +30,8 @@ def test_on_windows_the_password_file_is_closed_to_others_before_it_is_written(t
     def run(command, **_):
         calls.append((command[0], command[2], command[1].read_text()))
 
-    monkeypatch.setattr(folder, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(folder, "subprocess", SimpleNamespace(run=run))
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(files, "subprocess", SimpleNamespace(run=run))
     folder._write_private(tmp_path / "password", "secret")
     assert (calls, (tmp_path / "password").read_text()) == ([("icacls", "/inheritance:r", "")], "secret")
 

@@ -82,6 +82,10 @@ def test_ctrl_c_stops_a_run_of_hours_and_keeps_its_checkpoint(network, tmp_path)
     assert (tmp_path / "checkpoint.npz").exists()
 
 
+def test_a_checkpoint_is_private(folder):
+    assert (folder / "checkpoint.npz").stat().st_mode & 0o077 == 0
+
+
 def test_a_run_resumes_from_its_last_round(network, folder):
     resumed = ise.train(network, **SHORT, checkpoint=str(folder))
     assert resumed.training["resumed_at"] > 0.9
