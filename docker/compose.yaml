@@ -16,6 +16,10 @@ services:
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
+      # By default, the Browser's page may load analytics scripts, fonts and guides from other hosts.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none';
+        object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://localhost:7687 ws://127.0.0.1:7687
     volumes:
       - graph:/data
     healthcheck:

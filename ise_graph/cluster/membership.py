@@ -171,7 +171,8 @@ def _require_listener(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
     except OSError as error:
         raise ServerError(
-            f"No Ray cluster answers at {address} ({error}). Start one, or leave out --ray."
+            f"No Ray cluster answers at {address} ({error}). Start one with "
+            "`ray start --head --disable-usage-stats`, or leave out --ray."
         ) from error
 
 
