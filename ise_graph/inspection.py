@@ -15,16 +15,24 @@ _SHOWN_TOKENS = 12
 
 
 def inspect(
-    source: Any, *, window: int | None = None, min_count: int | None = None, rows: int = 5, **reading: Any
+    source: Any,
+    *,
+    window: int | None = None,
+    min_count: int | None = None,
+    vector_size: int | None = None,
+    rows: int = 5,
+    **reading: Any,
 ) -> dict[str, Any]:
     """How ``source`` is read, and how large its job would be, in JSON's types.
 
     ``source`` is a Corpus, or goes to ``ise.read`` with the other arguments. "rows" has the first ``rows``
     documents. "estimate" has the nodes, relationships, memory and disk in bytes, and the seconds of a load
-    with this ``window`` and ``min_count``; it is None, with a notice, if nothing would be left to load.
+    with this ``window``, ``min_count`` and ``vector_size``; it is None, with a notice, if nothing would be
+    left to load.
     """
     require_count("rows", rows, 0)
-    for name, value in (("window", window), ("min_count", min_count)):
+    sizes = {"window": window, "min_count": min_count, "vector_size": vector_size}
+    for name, value in sizes.items():
         require_count(name, 1 if value is None else value)
     corpus = source if isinstance(source, Corpus) and not reading else read(source, **reading)
     labels = Counter(label for document in corpus.documents for label in document.labels)
@@ -44,12 +52,12 @@ def inspect(
         "lemmas": tokenizer.lemmas,
         "tokens": len(corpus.tokens),
         "words": len(corpus.words),
-        "estimate": _estimate(corpus, window, min_count),
+        "estimate": _estimate(corpus, sizes),
         "rows": _examples(corpus, rows),
     }
 
 
-def _estimate(corpus: Corpus, window: int | None, min_count: int | None) -> dict[str, Any] | None:
+def _estimate(corpus: Corpus, sizes: dict[str, Any]) -> dict[str, Any] | None:
     """For tags or labels as identities. What would stop or spoil the job is a notice here."""
     labeled = None
     if corpus.tags is not None:
@@ -59,7 +67,7 @@ def _estimate(corpus: Corpus, window: int | None, min_count: int | None) -> dict
     else:
         log.warning("No labels were found. Name their column with --label, or use --identity topic.")
     try:
-        job = estimate(corpus if labeled is None else labeled, window=window, min_count=min_count)
+        job = estimate(corpus if labeled is None else labeled, **sizes)
     except InputError as error:
         log.warning(str(error))
         return None

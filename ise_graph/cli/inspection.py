@@ -16,6 +16,7 @@ _SHOWN = 12
 @token_options
 @click.option("--window", type=click.IntRange(min=1), help="For the estimate. Default: the preset's.")
 @click.option("--min-count", type=click.IntRange(min=1), help="For the estimate. Default: the preset's.")
+@click.option("--vector-size", type=click.IntRange(min=1), help="For the estimate. Default: the preset's.")
 @click.option("--rows", type=click.IntRange(min=0), default=5, show_default=True, help="Documents to show.")
 @json_option
 def inspect(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:

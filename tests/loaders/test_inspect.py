@@ -61,3 +61,9 @@ def test_an_unclear_label_is_no_error_where_labels_are_not_needed(save):
     path = save("a.csv", "text,shop,day\ncold soup,a,mon\nhot tea,a,tue\nrye bread,b,tue\n")
     assert run(["inspect", str(path)]) == 2
     assert not any(d.labels for d in read_corpus([path], need_labels=False).documents)
+
+
+def test_the_estimate_grows_with_the_size_of_the_vectors(reviews):
+    small, large = (ise.inspect(reviews, min_count=1, vector_size=size)["estimate"] for size in (10, 1000))
+    vectors = 4 * 990 * (small["senses"] + small["words"])
+    assert min(large[cost] - small[cost] for cost in ("memory", "disk")) >= vectors
