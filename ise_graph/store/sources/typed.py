@@ -3,7 +3,10 @@
 import datetime
 from typing import Any
 
+import numpy as np
 import pytz  # the driver's own time zones
+from neo4j import Record
+from neo4j.graph import Node, Relationship
 from neo4j.spatial import CartesianPoint, Point, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
@@ -11,6 +14,37 @@ _NATIVE: dict[type, Any] = {datetime.date: Date, datetime.datetime: DateTime, da
 _MOMENTS: dict[str, Any] = {"Date": Date, "DateTime": DateTime, "Time": Time}
 _POINTS = {"CartesianPoint": CartesianPoint, "WGS84Point": WGS84Point}
 _SCALARS = (str, int, float, *_NATIVE, *_MOMENTS.values(), Duration, *_POINTS.values())
+
+
+def readable(record: Record, spared: str) -> dict[str, Any]:
+    """A row with text for bytes and for dates outside the years 1 to 9999, but for the ``spared`` column."""
+    values = zip(record.keys(), tuple.__iter__(record), strict=True)  # the record's own would raise
+    return {name: value if name == spared else _readable(value) for name, value in values}
+
+
+def _readable(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_readable, value))
+    if isinstance(value, dict | Node | Relationship):
+        return {name: _readable(item) for name, item in value.items()}
+    if isinstance(value, bytes | bytearray):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return value.hex()
+    if isinstance(value, Date | DateTime) and not value.year:  # the one day before its range that it takes
+        return value.iso_format().replace("0000-00-00", "0000-12-31")
+    if (raw := getattr(value, "raw_data", None)) is None:  # what the driver could not decode
+        return value
+    if isinstance(raw, list | dict):
+        return _readable(raw)
+    # Bolt sends days, or else seconds since 1970, nanoseconds and perhaps a zone. With one, they are UTC's.
+    count, *rest = raw.fields
+    moment = np.datetime64(count, "s" if rest else "D")
+    year = int(moment.astype("M8[Y]").astype(np.int64)) + 1970
+    fraction = f".{rest[0]:09}" if rest and rest[0] else ""
+    after_year = str(moment)[-15 if rest else -6 :] + fraction + "Z" * (len(rest) > 1)
+    return f"{year:04}{after_year}" if 0 <= year <= 9999 else f"{year:+05}{after_year}"
 
 
 def is_storable(value: Any) -> bool:
