@@ -2,7 +2,7 @@
 
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
@@ -31,7 +31,7 @@ def read_workbook(name: str, file: IO[bytes], hints: Hints) -> Table:
         else:
             wanted = [_named(name, [sheet.name for sheet in sheets], str(hints.sheet))]
         merges = b"opendocument" not in peek(file, 200)  # which calamine cannot read there
-        grids = {sheet: _rows(book.get_sheet_by_name(sheet, load_merged_cells=merges)) for sheet in wanted}
+        grids = {sheet: _rows(book, sheet, merges) for sheet in wanted}
     except CalamineError as error:
         content = peek(file, -1)
         for what, marks in _OTHERS.items():
@@ -55,10 +55,11 @@ def _named(name: str, sheets: list[str], wanted: str) -> str:
     return known[wanted.casefold()]
 
 
-def _rows(sheet: CalamineSheet) -> list[grid.Row]:
+def _rows(book: CalamineWorkbook, name: str, merges: bool) -> list[grid.Row]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
     # A label that is merged down over several rows belongs to each of them.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         if left == right and top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left] if grid.filled(row) else ""
