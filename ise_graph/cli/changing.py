@@ -51,7 +51,10 @@ def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: b
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @_options
 def remove(name: str, ids: tuple[str, ...], refit: bool, detach: bool, as_json: bool) -> None:
-    """Remove documents from a corpus. An id that is not there is reported, and is no error."""
+    """Remove documents from a corpus. A sync does not bring them back.
+
+    An id that is not there is reported, and is no error.
+    """
     _report(connect().graph(name).remove(ids, refit=refit, detach=detach), ["removed"], as_json)
 
 

@@ -131,7 +131,7 @@ def compact(name: str, as_json: bool) -> None:
 @click.argument("name", required=False)
 @click.option("--all", "every", is_flag=True, help="Every corpus. One that fails does not stop the others.")
 @click.option("--warm-start", is_flag=True, help="Continue from the published vectors, with fewer samples.")
-@click.option("--if-changed", is_flag=True, help="Do nothing if the graph is as the published run saw it.")
+@click.option("--if-changed", is_flag=True, help="Do nothing if the graph and options are as last time.")
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="Train with this set of defaults.")
 @_training_options
 @_job_options
@@ -142,6 +142,8 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
     """
     if every == (name is not None):
         raise InputError("Give either a corpus's name or --all.")
+    if click.get_current_context().get_parameter_source("seed") is click.core.ParameterSource.DEFAULT:
+        del options["seed"]  # so that --if-changed does not take it for a new choice
     _use_cluster(ray)
     database = connect()
     # A name that starts with ~ is a replacement being loaded.

@@ -20,21 +20,26 @@ cypher_option = click.option(
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @cypher_option
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-@click.option("--force", is_flag=True, help="Go ahead even if most documents would be deleted or emptied.")
+@click.option("--force", is_flag=True, help="Go ahead even if a column or many documents would be lost.")
 @detach_option
 @file_options
 @json_option
 @connection_options
 def sync(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Make a corpus equal to its source: add, replace and remove documents.
+    """Bring a corpus in step with its source: add, replace and remove documents.
 
     The source is the query or the files that it was loaded from. One that is given here takes their place.
+    What you did with `ise add` and `ise remove` stays done.
     """
     summary = connect().graph(name).sync(as_source(files) or None, **as_arguments(options))
     if as_json:
         print_json(summary)
         return
     done = "{added:,} added, {replaced:,} replaced, {removed:,} removed, {unchanged:,} unchanged"
+    if summary["kept"]:
+        done += "; {kept:,} kept as you added them"
+    if summary["held_back"]:
+        done += "; {held_back:,} left out as you removed them"
     if summary["linked"] or summary["unlinked"]:
         done += "; {linked:,} links made, {unlinked:,} deleted"
     if summary["dry_run"]:

@@ -1,5 +1,6 @@
 """Choose the format, and check that the options suit it."""
 
+import dataclasses
 from pathlib import Path
 
 from ise_graph.exports import vectors as writers
@@ -53,6 +54,8 @@ def export(
     if isinstance(source, Graph) and format == "graphml":
         graph = source
         source, meanings = stored_of(graph).consistently(lambda _: (graph.export(), graph.stored_meanings()))
+    elif isinstance(source, Graph) and format == "model":
+        source = _to_pass_on(source)
     elif isinstance(source, Graph):
         source = meaning_embedding(stored_of(source)) if vectors == "meanings" else source.embedding()
     if isinstance(source, Network) and format == "graphml":
@@ -72,6 +75,17 @@ def export(
     else:
         with new_path(path, replace) as file:
             _FILE_WRITERS[format](writers.Vectors.of(source, vectors, min_count), file)
+
+
+def _to_pass_on(graph: Graph) -> Embedding:
+    """A model holds its tokenizer, whose phrases may have been learned from documents that are gone."""
+    embedding = graph.embedding()
+    if stored_of(graph).record()["digest"]:
+        return embedding
+    settings, words = embedding.settings, embedding.vocabulary.word_index
+    phrases = frozenset(phrase for phrase in settings.tokenizer.phrases if phrase.replace(" ", "_") in words)
+    tokenizer = dataclasses.replace(settings.tokenizer, phrases=phrases)
+    return dataclasses.replace(embedding, settings=dataclasses.replace(settings, tokenizer=tokenizer))
 
 
 def check_export(

@@ -1,12 +1,14 @@
 """A Neo4j database, and the corpora in it."""
 
 import os
+import shutil
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
 import pandas as pd
 
+from ise_graph.graph.embedding import checkpoint_folder
 from ise_graph.graph.graph import Graph
 from ise_graph.runtime.errors import InputError
 from ise_graph.server import Address, LocalServer
@@ -130,7 +132,10 @@ class Database:
         This is refused if relationships of your own are attached to it, unless ``detach`` lets them
         be deleted too. Your own nodes always stay.
         """
+        records = [record for record in all_corpora(self._store.connection) if record["name"] == name]
         self._store.drop(name, detach=detach)
+        for record in records:
+            shutil.rmtree(checkpoint_folder(record), ignore_errors=True)
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run Cypher that only reads. Nodes and relationships come back as dicts of their properties."""

@@ -1,6 +1,5 @@
 """A stored corpus into vectors: export, train and publish."""
 
-import hashlib
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
 from ise_graph.server import LocalServer
 from ise_graph.store import publishing
-from ise_graph.store.records import STAGING
+from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import require_rights
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.training import moved, train
@@ -26,6 +25,13 @@ from ise_graph.training.crew import Crew
 from ise_graph.training.options import Options
 
 _INHERITED = ("vector_size", "negative", "learning_rate")
+
+
+class _NotGiven(int):
+    """A default that can be told from the same number when it is given."""
+
+
+USUAL_SEED = _NotGiven(1)
 
 
 def embed(
@@ -43,13 +49,14 @@ def embed(
         if not stored.connection.is_local:
             require_rights(stored.connection, stored.record())
         with _exported(stored, options.get("workers"), unedited) as network:
-            if if_changed and network.fingerprint == before["fingerprint"]:
+            if if_changed and network.fingerprint == before["fingerprint"] and _as_published(stored, options):
                 return {**before, "trained": False}
             if warm_start and before["run"] is None:
                 log.warning(f"{stored.name!r} has no vectors to start from, so this run starts cold.")
             initial = stored.embedding() if warm_start and before["run"] is not None else None
             options = _with_published_options(stored, options)
-            embedding = train(network, initial=initial, checkpoint=_checkpoint(stored), **options)
+            folder = checkpoint_folder(stored.record())
+            embedding = train(network, initial=initial, checkpoint=folder, **options)
         del network  # the edges are most of the job's memory
         publish(stored, embedding)
         return {
@@ -84,20 +91,34 @@ def _before_switch(stored: StoredCorpus, embedding: Embedding | None) -> None:
     before_switch(stored)
 
 
+def _published_training(stored: StoredCorpus) -> dict[str, Any]:
+    runs = stored.runs()
+    return next(iter(runs["training"][runs["status"] == "published"]), {})
+
+
+def _as_published(stored: StoredCorpus, options: Mapping[str, Any]) -> bool:
+    """Whether the options that are given ask for what the published run has."""
+    given = {key: value for key, value in options.items() if value is not None and value is not USUAL_SEED}
+    given.pop("workers", None)
+    if "preset" in given:
+        usual = asdict(Options.of(given["preset"]))
+        given = {key: usual[key] for key in _INHERITED} | given
+    return given.items() <= _published_training(stored).items()
+
+
 def _with_published_options(stored: StoredCorpus, options: Mapping[str, Any]) -> dict[str, Any]:
     """So that a nightly run keeps a choice such as the vectors' size. Naming a preset starts afresh."""
     given = {key: value for key, value in options.items() if value is not None}
-    runs = stored.runs()
-    published = runs["training"][runs["status"] == "published"].tolist()
+    published = _published_training(stored)
     if "preset" in given or not published:
         return given
     own = stored.record().settings.preset
-    preset = published[0].get("preset", own)
+    preset = published.get("preset", own)
     usual = asdict(Options.of(preset))
     kept = {} if preset == own else {"preset": preset}
     kept |= {
         key: value
-        for key, value in published[0].items()
+        for key, value in published.items()
         if key in _INHERITED and key not in given and value != usual[key]
     }
     if kept:
@@ -118,7 +139,6 @@ def _exported(stored: StoredCorpus, workers: int | None, unedited: bool) -> Iter
         yield stored.network()
 
 
-def _checkpoint(stored: StoredCorpus) -> Path:
-    """One folder a corpus. The trainer ignores what another network or other settings left there."""
-    key = hashlib.sha256(stored.name.removeprefix(STAGING).encode()).hexdigest()[:16]
-    return LocalServer().home / "checkpoints" / key
+def checkpoint_folder(record: CorpusRecord) -> Path:
+    """By the uid, as other databases have corpora of the same name."""
+    return LocalServer().home / "checkpoints" / str(record["uid"])

@@ -21,7 +21,7 @@ from ise_graph.graph import (
     syncing,
     tagging,
 )
-from ise_graph.graph.embedding import embed, publish, rollback
+from ise_graph.graph.embedding import USUAL_SEED, embed, publish, rollback
 from ise_graph.graph.meanings import concordance
 from ise_graph.graph.reading import add_files, read_like
 from ise_graph.identities.filters import Where
@@ -87,14 +87,15 @@ class Graph:
         samples: int | None = None,
         negative: int | None = None,
         learning_rate: float | None = None,
-        seed: int = 1,
+        seed: int = USUAL_SEED,
         workers: int | None = None,
     ) -> dict[str, Any]:
         """Train on the graph as it is in Neo4j, and publish the vectors. Returns a summary in JSON's types.
 
-        ``warm_start`` goes on from the published vectors, and ``if_changed`` does nothing if the graph is
-        as they saw it. The rest is as in ``ise.train``. The preset, the vector size, the negatives and the
-        learning rate stay as in the published run unless given. A run that was cut short is resumed.
+        ``warm_start`` goes on from the published vectors, and ``if_changed`` does nothing if the graph and
+        the options given are as they saw them. The rest is as in ``ise.train``. The preset, the vector size,
+        the negatives and the learning rate stay as in the published run unless given.
+        A run that was cut short is resumed.
         """
         return embed(
             self._stored,
@@ -114,7 +115,7 @@ class Graph:
         return publish(self._stored, embedding)
 
     def embedding(self) -> Embedding:
-        """The published run, exactly as it was published."""
+        """The published run as it was published, without the senses and words of removed documents."""
         return self._stored.embedding()
 
     def runs(self) -> pd.DataFrame:
@@ -176,10 +177,11 @@ class Graph:
         detach: bool = False,
         **reading: Any,
     ) -> dict[str, Any]:
-        """Make the corpus equal to the query or the files that it came from. Returns what was done.
+        """Bring the corpus in step with the query or the files that it came from. Returns what was done.
 
         Files in ``source``, or a query in ``cypher``, take their place and are remembered. ``reading`` is
-        as in ``add_files``. Deleting or emptying most documents takes ``force``. ``dry_run`` changes nothing.
+        as in ``add_files``. What ``add`` and ``remove`` did stays done. Losing a column, or far more
+        documents than usual, takes ``force``. ``dry_run`` changes nothing.
         """
         return syncing.sync(
             self._stored, source, cypher=cypher, dry_run=dry_run, force=force, detach=detach, **reading

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ise_graph.graph.column_types import with_stored_types
 from ise_graph.graph.matching import made_ids, match, refuse_lost_labels
 from ise_graph.identities import recognize_more
 from ise_graph.loaders import align_labels
@@ -62,10 +63,6 @@ def _matched(
     finder: Finder, settings: Settings, given: Corpus | LabeledCorpus
 ) -> tuple[Corpus, list[str], list[int], int]:
     """The documents as they would be stored, their ids, the rows that are news, and the last position."""
-    if not isinstance(given, Corpus | LabeledCorpus):
-        raise InputError(
-            f"add needs what ise.read returns, not {type(given).__name__}. For a source, use add_files."
-        )
     as_read = given if isinstance(given, Corpus) else given.corpus
     last, labels = finder.documents_so_far()
     corpus = align_labels(_tokenized(given, settings), labels)
@@ -76,9 +73,10 @@ def _matched(
     unfitted = LabeledCorpus(corpus, settings.kind, *identities)
     check_keys(unfitted)
     _check_values(corpus)
+    corpus = with_stored_types(finder, unfitted)
     if any(made := made_ids(as_read)):
         refuse_lost_labels(finder, as_read, labels)
-    return corpus, *match(finder, unfitted, made), last
+    return corpus, *match(finder, replace(unfitted, corpus=corpus), made), last
 
 
 def require_heap(documents: Sequence[Node]) -> None:

@@ -1,7 +1,9 @@
 """Which incoming documents a corpus holds already, and under which ids."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import count
 
 from ise_graph.runtime.errors import InputError, listing
@@ -11,8 +13,11 @@ from ise_graph.store.documents import document_properties
 from ise_graph.store.statements import statement
 from ise_graph.text.corpus import Corpus, LabeledCorpus, content_id
 from ise_graph.text.labels import tidy_label
+from ise_graph.text.tokens import Tokenizer
 
 _SAMPLED_TEXTS = 10
+_COMPARED_TEXTS = 50
+_NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,12})")
 
 
 def match(finder: Finder, given: LabeledCorpus, made: Sequence[bool]) -> tuple[list[str], list[int]]:
@@ -73,6 +78,56 @@ def made_ids(corpus: Corpus) -> list[bool]:
     made = [_hash(d.id) == content_id(d.text, d.labels) for d in corpus.documents]
     given = corpus.details is None or (corpus.columns.get("id") and all(made))
     return [False] * len(made) if given else made
+
+
+def counts_rows(ids: Sequence[str], gaps: bool = False) -> bool:
+    """Whether ids count from 0 or 1, as "row1" and "row2" do too.
+
+    With ``gaps``, half of the rows may have been left out, if the rest is in order.
+    """
+    found = [each for id in ids if (each := _NUMBERED.fullmatch(id))]
+    if len(found) < max(len(ids), 2) or len({each[1] for each in found}) > 1:
+        return False
+    numbers = [int(each[2]) for each in found]
+    room = len(ids) * (2 if gaps and numbers == sorted(numbers) else 1)
+    return min(numbers) <= 1 and max(numbers) - min(numbers) < room
+
+
+def without_row_numbers(
+    finder: Finder, tokenizer: Tokenizer, given: Corpus | LabeledCorpus
+) -> Corpus | LabeledCorpus:
+    """The documents with ids made from their content, if their own only number the rows of another file.
+
+    Real ids may count from 1 too, but then most of them name a stored document with much the same text.
+    """
+    corpus = given if isinstance(given, Corpus) else given.corpus
+    texts = {document.id: document.text for document in corpus.documents}
+    numbered = corpus.details is not None and counts_rows(list(texts), gaps=True)  # and read from a table
+    if not numbered or not (taken := list(finder.named("documents", texts))):
+        return given
+    sample = finder.named("documents", taken[:: len(taken) // _COMPARED_TEXTS + 1], ["text"])
+    words = {id: set(tokenizer(str(node["text"]))) for id, node in sample.items()}
+
+    def is_revision(id: str) -> bool:
+        own = set(tokenizer(texts[id]))
+        shared = {other: len(own & each) / max(len(own | each), 1) for other, each in words.items()}
+        # Texts from one template all have much in common, so it must have more with its old self.
+        others = (share for other, share in shared.items() if words[other] != words[id])
+        return own == words[id] or shared[id] > max([1 / 3, *others])
+
+    if 2 * sum(map(is_revision, sample)) >= len(sample):
+        return given
+    log.warning(
+        f"The ids {listing(texts, 3)} look like row numbers: {len(taken):,} stored documents have them, with "
+        "other texts. Those stay, and these get ids made from their content. To replace, remove them first."
+    )
+    documents, copies = [], Counter[str]()
+    for document in corpus.documents:
+        copies[id := content_id(document.text, document.labels)] += 1
+        documents.append(replace(document, id=id + f"-{copies[id]}" * (copies[id] > 1)))
+    columns = {name: value for name, value in corpus.columns.items() if name != "id"}
+    corpus = replace(corpus, documents=documents, columns=columns)
+    return corpus if isinstance(given, Corpus) else replace(given, corpus=corpus)
 
 
 def refuse_lost_labels(finder: Finder, corpus: Corpus, labels: Sequence[str]) -> None:

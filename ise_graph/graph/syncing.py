@@ -1,41 +1,25 @@
-"""Making a stored corpus equal to its source, which is a query or files."""
+"""Bringing a stored corpus in step with its source, which is a query or files."""
 
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ise_graph.graph.changing import change_documents
-from ise_graph.graph.incoming import require_heap, sort_out
+from ise_graph.graph.difference import OUTCOMES, REMEMBERED_SYNCS, Difference, compare
+from ise_graph.graph.incoming import require_heap
 from ise_graph.graph.querying import read_query, refuse_both
 from ise_graph.graph.reading import read_like
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
-from ise_graph.store.changes.finding import Node
-from ise_graph.store.nodes import read_nodes
-from ise_graph.store.records import FORMAT
-from ise_graph.store.sources.links import Links, Relinking, compare_links, relink
+from ise_graph.store.changes.applying import write_marks
+from ise_graph.store.changes.overrides import is_tracked
+from ise_graph.store.sources.links import Links, relink
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.text.corpus import Corpus
-
-_OUTCOMES = ("added", "replaced", "removed")
-
-
-@dataclass(frozen=True)
-class _Difference:
-    """``old`` are the stored documents that go or are replaced, and ``new`` those that come.
-
-    ``outcomes`` has one of _OUTCOMES for each of their ids. ``refusal`` is why they need ``force``.
-    """
-
-    old: list[Node]
-    new: list[Node]
-    outcomes: dict[str, str]
-    relinking: Relinking
-    refusal: str | None
 
 
 def sync(
@@ -54,7 +38,7 @@ def sync(
             raise InputError(f"{name} must be True or False, not {value!r}.")
     if dry_run:
         corpus, links = _read(stored, source, cypher, reading)
-        difference = stored.when_ready(lambda _: _compare(stored, corpus, links))
+        difference = stored.when_ready(lambda _: compare(stored, corpus, links, force))
         if refused := bool(difference.refusal and not force):
             log.warning(difference.refusal)
         return _summary(stored, corpus, difference) | {"dry_run": True, "needs_force": refused}
@@ -62,14 +46,17 @@ def sync(
     cut = stored.cut_change()  # which `writing` finishes, and which counts as this call's work
     with stored.writing(detach) as writer:
         corpus, links = _read(stored, source, cypher, reading)
-        difference = _compare(stored, corpus, links)
+        difference = compare(stored, corpus, links, force)
         if difference.refusal and not force:
             raise InputError(difference.refusal)
         if stored.store.local:
             require_heap(difference.new)
-        if links and difference.new:
-            writer.update(format=FORMAT)  # the first release could not finish a change that has dates
-        change_documents(stored, difference.old, difference.new, False, detach)
+        record, marks = stored.record(), difference.marks
+        if not is_tracked(record) or (marks and not difference.outcomes):
+            write_marks(writer, marks, tracked=True)
+        change_documents(stored, difference.old, difference.new, marks, False, detach)
+        if difference.outcomes:
+            writer.update(losses=[*(record["losses"] or ()), difference.lost][-REMEMBERED_SYNCS:])
         linked = relink(writer, difference.relinking)
         given = source is not None or cypher is not None or reading.keys() - {"need_labels"}
         if given and (columns := _to_remember(_columns(stored), corpus.columns)):
@@ -95,40 +82,6 @@ def _read(
     return source if isinstance(source, Corpus) and not reading else read_like(stored, source, **reading), {}
 
 
-def _compare(stored: StoredCorpus, corpus: Corpus, links: Links) -> _Difference:
-    finder, wanted = stored.finder(), {each.id: links.get(each.id, ()) for each in corpus.documents}
-    # Without `details`, ids that were made from the text count as given. This is the whole source, so they
-    # are those of a fresh load.
-    replaced, new = sort_out(finder, stored.record().settings, replace(corpus, details=None))
-    present = read_nodes(stored.connection, stored.name, "documents", ["id"])["id"]
-    removed = finder.documents(id for id in present if isinstance(id, str) and id not in wanted)
-    outcomes = {
-        node["id"]: outcome
-        for outcome, nodes in zip(_OUTCOMES, (new, replaced, removed), strict=True)
-        for node in nodes
-    }
-    # A query on a property that was renamed still returns every row, with null.
-    successors = {node["id"]: node for node in new}
-    emptied = sum(
-        any(old.get(name) and not successors[old["id"]].get(name) for name in ("text", "label"))
-        for old in replaced
-    )
-    relinking = compare_links(stored.connection, stored.name, wanted)
-    refusal = _refusal(stored.name, len(present), len(removed), emptied)
-    return _Difference([*replaced, *removed], new, outcomes, relinking, refusal)
-
-
-def _refusal(name: str, total: int, removed: int, emptied: int) -> str | None:
-    if 2 * (removed + emptied) <= total:
-        return None
-    losses = [f"delete {removed:,}"] * (removed > 0)
-    losses += [f"take the text or the label from {emptied:,}"] * (emptied > 0)
-    return (
-        f"This sync would {' and '.join(losses)} of the {total:,} documents of {name!r}, so it changes "
-        "nothing. Check that the source is whole and has the same ids and columns, or use --force."
-    )
-
-
 def _columns(stored: StoredCorpus) -> dict[str, Any]:
     return dict(json.loads(stored.record()["columns"]))
 
@@ -149,12 +102,25 @@ def _to_remember(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, An
     return None if columns == old else columns
 
 
-def _summary(stored: StoredCorpus, corpus: Corpus, difference: _Difference) -> dict[str, Any]:
-    ids = {kind: [id for id, own in difference.outcomes.items() if own == kind] for kind in _OUTCOMES}
+def _summary(stored: StoredCorpus, corpus: Corpus, difference: Difference) -> dict[str, Any]:
+    if difference.disputed:
+        log.warning(
+            f"The source has another version of {listing(difference.disputed, 5)} than `ise add` gave. "
+            "Yours stays, unless you use --force."
+        )
+    if difference.unsure:
+        log.warning(
+            f"The source lacks {listing(difference.unsure, 5)}. An earlier version did not record whether "
+            "these came from it or by `ise add`, so they stay. `ise remove` deletes them."
+        )
+    ids = {kind: [id for id, own in difference.outcomes.items() if own == kind] for kind in OUTCOMES}
+    differing = {*difference.outcomes, *difference.held_back, *difference.disputed}
     return {
         **stored.status(),
         **{kind: len(own) for kind, own in ids.items()},
-        "unchanged": sum(document.id not in difference.outcomes for document in corpus.documents),
+        "unchanged": sum(document.id not in differing for document in corpus.documents),
+        "kept": len(difference.kept),
+        "held_back": len(difference.held_back),
         "linked": len(difference.relinking.missing),
         "unlinked": len(difference.relinking.stale),
         "ids": ids,

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Self
+from typing import Any, Self
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import BusyError, InputError
@@ -86,22 +86,27 @@ class Store:
         detach: bool = False,
         resume: bool = False,
         links: Links | None = None,
+        vector_size: int | None = None,
         finish: loading.Finish = lambda writer, content: None,
     ) -> None:
         """Store a corpus, as ``Database.load`` describes.
 
         ``finish`` is called under the lock once the corpus is whole, and a replacement takes the name only
         after that. With ``resume``, what a cut job loaded from this input is kept, and only finished.
-        ``links`` has the user's nodes that the documents came from.
+        ``links`` has the user's nodes that the documents came from. ``vector_size`` is what ``finish`` will
+        train with, for which there must be room too.
         """
         check_name(name)
         if not isinstance(labeled, LabeledCorpus):
             raise InputError(f"load needs what ise.recognize returns, not {type(labeled).__name__}.")
         if not isinstance(compact, bool):
             raise InputError(f"compact must be True or False, not {compact!r}.")
-        estimate = sizing.estimate(
-            labeled, window=window, min_count=min_count, min_edge_weight=min_edge_weight, compact=compact
-        )
+        network: dict[str, Any] = {
+            "window": window,
+            "min_count": min_count,
+            "min_edge_weight": min_edge_weight,
+        }
+        estimate = sizing.estimate(labeled, **network, vector_size=vector_size, compact=compact)
         sizing.require_room(estimate, self.local.home if self.local else None)
         settings = Settings.of(labeled, window, min_count, min_edge_weight)
         content = Content(labeled, settings, HEAVY if compact else None)

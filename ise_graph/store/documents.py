@@ -33,7 +33,7 @@ def document_properties(labeled: LabeledCorpus, row: int, position: int) -> dict
     token_identities = labeled.token_identities[span].tolist()
     used = sorted(set(token_identities), key=labeled.identities.__getitem__)
     places = {identity: place for place, identity in enumerate(used)}
-    metadata = {_property_name(name): _storable(value) for name, value in document.metadata.items()}
+    metadata = {property_name(name): _storable(value) for name, value in document.metadata.items()}
     tags = [labeled.identities[identity] for identity in token_identities] if labeled.kind == "tags" else None
     typed = [(name, to_json(metadata[name])) for name in sorted(metadata)]
     given = json.dumps([document.text, document.labels, typed, tags], default=str)
@@ -128,7 +128,7 @@ def _document(node: Mapping[str, Any]) -> Document:
     return Document(node["id"], node["text"], labels, metadata)
 
 
-def _property_name(column: str) -> str:
+def property_name(column: str) -> str:
     column = column.replace("\0", "\ufffd")  # Neo4j takes NUL in a value, but not in a name
     return f"meta_{column}" if _ESCAPED.fullmatch(column) else column
 

@@ -25,6 +25,7 @@ LABELS = {
     "identities": ("IseIdentity", "Identity"),
     "documents": ("IseDocument", "Document"),
     "rare_words": ("IseRareWord",),
+    "overrides": ("IseOverride",),
     "meanings": ("IseMeaning", "Meaning"),
     "runs": ("IseRun", "Run"),
     "chunks": ("IseChunk",),

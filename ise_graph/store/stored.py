@@ -21,6 +21,7 @@ from ise_graph.store.content import Content
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.exporting import export, open_reader
 from ise_graph.store.records import SIZES, CorpusRecord
+from ise_graph.store.remaining import remaining
 from ise_graph.store.runs import read_runs, runs_table
 from ise_graph.store.snapshots import read_snapshot
 from ise_graph.store.swapping import finish_swap
@@ -76,7 +77,8 @@ class StoredCorpus:
 
         def read(record: CorpusRecord) -> Embedding:
             record.require_run()
-            return read_snapshot(self.connection, self.name, record["run"])
+            snapshot = read_snapshot(self.connection, self.name, record["run"])
+            return remaining(self.connection, record, snapshot)
 
         return self.consistently(read)
 

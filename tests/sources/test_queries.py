@@ -14,7 +14,7 @@ import ise_graph as ise
 from ise_graph.graph.database import store_of
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.store.sources.links import link
-from ise_graph.store.sources.rows import Target
+from ise_graph.store.sources.rows import run_query
 from ise_graph.store.sources.typed import from_json, to_json
 from tests.sources.conftest import counts
 
@@ -110,9 +110,9 @@ def test_our_own_nodes_are_left_out(db, name, shop, caplog):
     graph = ise.load(cypher=match + columns + ", r AS node", name=name, db=db)
     assert counts(graph.sync()) == [0, 0, 0, 6, 0, 0]
     assert "6 rows are left out" in caplog.text
-    with pytest.raises(InputError, match=r"duplicate ids.*own nodes"):
+    with pytest.raises(InputError, match=r"label Document too.*NOT d:IseDocument"):
         graph.sync(cypher=match + columns)
-    assert "have the label Document too" in caplog.text
+    assert counts(graph.sync(cypher=f"{match}AND NOT r:IseDocument {columns}"))[:4] == [0, 0, 0, 6]
 
 
 def test_a_refit_keeps_the_links_and_a_reused_id_gets_none(db, name, shop):
@@ -120,10 +120,13 @@ def test_a_refit_keeps_the_links_and_a_reused_id_gets_none(db, name, shop):
     assert graph.remove(["0", "1"], refit=True)["refitted"]
     links = "MATCH (d:IseDocument)-[:FROM]->(r:Review) RETURN d.id, r.id ORDER BY r.id"
     assert shop.run(links) == [[str(id), id] for id in range(2, 6)]
-    [[element]] = shop.run("MATCH (r:Review {id: 0}) RETURN elementId(r)")
+    [[target]] = run_query(store_of(db).connection, shop.returning("r AS node SKIP 1 LIMIT 1")).targets
+    # As if the node had been deleted, and another of the same label had been given its id.
+    shop.run("MATCH (r:Review {id: 1}) SET r = {id: 99, text: 'another review'}")
     with store_of(db).writer(name) as writer:
-        link(writer, {"2": [Target(element, frozenset({"SourcesOther"}))]})
+        link(writer, {"2": [target]})
     assert shop.run(links) == [[str(id), id] for id in range(3, 6)]
+    assert graph.sync(dry_run=True)["held_back"] == 1  # the refit has kept that "0" was removed
 
 
 REFUSED = [

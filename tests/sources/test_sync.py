@@ -54,8 +54,8 @@ def test_losing_most_of_a_corpus_takes_force(db, name, shop, command):
     command("load", "--cypher", shop.query, "--name", name)
     graph = db.graph(name)
     before = revision(graph)
-    for column in ("r.text AS", "r.topic AS"):
-        with pytest.raises(InputError, match=r"take the text or the label from 6 of the 6 .* force=True"):
+    for column, lost in {"r.text AS": "text", "r.topic AS": "label", "r.day AS": "day"}.items():
+        with pytest.raises(InputError, match=rf"take '{lost}' from 6 of the 6 .* force=True"):
             graph.sync(cypher=shop.query.replace(column, "r.renamed AS"))
     with pytest.raises(InputError, match="True or False"):
         graph.sync(dry_run="no")
@@ -79,12 +79,12 @@ def test_files_are_found_again_and_meanings_follow(db, name, tmp_path, monkeypat
     graph = ise.load("*.csv", name=name, db=db, delimiter="~", language="en", compact=True)
     graph.store_meanings("bank", encoder="corpus")
     numbers = themes(graph)
-    old[45:80].to_csv("b.csv", sep="~", index=False)
+    old[45:85].to_csv("b.csv", sep="~", index=False)
     new.to_csv("c.csv", sep="~", index=False)
     monkeypatch.chdir(tmp_path.parent)
-    assert counts(graph.sync()) == [6, 0, 10, 80, 0, 0]
+    assert counts(graph.sync()) == [6, 0, 5, 85, 0, 0]
     assert themes(graph) == numbers
-    mentions = pd.concat([old[:80], new])["text"].str.count("Bank").sum()
+    mentions = pd.concat([old[:85], new])["text"].str.count("Bank").sum()
     assert graph.query("meanings", word="bank")["count"].sum() == mentions
     assert graph.check().to_dict("records") == []
     assert graph.sync(tmp_path / "[ab].csv")["removed"] == 6

@@ -69,7 +69,8 @@ def leftovers(db):
     def count(name):
         return db.query(
             "MATCH (n:IseCorpus|IseSense|IseWord|IseRareWord|IseIdentity|IseDocument|IseRun|IseChunk|IseLock"
-            "|IseMeaning|IseMarker) WHERE coalesce(n.corpus, n.name) = $name RETURN count(n) AS n",
+            "|IseMeaning|IseMarker|IseOverride) WHERE coalesce(n.corpus, n.name) = $name "
+            "RETURN count(n) AS n",
             name=name,
         )["n"][0]
 

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from ise_graph.runtime import progress
 from ise_graph.store.batches import weighted_slices
 from ise_graph.store.changes.finding import ABSENT, KEYS, WEIGHTS, Finder, Node, ids_of
+from ise_graph.store.changes.overrides import Marks, as_nodes, is_tracked, tracking
 from ise_graph.store.changes.plan import KEPT_AT_ZERO, Edges, Nodes, Plan, delete_plan, read_plan, write_plan
 from ise_graph.store.changes.planning import plan_change
 from ise_graph.store.changes.restoring import restore_vectors
@@ -24,17 +25,30 @@ _CHARACTERS_PER_TOKEN = 20
 _DELETIONS_PER_BATCH = 2_000
 
 
-def change(writer: Writer, old: Sequence[Node], new: Sequence[Node], *, detach: bool) -> None:
+def change(writer: Writer, old: Sequence[Node], new: Sequence[Node], marks: Marks, *, detach: bool) -> None:
     """Take the stored documents ``old`` out of a ready corpus, and put ``new`` in."""
     finder, record = Finder(writer.connection, writer.corpus), get_corpus(writer.connection, writer.corpus)
     with progress.task("Working out the difference"):
         plan = plan_change(finder, record, old, new, detach)
+    plan.nodes["overrides"] = as_nodes(marks)
     ids = _locate(finder, plan, detach)
     if new:  # a plan that the server has no room for would keep the corpus from being embedded
         writer.write("changes/rehearse", properties=max(new, key=_cost))
     write_plan(writer, plan)
-    writer.update(state="changing", digest=None)
+    writer.update(state="changing", **tracking(is_tracked(record)))
     _apply(writer, record, plan, ids)
+
+
+def write_marks(writer: Writer, marks: Marks, tracked: bool) -> None:
+    """Change the overrides alone. ``tracked`` is whether they are complete afterwards."""
+    nodes, record = as_nodes(marks), get_corpus(writer.connection, writer.corpus)
+    writer.update(**tracking(tracked and is_tracked(record)))
+    ids = ids_of(Finder(writer.connection, writer.corpus).nodes("overrides", nodes.keys))
+    with progress.task("Noting what was added and removed", total=len(nodes.properties)) as task:
+        _write_nodes(writer, "overrides", nodes, ids, task)
+    doomed = ids[nodes.doomed]
+    writer.write_rows("drop/nodes", {"ids": doomed[doomed != ABSENT]}, size=_DELETIONS_PER_BATCH)
+    writer.update(tracked=tracked)
 
 
 def finish_change(writer: Writer, *, detach: bool) -> None:

@@ -25,6 +25,7 @@ KEYS = {
     "identities": ("name",),
     "documents": ("id",),
     "rare_words": ("text",),
+    "overrides": ("key",),
 }
 # The property that holds each type's weight. A SENSE_OF has none, and counts as 1.
 WEIGHTS = {"SENSE_OF": None, "HAS_IDENTITY": "weight", "OCCURS_IN": "count", "CO_OCCURS": "weight"}

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from ise_graph.runtime import progress
-from ise_graph.store.connection import Connection
+from ise_graph.store.batches import Halving, slices
+from ise_graph.store.connection import Connection, Transaction
 from ise_graph.store.records import FORMAT
 from ise_graph.store.sources.rows import Target
 from ise_graph.store.writer import Writer
@@ -24,7 +26,9 @@ class Relinking:
 
 def compare_links(connection: Connection, corpus: str, wanted: Links) -> Relinking:
     """Only for the documents that ``wanted`` has. The links of any other go when it does."""
-    present = {(row["id"], row["element"]) for row in connection.read("sources/links", corpus=corpus)}
+    present = {
+        (row["id"], row["element"]) for row in connection.read("sources/links", corpus=corpus, nodes=False)
+    }
     pairs = {(id, target.element): target for id, targets in wanted.items() for target in targets}
     return Relinking(
         [(id, target) for (id, element), target in pairs.items() if (id, element) not in present],
@@ -40,20 +44,25 @@ def relink(writer: Writer, relinking: Relinking) -> int:
     if not missing:
         return 0
     writer.update(format=FORMAT)  # the first release would take the links for the user's own
-    wanted = {
-        "ids": [id for id, _ in missing],
-        "elements": [target.element for _, target in missing],
-        "labels": [list(target.labels) for _, target in missing],
-    }
+
+    def link_part(transaction: Transaction, part: slice) -> int:
+        elements = list({target.element for _, target in missing[part]})
+        now = {Target.of(row["node"]) for row in transaction.run("sources/nodes", elements=elements)}
+        same = [(id, target.element) for id, target in missing[part] if target in now]
+        columns = {"ids": [id for id, _ in same], "elements": [element for _, element in same]}
+        return int(transaction.run("sources/link", corpus=writer.corpus, **columns)[0]["created"])
+
+    made, halving = 0, Halving()
     with progress.task("Linking documents", total=len(missing)) as task:
-        rows = writer.write_rows("sources/link", wanted, size=_LINKS_PER_BATCH, task=task)
-    made = sum(row["created"] for row in rows)
+        for rows in slices(len(missing), _LINKS_PER_BATCH):
+            made += sum(halving.run(lambda part: writer.transact(partial(link_part, part=part)), rows))
+            task.advance(rows.stop - rows.start)
     if made < len(missing):
         progress.log.warning(
-            f"{len(missing) - made:,} nodes were deleted or relabeled since the query ran, so their "
+            f"{len(missing) - made:,} nodes were deleted or changed since the query ran, so their "
             "documents are not linked. The next `ise sync` takes that in."
         )
-    return int(made)
+    return made
 
 
 def link(writer: Writer, wanted: Links) -> None:
@@ -64,6 +73,6 @@ def link(writer: Writer, wanted: Links) -> None:
 def stored_links(connection: Connection, corpus: str) -> Links:
     """For a corpus that is loaded anew from its own documents."""
     links: dict[str, list[Target]] = {}
-    for row in connection.read("sources/links", corpus=corpus):
-        links.setdefault(row["id"], []).append(Target(row["element"], frozenset(row["labels"])))
+    for row in connection.read("sources/links", corpus=corpus, nodes=True):
+        links.setdefault(row["id"], []).append(Target.of(row["node"]))
     return links

@@ -19,16 +19,24 @@ from ise_graph.store.values import to_python
 NODE = "node"  # the column whose nodes the documents are linked to
 
 _OURS = frozenset({"IseCorpus", "IseLock", "IseMarker", *(labels[0] for labels in LABELS.values())})
-_SHARED = ["Corpus", *(label for labels in LABELS.values() for label in labels[1:])]
+_SHARED = {"Corpus": "IseCorpus"} | {label: labels[0] for labels in LABELS.values() for label in labels[1:]}
 _SHARED_LABEL = re.compile(rf"[:|]\s*`?({'|'.join(_SHARED)})\b")
 _WRITES = "A source query may only read, and this one {}. Nothing was changed. Take that out of it."
 
 
 class Target(NamedTuple):
-    """A node of the user's. Its element id holds only for this command, and is never stored."""
+    """A node of the user's. Neo4j gives a deleted node's element id to the next, which ``content`` tells.
+
+    Both hold only for this command, and are never stored.
+    """
 
     element: str
     labels: frozenset[str]
+    content: int
+
+    @classmethod
+    def of(cls, node: Node) -> "Target":
+        return cls(node.element_id, node.labels, hash(repr(sorted(node.items()))))
 
 
 @dataclass
@@ -55,9 +63,9 @@ def run_query(connection: Connection, cypher: str) -> Result:
             f"To read such nodes, return no column {NODE!r}."
         )
     elif not result.linked and "Ise" not in cypher and (shared := _SHARED_LABEL.search(cypher)):
-        progress.log.warning(
-            f"ise-graph's own nodes have the label {shared[1]} too, so the query may match them. "
-            f"Return your node AS {NODE}, and they are left out."
+        raise InputError(
+            f"ise-graph's own nodes have the label {shared[1]} too, so this query would take them for yours. "
+            f"Return your node AS {NODE}, or add a condition such as `WHERE NOT d:{_SHARED[shared[1]]}`."
         )
     return result
 
@@ -89,7 +97,7 @@ def _targets(value: Any) -> list[Target]:
             f"The column {NODE!r} is for the nodes that documents are linked to, and it holds "
             f"{to_python(others[0])!r:.60}. Return a node in it, as in `RETURN r AS node`, or rename it."
         )
-    return [Target(node.element_id, node.labels) for node in nodes]
+    return [Target.of(node) for node in nodes]
 
 
 def _storable(values: Mapping[str, Any] | Node | Relationship, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,0 +1,73 @@
+"""What the user added and removed by hand, which a sync must not undo.
+
+Each is an IseOverride node with a key. Keys hold hashes, so a removed document leaves no word behind.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ise_graph.store.changes.finding import Node
+from ise_graph.store.changes.plan import Nodes
+from ise_graph.store.connection import Connection
+from ise_graph.store.nodes import read_nodes
+from ise_graph.store.records import LATEST_FORMAT, CorpusRecord
+
+Marks = Mapping[str, bool]  # by key, whether it is there after a change
+
+
+class Overrides:
+    """``removed`` has the hashes of the id and of the text of each document that was removed."""
+
+    def __init__(self, connection: Connection, corpus: str) -> None:
+        self.keys = set(map(str, read_nodes(connection, corpus, "overrides", ["key"])["key"]))
+        self.removed = sorted(tuple(key.split(" ")[1:]) for key in self.keys if key.startswith("removed "))
+
+    def is_added(self, id: str) -> bool:
+        return _added(id) in self.keys
+
+    def adding(self, ids: Iterable[str]) -> Marks:
+        keys = set(map(_added, ids))
+        return dict.fromkeys(keys, True) | {
+            f"removed {id} {text}": False for id, text in self.removed if f"added {id}" in keys
+        }
+
+
+def removing(documents: Iterable[Node]) -> Marks:
+    keys = {node["id"]: f"removed {hashed(node['id'])} {hashed(node.get('text'))}" for node in documents}
+    return {**adopting(keys), **dict.fromkeys(keys.values(), True)}
+
+
+def adopting(ids: Iterable[str]) -> Marks:
+    """For documents that count as their source's from now on."""
+    return dict.fromkeys(map(_added, ids), False)
+
+
+def hashed(text: object) -> str:
+    return hashlib.blake2b(str(text).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def is_tracked(record: CorpusRecord) -> bool:
+    """Whether every document without an override came from the source.
+
+    Earlier releases recorded no overrides, but they did drop the digest with their first change.
+    """
+    return bool(record["tracked"] or record["digest"])
+
+
+def tracking(tracked: bool) -> dict[str, Any]:
+    """The Corpus node's properties from its first change on. A sync of format 2 would ignore overrides."""
+    return {"digest": None, "tracked": tracked, "format": LATEST_FORMAT}
+
+
+def as_nodes(marks: Marks) -> Nodes:
+    rows = list(enumerate(marks.values()))
+    return Nodes(
+        [[key] for key in marks],
+        [(row, {}) for row, there in rows if there],
+        [row for row, there in rows if not there],
+    )
+
+
+def _added(id: str) -> str:
+    return f"added {hashed(id)}"
