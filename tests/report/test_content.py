@@ -148,3 +148,11 @@ def test_a_wrong_kind_of_argument_is_told_what_to_pass(written, labeled, embeddi
     ]:
         with pytest.raises(InputError, match=advice):
             written(source, **options)
+
+
+def test_a_stop_word_that_is_asked_for_gets_its_meanings(written, labeled):
+    documents = [ise.Document(d.id, f"We say: {d.text}", d.labels) for d in labeled.corpus.documents[::4]]
+    corpus = ise.Corpus.from_documents(documents, ise.Tokenizer(stop_words={"we"}))
+    content = written(ise.recognize(corpus), words=["We"], encoder="corpus", compare=False)
+    (answer,) = (answer for answer in content["meanings"]["words"] if answer["word"] == "we")
+    assert (content["featured"], answer["mentions"] >= len(documents)) == ("we", True)
