@@ -24,6 +24,7 @@ from ise_graph.store.writer import Writer
 _INDEXED_COUNT = 5  # part of the stored format: the shipped queries rely on it
 _MOST_DIMENSIONS = 4096
 _NUMBERS_PER_BATCH = 250_000
+_GRACE_SECONDS = 0.5  # for a query that has read the old pointer to open its index
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[], No
     schema.await_vector_index(connection, record["uid"], slot)
     before_switch()
 
-    pointer = {"run": run, "slot": slot, "previous_run": record["run"], "previous_slot": record["slot"]}
+    pointer = {"run": run, "slot": slot, "previous_run": record["run"]}
     properties = new_run(run, embedding, connection.version, time.monotonic() - started)
 
     def switch(transaction: Transaction) -> None:
@@ -71,7 +72,7 @@ def rollback(writer: Writer, before_switch: Callable[[], None]) -> int:
     record = get_corpus(connection, name)
     record.require_ready()
     record.require_run()
-    run, slot = record["previous_run"], record["previous_slot"]
+    run = record["previous_run"]
     if run is None:
         undone = any(later["id"] > record["run"] for later in read_runs(connection, name))
         if undone and record["copied_run"] is None:  # a rollback that was cut short
@@ -81,12 +82,11 @@ def rollback(writer: Writer, before_switch: Callable[[], None]) -> int:
             f"{name!r} has no run to go back to: run {record['run']} is published, and "
             f"{'only one step back is kept' if undone else 'it is the first'}."
         )
-    if slot is None:  # a publish that was cut short has overwritten part of it
-        embedding = read_snapshot(connection, name, run)
-        slot = _fill_idle_slot(writer, record, embedding, _match(writer, embedding))
-        schema.await_vector_index(connection, record["uid"], slot)
+    embedding = read_snapshot(connection, name, run)
+    slot = _fill_idle_slot(writer, record, embedding, _match(writer, embedding))
+    schema.await_vector_index(connection, record["uid"], slot)
     before_switch()
-    writer.update(run=run, slot=slot, previous_run=None, previous_slot=None, copied_run=None)
+    writer.update(run=run, slot=slot, previous_run=None, copied_run=None)
     finish_switch(writer)
     return run
 
@@ -99,6 +99,10 @@ def finish_switch(writer: Writer, copied: bool = False) -> None:
     record = get_corpus(writer.connection, writer.corpus)
     if record["run"] in (None, record["copied_run"]):
         return
+    if not copied:
+        # Whoever wrote down the old index's name must get an error, not the last run's neighbors.
+        time.sleep(_GRACE_SECONDS)
+        schema.drop_vector_indexes(writer.connection, record["uid"], (record.idle_slot,))
     ids = node_ids(writer.connection, writer.corpus, "meanings", *(() if copied else EMBEDDED))
     with progress.task("Copying vectors to `embedding`", total=len(ids)) as task:
         writer.write_rows(
@@ -120,7 +124,7 @@ def _fill_idle_slot(
 ) -> str:
     """Returns the slot. Its index may still be building."""
     slot, uid = record.idle_slot, record["uid"]
-    writer.update(previous_slot=None)
+    writer.update(previous_slot=None)  # or an earlier release would roll back to the slot as it is
     # Writing under a live index is several times slower than building a new one.
     schema.drop_vector_indexes(writer.connection, uid, (slot,))
     # Before the first run, `embedding` has nothing to protect, and is written in the same pass.

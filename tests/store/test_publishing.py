@@ -102,6 +102,18 @@ def test_runs_are_recorded_and_one_can_be_rolled_back(db, graph, network, vector
     assert graph.publish(vectors_for(network, 4)) == 4
 
 
+def test_an_index_s_name_gives_current_vectors_or_fails(db, graph, network, vectors_for):
+    graph.publish(vectors_for(network, 1))
+    search = "CALL db.index.vector.queryNodes($index, 1, [1, 1, 1, 1]) YIELD node RETURN node"
+    for move in (lambda: graph.publish(vectors_for(network, 2)), graph.rollback):
+        [index] = db.query(POINTER + "RETURN 'ise_' + uid + '_' + slot AS name", c=graph.name)["name"]
+        assert len(db.query(search, index=index)) == 1
+        move()
+        with pytest.raises(InputError, match="no such vector"):
+            db.query(search, index=index)
+        assert indexed(db, graph, 4)
+
+
 def test_a_change_of_dimension_rebuilds_the_index_and_leaves_no_stale_vector(db, graph, network, vectors_for):
     graph.publish(vectors_for(network, 1))
     graph.publish(vectors_for(network, 2))

@@ -25,7 +25,6 @@ def restore_vectors(writer: Writer, record: CorpusRecord, plan: Plan, ids: dict[
     bare = {kind: _without_vector(writer, plan.nodes[kind], ids[kind], slot) for kind in EMBEDDED}
     if not any(bare.values()):
         return
-    writer.update(previous_slot=None)  # a rollback then fills that slot from its snapshot
     try:
         embedding = read_snapshot(writer.connection, writer.corpus, record["run"])
     except StateError as error:  # it must not hold up the change, which `ise embed` finishes first
