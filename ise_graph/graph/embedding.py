@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from ise_graph.runtime.errors import require_count
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
 from ise_graph.server import LocalServer
-from ise_graph.store import publishing
+from ise_graph.store import publishing, sizing
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import require_rights
 from ise_graph.store.stored import StoredCorpus
@@ -48,6 +48,7 @@ def embed(
         started, before = time.monotonic(), stored.status()
         if not stored.connection.is_local:
             require_rights(stored.connection, stored.record())
+        _require_room(stored, options.get("vector_size"), before["vector_size"])
         with _exported(stored, options.get("workers"), unedited) as network:
             if if_changed and network.fingerprint == before["fingerprint"] and _as_published(stored, options):
                 return {**before, "trained": False}
@@ -89,6 +90,18 @@ def rollback(stored: StoredCorpus) -> int:
 def _before_switch(stored: StoredCorpus, embedding: Embedding | None) -> None:
     fill_idle_slot(stored, embedding)
     before_switch(stored)
+
+
+def _require_room(stored: StoredCorpus, wanted: int | None, published: int | None) -> None:
+    """The load made sure of room for vectors of the preset's size only."""
+    record = stored.record()
+    settings = record.settings
+    if wanted is None or wanted <= (published or Options.of(settings.preset).vector_size):
+        return
+    network = {name: getattr(settings, name) for name in ("window", "min_count", "min_edge_weight")}
+    estimate = partial(sizing.estimate, stored.labeled(), **network, compact=bool(record["compact"]))
+    job, local = estimate(vector_size=wanted), stored.connection.local_home
+    sizing.require_room(replace(job, disk=job.disk - estimate(vector_size=published or 1).disk), local)
 
 
 def _published_training(stored: StoredCorpus) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class Connection:
         local_home: Path | None = None,
         bookmarks: neo4j.Bookmarks | None = None,
     ) -> None:
-        self.address, self.database, self._local_home = address, database, local_home
+        self.address, self.database, self.local_home = address, database, local_home
         self._driver, self._closed = _driver(address), False
         self._routed, self.is_local = address.uri.startswith("neo4j"), local_home is not None
         # Bookmarks let a cluster's reads see our writes. The local database may be swapped for another.
@@ -88,7 +88,7 @@ class Connection:
         bookmarks = neo4j.Bookmarks.from_raw_values(
             self._bookmarks.get_bookmarks() if self._bookmarks else ()
         )
-        return partial(Connection, address, self.database, self._local_home, bookmarks)
+        return partial(Connection, address, self.database, self.local_home, bookmarks)
 
     def followers(self) -> list[Callable[[], "Connection"]]:
         """An opener for each other member of a cluster that our reads may be sent to."""
@@ -212,11 +212,11 @@ class Connection:
         if seconds < _RETRY_SECONDS:
             return True
         # Another thread may be swapping the local database for its replacement.
-        starting = self._local_home and LocalServer(self._local_home).status()["state"] == "starting"
+        starting = self.local_home and LocalServer(self.local_home).status()["state"] == "starting"
         return bool(self._routed or starting) and seconds < _LONG_RETRY_SECONDS
 
     def _explain(self, error: Exception) -> Exception:
-        return failures.explain(error, self.address.uri, self._local_home)
+        return failures.explain(error, self.address.uri, self.local_home)
 
     def _greet(self) -> tuple[str, str]:
         """Fail at once, and not after retries, if the address, the login or the database is wrong.

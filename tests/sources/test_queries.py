@@ -104,6 +104,15 @@ def test_null_texts_missing_ids_and_any_number_of_nodes(db, name, shop):
     assert counts(graph.sync()) == [0, 1, 0, 5, 0, 0]
 
 
+def test_far_dates_and_bytes_are_read_as_text_and_their_nodes_are_linked(db, name, shop):
+    shop.run("MATCH (r:Review {id: 0}) SET r.far = date({year: 12000}), r.raw = $raw", raw=b"plain")
+    query = shop.query.replace("r AS node", "r.far AS far, r.raw AS raw, r AS node")
+    graph = ise.load(cypher=query, name=name, db=db)
+    metadata = graph.labeled().corpus.documents[0].metadata
+    assert (metadata["far"], metadata["raw"]) == ("+12000-01-01", "plain")
+    assert counts(graph.sync()) == [0, 0, 0, 6, 0, 0]
+
+
 def test_our_own_nodes_are_left_out(db, name, shop, caplog):
     match = f"MATCH (r:{shop.label}|Document) WHERE coalesce(r.corpus, '{name}') = '{name}' "
     columns = "RETURN r.id AS id, r.text AS text, r.topic AS label"

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.runtime.errors import InputError, NotFoundError, StateError, TrainingError
+from ise_graph.graph.embedding import checkpoint_folder
+from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, StateError, TrainingError
+from ise_graph.store import sizing
 
 POINTER = "MATCH (c:IseCorpus {name: $c}) WITH c.slot AS slot, c.uid AS uid "
 NODES = "MATCH (n:IseSense|IseWord|IseIdentity {corpus: $c}) "
@@ -207,3 +209,16 @@ def test_unfit_vectors_are_refused_and_the_old_run_stays(db, graph, labeled, net
     with pytest.raises(InputError, match="4096"):
         graph.publish(vectors_for(network, size=4097))
     assert_same(graph.embedding(), good)
+
+
+def test_vectors_that_there_is_no_room_for_are_refused_before_training(graph, labeled, monkeypatch):
+    monkeypatch.setattr(sizing, "total_memory", lambda: sizing.estimate(labeled, vector_size=1000).memory)
+    with pytest.raises(ResourceError, match="dimensions"):
+        graph.embed(vector_size=4000)
+
+
+def test_corpora_of_one_name_share_no_checkpoint_and_a_drop_leaves_none(db, graph, labeled):
+    (folder := checkpoint_folder(graph._stored.record())).mkdir(parents=True)
+    db.drop(graph.name)
+    assert not folder.exists()
+    assert checkpoint_folder(db.load(graph.name, labeled)._stored.record()) != folder

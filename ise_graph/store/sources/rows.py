@@ -13,7 +13,7 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import LABELS
 from ise_graph.store.read_only import require_read_only
-from ise_graph.store.sources.typed import is_storable
+from ise_graph.store.sources.typed import is_storable, readable
 from ise_graph.store.values import to_python
 
 NODE = "node"  # the column whose nodes the documents are linked to
@@ -36,7 +36,8 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, node: Node) -> "Target":
-        return cls(node.element_id, node.labels, hash(repr(sorted(node.items()))))
+        values = readable(neo4j.Record(sorted(node.items())), spared="")
+        return cls(node.element_id, node.labels, hash(repr(values)))
 
 
 @dataclass
@@ -75,7 +76,7 @@ def _gather(transaction: neo4j.Transaction, cypher: str) -> Result:
     records = transaction.run(cypher)
     result = Result({name: [] for name in records.keys() if name != NODE}, NODE in records.keys())  # noqa: SIM118
     for record in records:
-        _take(result, dict(record))
+        _take(result, readable(record, NODE))
     return result
 
 
