@@ -9,9 +9,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BAND_WIDTH = 24
-_CONTEXTS_ONLY = (
-    "This finds different contexts, which need not be different meanings. For those, add --meanings."
-)
 
 
 def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
@@ -125,7 +122,7 @@ def show_gaps(table: "pd.DataFrame", prefix: str) -> None:
 def _explain(table: "pd.DataFrame") -> None:
     say(table.attrs["scale"], "dim")
     if "changed" not in table:
-        say(_CONTEXTS_ONLY, "dim")
+        say("To compare meanings, add --meanings.", "dim")
 
 
 def _sides(row: "pd.Series", names: dict[Any, Any]) -> None:

@@ -9,7 +9,10 @@ from ise_graph.comparison.contrast import Contrast, Found, Points
 from ise_graph.comparison.design import Floats
 from ise_graph.comparison.inference import Difference
 
-CONTEXT_SCALE = "Effect: 0 is the same contexts, and 1 is about as unlike as those of two unrelated words."
+CONTEXT_SCALE = (
+    "Effect: 0 is the same contexts, and 1 is about as unlike as those of two unrelated words. "
+    "This finds different contexts, which need not be different meanings."
+)
 MEANING_SCALE = "Effect: 0 is the same meanings, used alike, and 1 is no meaning in common."
 CHANGE = 0.03  # the smallest effect on meanings that counts as a change
 _VAGUENESS = 0.1  # keeps a word whose contexts could be any word's from dividing by almost nothing

@@ -33,6 +33,7 @@ def test_a_word_is_shown_drawn_renamed_and_listed(graph, ise, tmp_path):
     assert rows == graph.meanings("bank", by="year", step=10).to_dict("records")
     assert pd.read_csv(tmp_path / "bank.csv")["group"].tolist() == [1990, 1990, 2000, 2000]
     assert "<svg" in (tmp_path / "bank.svg").read_text(encoding="utf-8")
+    ise("meanings", graph.name, "bank", "--store", "--replace", "--output", tmp_path / "bank.csv")
     assert "2: [b]lender" in ise("concordance", graph.name, "bank", "--meaning", "2", "--sample", "3")
     ise(
         "concordance",
