@@ -42,7 +42,8 @@ def find_nested_text(table: Table) -> str | None:
     ]
     words = Counter[str]()
     for name in nested:
-        for path, count in (leaf for cell in sample(table.columns[name]) for leaf in _leaves(name, cell)):
+        records = (record for cell in sample(table.columns[name]) for record in _records(cell)[:50])
+        for path, count in (leaf for record in records for leaf in _leaves(name, record)):
             words[path] += count if count >= _PROSE_WORDS or _last(path) in _TEXT else 0
     if not (found := [path for path, count in words.most_common() if count]):
         return None
@@ -79,17 +80,22 @@ def unnest(table: Table, paths: Sequence[str]) -> None:
 
 def _leading_to(table: Table, path: str) -> list[str]:
     above = [name for name in table.columns if path.casefold().startswith(f"{name.casefold()}.")]
-    nested = [name for name in above if any(isinstance(cell, list) for cell in table.columns[name])]
-    return [name for name in nested if path not in table.columns and _holds_records(table.columns[name])]
+    return [name for name in above if path not in table.columns and _holds_records(table.columns[name])]
 
 
 def _holds_records(cells: Sequence[Any]) -> bool:
-    return any(isinstance(cell, list) and any(isinstance(item, dict) for item in cell) for cell in cells)
+    return any(dict in map(type, _items(cell)) for cell in cells if isinstance(cell, list | dict))
+
+
+def _items(cell: Any) -> list[Any]:
+    """Records may also be filed under their ids."""
+    if isinstance(cell, dict):
+        return list(cell.values()) if set(map(type, cell.values())) == {dict} else [cell]
+    return cell if isinstance(cell, list) else [cell]
 
 
 def _records(cell: Any) -> list[dict[str, Any]]:
-    items = cell if isinstance(cell, list) else [cell]
-    return [item if isinstance(item, dict) else {"text": item} for item in items if item is not None]
+    return [item if isinstance(item, dict) else {"text": item} for item in _items(cell) if item is not None]
 
 
 def _leaves(path: str, cell: Any) -> Iterator[tuple[str, int]]:

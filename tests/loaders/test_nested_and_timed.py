@@ -55,6 +55,14 @@ def test_a_list_of_messages_is_one_document_or_many_as_it_is_named(pairs):
     )
 
 
+def test_messages_that_are_filed_under_their_ids_are_read():
+    def chat(n):
+        mapping = {f"{n}-{at}": {"message": {"content": {"parts": [text]}}} for at, text in enumerate(LINES)}
+        return {"title": f"A trip to the coast, day {n}", "mapping": mapping}
+
+    assert texts([chat(n) for n in range(30)]) == LINES * 30
+
+
 def test_a_record_with_text_of_its_own_stays_one_document(caplog):
     assert texts([{"body": "a post about boats", "comments": MESSAGES}]) == ["a post about boats"]
     assert "comments.text" in caplog.text
