@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.progress import log
 
 from . import names
@@ -103,6 +103,7 @@ def _read_file(source: Source, file: IO[bytes], hints: Hints) -> Table:
     format = hints.format or _binary_format(source.name, file)
     # Their libraries take long to import.
     if format == "parquet":
+        import_extra("pyarrow", "parquet", f"Reading {source.name}, which is Parquet,")
         from .formats.parquet import read_parquet
 
         return read_parquet(source.name, file, hints)

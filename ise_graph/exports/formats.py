@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ise_graph.exports import vectors as writers
 from ise_graph.exports.graphml import write_graphml
+from ise_graph.exports.tables import arrow
 from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meaning_vectors import meaning_embedding
 from ise_graph.model.embedding import Embedding
@@ -114,5 +115,7 @@ def check_export(
     for option, given in unused.items():
         if given:
             raise InputError(f"{option} does not apply to the {format} format. Leave it out.")
+    if format == "parquet":
+        arrow()
     check_target(path, replace, folder=format in _FOLDERS)
     return format

@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ise_graph.exports.typesetting import latex, markdown
-from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
 
 _SUFFIXES = (".csv", ".parquet", ".jsonl", ".md", ".tex")
@@ -27,7 +28,13 @@ def check_table(path: StrPath, replace: bool) -> None:
         raise InputError(f"Give the table's path, such as 'words.csv', not {path!r:.60}.")
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"{path} does not say what kind of table to write. End it in {listing(_SUFFIXES)}.")
+    if Path(path).suffix.lower() == ".parquet":
+        arrow()
     check_target(path, replace)
+
+
+def arrow(module: str = "pyarrow") -> ModuleType:
+    return import_extra(module, "parquet", "Writing Parquet")
 
 
 def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> None:
@@ -53,9 +60,7 @@ def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> No
 
 def _write_parquet(file: Path, frame: pd.DataFrame) -> None:
     """A column has one type and one zone there, so a column of several is written as text."""
-    import pyarrow as pa
-
-    frame = frame.copy(deep=False)
+    pa, frame = arrow(), frame.copy(deep=False)
     for name in frame.columns[frame.dtypes == "object"]:
         cells = frame[name].dropna()
         try:

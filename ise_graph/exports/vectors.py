@@ -9,11 +9,9 @@ from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ise_graph.exports.tables import write_csv
+from ise_graph.exports.tables import arrow, write_csv
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
@@ -97,8 +95,9 @@ def write_word2vec_binary(vectors: Vectors, file: Path) -> None:
 
 
 def write_parquet(vectors: Vectors, file: Path) -> None:
+    pa = arrow()
     column = pa.FixedSizeListArray.from_arrays(vectors.matrix.ravel(), vectors.matrix.shape[1])
-    pq.write_table(pa.table({**vectors.labels.to_dict("list"), "vector": column}), file)
+    arrow("pyarrow.parquet").write_table(pa.table({**vectors.labels.to_dict("list"), "vector": column}), file)
 
 
 def write_spreadsheet(vectors: Vectors, file: Path) -> None:

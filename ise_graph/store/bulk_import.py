@@ -3,16 +3,15 @@
 Numbers and names go through its CSV files. Documents, with their lists and typed metadata, follow over Bolt.
 """
 
+import csv
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.machine import MB
@@ -25,6 +24,7 @@ from ise_graph.store.nodes import LABELS, Ids
 
 _WEIGHTS = {"HAS_IDENTITY": "weight", "OCCURS_IN": "count", "CO_OCCURS": "weight"}
 _PLAIN = re.compile(r"\w([\w .,:/@#+'-]*\w)?")
+_FOUR_DIGITS = np.array([b"%04d" % number for number in range(10_000)]).view(np.uint32)
 _OPTIONS = (
     "--id-type=actual",  # the files give the node ids, so the importer looks nothing up
     "--bad-tolerance=0",
@@ -70,7 +70,7 @@ def _write_nodes(
         ids[kind] = np.arange(first, first + count, dtype=np.int64)
         first += count
         columns, bare[kind] = _properties(content, kind)
-        _write(files / kind, {":ID": ids[kind], "corpus": pa.repeat(corpus["name"], count), **columns})
+        _write(files / kind, {":ID": ids[kind], "corpus": [corpus["name"]] * count, **columns})
     typed = {f"{key}:long" if isinstance(value, int) else key: [value] for key, value in corpus.items()}
     _write(files / "corpus", {":ID": [first], **typed})
     return ids, bare
@@ -88,7 +88,7 @@ def _properties(content: Content, kind: str) -> tuple[dict[str, Any], Ids]:
             continue
         listed = isinstance(values[0], list)
         cells = [_cell(value if listed else [value]) for value in values]
-        columns[f"{key}:string[]" if listed else key] = pa.array(cells, pa.string())
+        columns[f"{key}:string[]" if listed else key] = cells
         odd |= [cell is None for cell in cells]
     return columns, np.flatnonzero(odd)
 
@@ -98,7 +98,7 @@ def _cell(names: list[str]) -> str | None:
 
 
 def _write_relationships(files: Path, content: Content, ids: Mapping[str, Ids], expected: int) -> int:
-    edges, writers = 0, {}
+    edges, opened = 0, {}
     with ExitStack() as stack, progress.task("Counting edges", total=expected) as task:
         for block in content.edges():
             matrix = block.weights.tocoo()
@@ -108,16 +108,28 @@ def _write_relationships(files: Path, content: Content, ids: Mapping[str, Ids], 
             }
             if block.type in _WEIGHTS:
                 columns[f"{_WEIGHTS[block.type]}:long"] = matrix.data.astype(np.int64)
-            table = pa.table(columns)
-            if block.type not in writers:
-                file = stack.enter_context((files / block.type).open("wb"))
-                writers[block.type] = stack.enter_context(csv.CSVWriter(file, table.schema))
-            writers[block.type].write_table(table)
+            if block.type not in opened:
+                opened[block.type] = stack.enter_context((files / block.type).open("wb"))
+                opened[block.type].write(",".join(columns).encode() + b"\n")
+            opened[block.type].write(_lines(columns.values()))
             edges += block.counted
             task.advance(matrix.nnz)
     return edges
 
 
+def _lines(columns: Iterable[Ids]) -> bytes:
+    """CSV of numbers that are not negative. Padded with zeros to one width, they need no loop over rows."""
+    parts = []
+    for numbers in columns:
+        width = len(str(numbers.max(initial=0)))
+        groups = [_FOUR_DIGITS[numbers // 10**place % 10_000] for place in reversed(range(0, width, 4))]
+        digits = np.stack(groups, axis=1).view(np.uint8)[:, -width:]
+        parts += [digits, np.full((len(numbers), 1), ord(","), np.uint8)]
+    lines = np.hstack(parts)
+    lines[:, -1] = ord("\n")
+    return lines.tobytes()
+
+
 def _write(path: Path, columns: Mapping[str, Any]) -> None:
-    with path.open("wb") as file:
-        csv.write_csv(pa.table(columns), file)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
