@@ -3,10 +3,9 @@
 The rest of ise-graph imports these names and no submodule, as only these are visible to mypy from there.
 """
 
-from .formats.delimited import read_rows
+from .files import read_rows
 from .items import of_mapping
 from .labels import align_labels
-from .reader import read, read_entries, to_corpus
-from .reading import Reading
+from .reader import read, read_entries, tokenizer_for
 
-__all__ = ["Reading", "align_labels", "of_mapping", "read", "read_entries", "read_rows", "to_corpus"]
+__all__ = ["align_labels", "of_mapping", "read", "read_entries", "read_rows", "tokenizer_for"]

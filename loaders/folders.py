@@ -7,12 +7,14 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
 from .sources import Source
-from .table import Hints
+from .spec import Origin
 
 _NOTES = re.compile(r"(readme|licen[cs]e|copying|citation)([-_.]\w+){0,2}", re.IGNORECASE)
 
 
-def choose_members(name: str, members: list[Source], hints: Hints) -> tuple[list[Source], bool]:
+def choose_members(
+    name: str, members: list[Source], format: str | None, earlier: Origin
+) -> tuple[list[Source], bool]:
     """The members that hold the data, and whether they are tables."""
     top = min((len(member.parts) for member in members), default=0)
     # Further down, a file called README may well be a document.
@@ -22,8 +24,8 @@ def choose_members(name: str, members: list[Source], hints: Hints) -> tuple[list
         raise InputError(f"{name} holds no files.")
     if len(data) < len(members):
         log.info(f"{name}: {listing(parts[-1] for parts in notes)} is not read as data.")
-    format = hints.format or hints.earlier.given.get("format")
-    alone = len(data) == 1 and not hints.earlier.file_is_document
+    format = format or earlier.given.get("format")
+    alone = len(data) == 1 and not earlier.file_is_document
     tables = [member for member in data if member.named_format or format or alone]
     texts = [member for member in data if not member.named_format]
     are_tables = bool(tables and (format or sum(len(member.parts) > 1 for member in texts) <= len(tables)))
@@ -37,12 +39,12 @@ def choose_members(name: str, members: list[Source], hints: Hints) -> tuple[list
     return sorted(chosen, key=lambda member: member.parts), are_tables
 
 
-def own_paths(paths: list[tuple[str, ...]], hints: Hints, *, pad: bool) -> list[tuple[str, ...]]:
+def own_paths(paths: list[tuple[str, ...]], earlier: Origin, *, pad: bool) -> list[tuple[str, ...]]:
     """The paths without the folders that they all share, except those that were labels in an earlier load.
 
     Such a folder is known by its name or, with ``pad``, by its depth.
     """
-    shared, earlier = _shared_depth(paths), hints.earlier
+    shared = _shared_depth(paths)
     if (lacking := earlier.depth - (min(map(len, paths)) - 1 - shared)) > 0:
         known = [at for at, folder in enumerate(paths[0][:shared]) if folder in earlier.folders]
         shared = known[-1] if known else max(shared - lacking, 0) if pad else shared

@@ -12,16 +12,18 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 from . import names
-from .files import read_path, read_source
+from .files import Files, tabulated
 from .items import is_frame, is_sequence, of_frame, of_mapping, of_python
+from .sniffing.rows import more_header, names_columns
 from .sources import SUFFIXES, locate, of_stream, standard_input
-from .table import Hints, Table
+from .spec import Origin, ReadSpec
+from .table import Table
 from .values import too_deep
 
 _DATA_SUFFIXES = (*SUFFIXES, ".txt", ".gz", ".bz2", ".xz", ".zip")
 
 
-def gather(source: Any, hints: Hints, texts_only: bool) -> tuple[list[Table], list[str] | None]:
+def gather(source: Any, files: Files, texts_only: bool) -> tuple[list[Table], list[str] | None]:
     """A table for each file, and the absolute paths, if the source is files.
 
     With ``texts_only``, a list of lists is tokens and never rows.
@@ -32,26 +34,26 @@ def gather(source: Any, hints: Hints, texts_only: bool) -> tuple[list[Table], li
         elif isinstance(source, Table):
             return [source], None
         elif is_frame(source):
-            return [of_frame(source)], None
+            return [_frame(source)], None
         elif isinstance(source, Mapping):
             return [of_mapping("the mapping", source.items(), "columns")], None
         elif hasattr(source, "read"):
             if isinstance(source.read(0), str):
                 source = io.BytesIO(source.read().encode(errors="replace"))
-                hints = replace(hints, encoding="utf-8")
-            return list(read_source(of_stream("the stream", source), hints)), []
+                files = replace(files, given=replace(files.given, encoding="utf-8"))
+            return list(files.read_source(of_stream("the stream", source))), []
         elif not is_sequence(source):
             raise InputError(f"Give a path, a frame or an iterable to read, not {type(source).__name__}.")
         elif not ((source := list(source)) and all(_is_path(item, texts_only) for item in source)):
-            return [of_python(source, hints, texts_only)], None
-        return list(_files(source, hints)), [absolute(path) for path in source if os.fspath(path) != "-"]
+            return [_list(source, files.given, texts_only)], None
+        return list(_files(source, files)), [absolute(path) for path in source if os.fspath(path) != "-"]
     except RecursionError:
         raise too_deep("The input") from None
 
 
 def read_lines(path: Any, encoding: str | None = None) -> Table:
     """A file of labels, stop words or the like."""
-    return merge(gather(path, Hints(format="text", encoding=encoding), False)[0])
+    return merge(gather(path, Files(ReadSpec("text", encoding), Origin()), False)[0])
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -80,7 +82,6 @@ def merge(tables: list[Table], name_files: bool = False) -> Table:
         first,
         name=first.name + f" and {len(tables) - 1:,} more" * (len(tables) > 1),
         columns=columns,
-        details={key: _shared([t.details[key] for t in tables if key in t.details]) for key in first.details},
         roles=first.roles if all(table.roles == first.roles for table in tables) else {},
         passive=set().union(*(table.passive for table in tables)),
         folders=set().union(*(table.folders for table in tables)),
@@ -92,8 +93,22 @@ def merge(tables: list[Table], name_files: bool = False) -> Table:
     return merged
 
 
-def _shared(values: list[Any]) -> Any:
-    return values[0] if len(set(values)) == 1 else ", ".join(dict.fromkeys(map(str, values)))
+def _frame(frame: Any) -> Table:
+    table = of_frame(frame)
+    top = list(zip(*(cells[:200] for cells in table.columns.values()), strict=True))
+    if more := more_header(list(table.columns), top):
+        log.warning(
+            f"The first {more} row(s) of the frame look like more header. If so, pass frame[{more}:]."
+        )
+    return table
+
+
+def _list(items: list[Any], given: ReadSpec, texts_only: bool) -> Table:
+    """Rows in Python have a header only if it holds a name that we know."""
+    content, header = of_python(items, texts_only), given.header
+    if isinstance(content, list) and header is None:
+        header = names_columns(content[0], given)
+    return tabulated("the list", content, ReadSpec("list", header=header, names=given.names))
 
 
 def _stem(name: str) -> str:
@@ -113,15 +128,15 @@ def _is_path(item: Any, must_exist: bool) -> bool:
     return named and os.path.exists(item)  # noqa: PTH110 (Path raises for a name that is too long)
 
 
-def _files(paths: list[Any], hints: Hints) -> Iterator[Table]:
+def _files(paths: list[Any], files: Files) -> Iterator[Table]:
     seen = set()
     for given in paths:
         if os.fspath(given) == "-":
-            yield from read_source(standard_input(), hints)
+            yield from files.read_source(standard_input())
             continue
         for path in locate(given):
             if path.resolve() in seen:
                 log.warning(f"{path} is given twice, and read once.")
                 continue
             seen.add(path.resolve())
-            yield from read_path(path, hints)
+            yield from files.read_path(path)

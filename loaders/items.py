@@ -6,11 +6,10 @@ from itertools import chain
 from typing import Any
 
 from ise_graph.runtime.errors import InputError
-from ise_graph.runtime.progress import log
 
-from . import grid
 from .shapes import mean_words, repeats
-from .table import Hints, Table
+from .spec import ReadSpec
+from .table import Row, Table
 from .values import plain, require_shallow
 
 _FRAME_METHODS = ("to_pydict", "collect_schema")
@@ -34,13 +33,7 @@ def of_frame(frame: Any) -> Table:
         columns = zip(frame.column_names, map(arrow_values, frame.columns), strict=True)
     else:
         columns = frame.lazy().collect().to_dict(as_series=False).items()
-    table = of_mapping("the frame", columns, "frame")
-    top = list(zip(*(cells[:200] for cells in table.columns.values()), strict=True))
-    if more := grid.more_header(list(table.columns), top):
-        log.warning(
-            f"The first {more} row(s) of the frame look like more header. If so, pass frame[{more}:]."
-        )
-    return table
+    return of_mapping("the frame", columns, "frame")
 
 
 def arrow_values(column: Any) -> list[Any]:
@@ -54,7 +47,7 @@ def of_mapping(name: str, columns: Iterable[tuple[Any, Any]], format: str) -> Ta
     if all(is_sequence(values) for _, values in pairs):
         cells = [(key, list(map(plain, values))) for key, values in pairs]
         if len({len(values) for _, values in cells}) <= 1:
-            return Table.of_columns(name, cells, {"format": format})
+            return replace(Table.of_columns(name, cells), spec=ReadSpec(format))
     raise InputError("A mapping must hold columns of one length, as in {'text': [...], 'label': [...]}.")
 
 
@@ -62,14 +55,10 @@ def is_sequence(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def of_python(items: list[Any], hints: Hints, texts_only: bool) -> Table:
-    name, details = "the list", {"format": "list"}
+def of_python(items: list[Any], texts_only: bool) -> Table | list[Row]:
     values = list(_plain_items(items))
-    if values and isinstance(values[0], list) and hints.header is None:
-        hints = replace(hints, header=grid.names_columns(values[0], hints))
-    if items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items):
-        return grid.to_table(name, values, hints, details)
-    return of_items(name, values, hints, details, texts_only)
+    pairs = items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items)
+    return values if pairs else of_items("the list", values, texts_only)
 
 
 def _plain_items(items: Iterable[Any]) -> Iterator[Any]:
@@ -81,9 +70,7 @@ def _plain_items(items: Iterable[Any]) -> Iterator[Any]:
         yield plain(dict(item) if isinstance(item, Mapping) else list(item) if is_sequence(item) else item)
 
 
-def of_items(
-    name: str, items: Iterable[Any], hints: Hints, details: dict[str, Any], texts_only: bool = False
-) -> Table:
+def of_items(name: str, items: Iterable[Any], texts_only: bool = False) -> Table | list[Row]:
     rest = iter(items)
     lead = []
     for item in rest:
@@ -91,18 +78,18 @@ def of_items(
         if item is not None:
             break
     if lead and isinstance(lead[-1], dict):
-        return Table.of_records(name, _records(name, chain(lead, rest)), details)
+        return Table.of_records(name, _records(name, chain(lead, rest)))
     values = [*lead, *rest]
     require_shallow(values, name)
     if not texts_only and _are_rows(values):
-        return grid.to_table(name, values, hints, details)
+        return values
     for number, value in enumerate(values, 1):
         if isinstance(value, dict) or (isinstance(value, list) and {list, dict} & set(map(type, value))):
             raise InputError(
                 f"{name}: item {number:,} is neither a text nor a flat list of tokens, as the first one is. "
                 "Give items of one kind; tags go in a list of their own."
             )
-    return Table.of_texts(name, values, details)
+    return Table.of_texts(name, values)
 
 
 def _records(name: str, items: Iterable[Any]) -> Iterator[Mapping[str, Any]]:

@@ -16,12 +16,11 @@ from .values import as_text
 
 Labels = tuple[str, ...]
 _ENDING = re.compile(r"(?:[.,]000|[.,;])$")
-_THOUSAND = re.compile(r"^(-?\d+)\.000$")
 
 
-def document_labels(columns: Sequence[Sequence[Any]], legacy: bool) -> list[Labels]:
+def document_labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
     """Each document's labels. Several columns are crossed, as in "democrat/2012"."""
-    spelled = [_column_labels(column if legacy else _from_one_hot(column), legacy) for column in columns]
+    spelled = [_column_labels(_from_one_hot(column)) for column in columns]
     if len(spelled) == 1:
         labels = spelled[0]
     else:
@@ -71,10 +70,8 @@ def _from_one_hot(column: Sequence[Any]) -> Sequence[Any]:
     return [[place for place, item in enumerate(cell or ()) if item] for cell in column]
 
 
-def _column_labels(column: Sequence[Any], legacy: bool) -> list[Labels]:
+def _column_labels(column: Sequence[Any]) -> list[Labels]:
     cells = [list(map(as_text, cell if isinstance(cell, list) else [cell])) for cell in column]
-    if legacy:
-        cells = [[_THOUSAND.sub(r"\1", label.strip()) for label in cell] for cell in cells]
     spelled = spellings(label for cell in cells for label in cell)
     ways = Counter(spelled.values())
     report_merged({old: new for old, new in spelled.items() if new and old != new and ways[new] > 1})

@@ -72,7 +72,7 @@ def unnest(table: Table, paths: Sequence[str]) -> None:
             else (name, [cell for cell, own in zip(cells, records, strict=True) for _ in own])
             for name, cells in table.columns.items()
         )
-        table.columns = Table.of_columns(table.name, columns, {}).columns
+        table.columns = Table.of_columns(table.name, columns).columns
     for name, cells in table.columns.items():
         if _is_one_text(name) and any(map(is_nested, cells)):
             table.columns[name] = list(map(text_of, cells))

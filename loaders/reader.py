@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,9 +19,8 @@ from ise_graph.text.tokens.choosing import choose_tokenizer, report_markup
 from ise_graph.text.tokens.languages import LANGUAGES
 
 from .gathering import read_lines
-from .origin import Origin
-from .reading import ROLES, Reading, Wanted, read_documents
-from .table import Hints
+from .reading import ROLES, Wanted, read_documents
+from .spec import Origin, ReadSpec
 
 Words = str | os.PathLike[str] | Iterable[str]
 Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
@@ -76,53 +75,51 @@ def read(
         reading = read_documents(
             source,
             Wanted(text, label, id, tags, label_file, chosen, need_labels),
-            Hints(format, encoding, delimiter, quote, header, sheet, earlier=Origin.of(earlier)),
+            ReadSpec(format, encoding, delimiter, quote, header, sheet),
+            Origin.of(earlier),
         )
-    rules: dict[str, Any] = {"markup": markup, "drop": drop, "lemmas": lemmas}
-    corpus = to_corpus(
-        reading, preset, language, stop_words, extra_stop_words, phrases, pretokenized, tokenizer, **rules
-    )
-    if like and tokenizer:
-        report_markup([document.text for document in corpus.documents], tokenizer)
-    return corpus
-
-
-def to_corpus(
-    reading: Reading,
-    preset: str = "default",
-    language: str | None = None,
-    stop_words: Words | None = None,
-    extra_stop_words: Words = (),
-    phrases: bool | Words = False,
-    pretokenized: bool = False,
-    tokenizer: Tokenizer | None = None,
-    **rules: Any,
-) -> Corpus:
-    defaults = get_preset(preset)
+    texts = [document.text for document in reading.documents]
     if tokenizer is None:
-        stop_words = defaults.stop_words if stop_words is None else stop_words
-        keyword = stop_words if isinstance(stop_words, str) and stop_words in ("auto", "none") else None
-        tokenizer = choose_tokenizer(
-            [document.text for document in reading.documents],
+        tokenizer = tokenizer_for(
+            texts,
+            preset,
+            stop_words,
+            extra_stop_words,
             language=language,
-            built_in_stop_words=keyword == "auto",
-            own_stop_words=[*(() if keyword else _stop_words(stop_words)), *_stop_words(extra_stop_words)],
-            keep_negations=defaults.keep_negations,
             phrases=phrases if isinstance(phrases, bool) else read_entries(phrases, "--phrases"),
             pretokenized=pretokenized or reading.pretokenized,
-            **rules,
+            markup=markup,
+            drop=drop,
+            lemmas=lemmas,
         )
     elif not isinstance(tokenizer, Tokenizer):
         raise InputError(
             "tokenizer= takes an ise.Tokenizer. To split texts your own way, pass lists of tokens."
         )
+    elif like:
+        report_markup(texts, tokenizer)
     with task("Tokenizing"):
-        corpus = Corpus.from_documents(reading.documents, tokenizer, preset)
+        corpus = Corpus.from_documents(reading.documents, tokenizer, get_preset(preset).name)
         corpus = replace(corpus, columns=reading.columns, details=reading.details)
         if reading.tags is not None:
             corpus = _with_tags(corpus, reading.tags)
     log.info(_summary(corpus, reading.details))
     return corpus
+
+
+def tokenizer_for(
+    texts: Sequence[str], preset: str, stop_words: Words | None, extra_stop_words: Words = (), **rules: Any
+) -> Tokenizer:
+    defaults = get_preset(preset)
+    stop_words = defaults.stop_words if stop_words is None else stop_words
+    keyword = stop_words if isinstance(stop_words, str) and stop_words in ("auto", "none") else None
+    return choose_tokenizer(
+        texts,
+        built_in_stop_words=keyword == "auto",
+        own_stop_words=[*(() if keyword else _stop_words(stop_words)), *_stop_words(extra_stop_words)],
+        keep_negations=defaults.keep_negations,
+        **rules,
+    )
 
 
 def read_entries(words: Words, option: str) -> list[str]:

@@ -9,18 +9,20 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import Document
 
-from . import columns, documents, names
-from .files import FORMATS
+from . import documents, names
+from .files import Files
+from .formats import READERS
 from .gathering import absolute, gather, merge, read_lines
 from .items import is_sequence
 from .labels import document_labels, require_usable
-from .mending import mend_columns
+from .mending import mend, sniff_damage
 from .nesting import find_nested_text, unnest
-from .origin import Origin
 from .shapes import is_blank
+from .sniffing import columns
 from .sources import suffix
-from .table import Hints, Table
-from .typed import restore_types
+from .spec import Origin, ReadSpec
+from .table import Table
+from .typed import restore_types, sniff_types
 from .values import plain
 
 _VALUES = "(given {})"
@@ -55,52 +57,60 @@ class Reading:
     details: dict[str, Any]
 
 
-def read_documents(source: Any, wanted: Wanted, hints: Hints) -> Reading:
-    if hints.format not in (None, *FORMATS):
-        raise InputError(f"There is no format {hints.format!r}. Choose one of {listing(FORMATS)}.")
-    hints = replace(hints, names=_asked_names(wanted))
+def read_documents(source: Any, wanted: Wanted, given: ReadSpec, earlier: Origin) -> Reading:
+    if given.format not in (None, *READERS):
+        raise InputError(f"There is no format {given.format!r}. Choose one of {listing(READERS)}.")
+    given = replace(given, names=_asked_names(wanted))
     apart = is_sequence(wanted.tags) or (is_sequence(wanted.label) and wanted.text is None)
-    parts, paths = gather(source, hints, texts_only=apart)
-    earlier = hints.earlier
-    if not (earlier.legacy or isinstance(source, Table)):  # whoever made a table counts on its rows
+    parts, paths = gather(source, Files(given, earlier), texts_only=apart)
+    if not (earlier.verbatim or isinstance(source, Table)):  # whoever made a table counts on its rows
         wanted = _unnested(parts, wanted)
-    for part in () if earlier.legacy else parts:
+    for part in () if earlier.verbatim else parts:
+        part.spec = sniff_types(part)
         restore_types(part)
-    name_files = paths is not None and ("file" in hints.names or "file" in earlier.columns)
+    name_files = paths is not None and ("file" in given.names or "file" in earlier.columns)
     table = merge([part for part in parts if len(part)] or parts[:1], name_files)
-    origin = _origin(paths, parts, table, wanted, hints)
+    said = given.settled() | ({"label_file": absolute(wanted.label_file)} if wanted.label_file else {})
+    present = list(table.columns)
     if wanted.label is None and wanted.label_file is None and paths and paths == earlier.paths:
         wanted = replace(wanted, label_file=earlier.given.get("label_file"))
     if wanted.label_file is not None:
-        wanted = _with_label_file(table, wanted, hints)
+        wanted = _with_label_file(table, wanted, given.encoding)
     if not len(table):
-        if table.details["format"] not in ("list", "frame", "columns"):
+        if table.spec.format not in ("list", "frame", "columns"):
             raise InputError(f"{table.name} holds no documents.")
-        return Reading([], None, False, {}, {"source": table.name, **table.details})
+        return Reading([], None, False, {}, _details(table, parts))
 
     # Among the same columns, what was not used then is not guessed now.
     unused = dict.fromkeys(ROLES[1:], False) if earlier.columns == list(table.columns) else {}
     chosen = _choose(table, replace(wanted, like={**unused, **wanted.like}))
     text, label, id, tags = (chosen[role] for role in ROLES)
     _check_parts(parts, text, label)
-    if not earlier.legacy:
-        mend_columns(table, spared=id)
+    if not earlier.verbatim:
+        table.spec = sniff_damage(table, spared=id)
+        mend(table)
+        for part in parts:
+            part.spec = replace(part.spec, mended=table.spec.mended)
     cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
     if tags and (len(text) > 1 or len(tags) > 1):
         raise InputError("Tags go with one text column. Name one column for --text, and one for --tags.")
     tokens = bool(tags) or all(map(documents.holds_tokens, cells["text"]))
     texts = documents.texts(cells["text"], tokens)
-    if (empty := sum(not text.strip() for text in texts)) and table.details["format"] != "list":
+    if (empty := sum(not text.strip() for text in texts)) and table.spec.format != "list":
         log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
-    labels = document_labels(cells["label"], earlier.legacy) if label else [()] * len(table)
+    labels = document_labels(cells["label"]) if label else [()] * len(table)
     ids = documents.ids(table.name, cells["id"][0] if id else None, texts, labels)
     tag_lists = documents.tags(table.name, cells["text"][0], cells["tags"][0]) if tags else None
     require_usable({tag for own in tag_lists or () for tag in own}, "tags")
     # Crossed columns stay as metadata too, so that either can be compared alone.
     used = [*text, *id, *tags, *(label if len(label) == 1 else ())]
     found = list(map(Document, ids, texts, labels, documents.metadata(table, used)))
-    details = {"source": table.name, **table.details, "columns": list(table.columns)}
-    return Reading(found, tag_lists, tokens, _record(chosen, wanted) | origin, details)
+    record = _record(chosen, wanted)
+    if paths is not None:
+        record["origin"] = asdict(
+            _origin(Origin(paths, said, columns=present, verbatim=earlier.verbatim), parts)
+        )
+    return Reading(found, tag_lists, tokens, record, _details(table, parts))
 
 
 def _unnested(parts: list[Table], wanted: Wanted) -> Wanted:
@@ -115,29 +125,28 @@ def _unnested(parts: list[Table], wanted: Wanted) -> Wanted:
     return wanted
 
 
-def _origin(
-    paths: list[str] | None, parts: list[Table], table: Table, wanted: Wanted, hints: Hints
-) -> dict[str, Any]:
-    if paths is None:
-        return {}
-    given = {
-        key: getattr(hints, key) for key in ("format", "encoding", "delimiter", "quote", "header", "sheet")
-    }
-    given["label_file"] = wanted.label_file and absolute(wanted.label_file)
-    encodings = {part.details.get("encoding", "utf-8") for part in parts} - {"utf-8"}
-    origin = Origin(
-        paths,
-        given={key: value for key, value in given.items() if value is not None},
+def _origin(origin: Origin, parts: list[Table]) -> Origin:
+    """With what was found in the files. Which rows were left out says nothing about another file."""
+    specs = dict.fromkeys(replace(part.spec, rows_left_out=(), damaged_bytes=0) for part in parts)
+    folders = {path for part in parts for path in part.folders}
+    return replace(
+        origin,
+        specs=[spec.settled() for spec in specs],
         suffixes=sorted({suffix(part.name) for part in parts}),
-        columns=list(table.columns),
-        encoding=hints.encoding or (encodings.pop() if len(encodings) == 1 else None),
-        headed=any(part.headed for part in parts),
-        file_is_document=table.details["format"] == "folder",
-        depth=min(map(len, table.folders), default=0),
-        folders=sorted({path[0] for path in table.folders if path}),
-        legacy=hints.earlier.legacy,
+        file_is_document=all(spec.format == "folder" for spec in specs),
+        depth=min(map(len, folders), default=0),
+        folders=sorted({path[0] for path in folders if path}),
     )
-    return {"origin": asdict(origin)}
+
+
+def _details(table: Table, parts: list[Table]) -> dict[str, Any]:
+    """The spec, as it is shown. Where files differ, it lists their values."""
+    specs = [spec.settled() for spec in dict.fromkeys(part.spec for part in parts)]
+    details: dict[str, Any] = {"source": table.name}
+    for key in dict.fromkeys(key for spec in specs for key in spec):
+        values = {str(spec[key]): spec[key] for spec in specs if key in spec}
+        details[key] = ", ".join(values) if len(values) > 1 else values.popitem()[1]
+    return details | {"columns": list(table.columns)}
 
 
 def _asked_names(wanted: Wanted) -> frozenset[str]:
@@ -148,10 +157,10 @@ def _asked_names(wanted: Wanted) -> frozenset[str]:
     return frozenset(names.key(part) for part in parts if not part.isdecimal()) - {"", "none"}
 
 
-def _with_label_file(table: Table, wanted: Wanted, hints: Hints) -> Wanted:
+def _with_label_file(table: Table, wanted: Wanted, encoding: str | None) -> Wanted:
     if wanted.label is not None:
         raise InputError("Give --label or --label-file, not both.")
-    file = read_lines(wanted.label_file, hints.encoding)
+    file = read_lines(wanted.label_file, encoding)
     labels = file.columns["text"]
     if len(labels) == len(table) + 1 and names.key(labels[0]) in frozenset().union(*names.LABEL):
         labels = labels[1:]

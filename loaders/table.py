@@ -1,40 +1,25 @@
-"""What every format is read into, and what the user can say about a file."""
+"""What every format is read into."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from ise_graph.runtime.errors import InputError
 
 from .limits import MAX_COLUMN_NAME_LENGTH, MAX_COLUMNS
-from .origin import Origin
-from .values import clean, require_shallow
+from .shapes import is_blank
+from .spec import ReadSpec
+from .values import as_text, clean, require_shallow
 
+Row = Sequence[Any]
 _MAX_NESTED_COLUMNS = 100
-
-
-@dataclass(frozen=True)
-class Hints:
-    """None is "find out". ``names`` are the columns asked for, which help to recognize a header.
-
-    ``earlier`` is how the corpus that these documents join was read.
-    """
-
-    format: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    quote: str | None = None
-    header: bool | None = None
-    sheet: str | int | None = None
-    names: frozenset[str] = frozenset()
-    earlier: Origin = field(default_factory=Origin)
 
 
 @dataclass
 class Table:
     """Columns of equal length.
 
-    ``details`` says how the source was read. ``roles`` names the text or tags column where the format
+    ``spec`` says how the source was read. ``roles`` names the text or tags column where the format
     settles it. ``passive`` columns are used only when asked for. In a table that is not ``typed``,
     numbers are still text. ``spare_lines`` counts the empty lines dropped from the end of plain text.
     ``folders`` has the path, below the source, of each folder that held one of its files.
@@ -42,23 +27,26 @@ class Table:
 
     name: str
     columns: dict[str, list[Any]]
-    details: dict[str, Any]
     roles: dict[str, str] = field(default_factory=dict)
     passive: set[str] = field(default_factory=set)
     typed: bool = True
-    headed: bool = True
+    spec: ReadSpec = field(default_factory=ReadSpec)
     spare_lines: int = 0
     folders: set[tuple[str, ...]] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
-    @classmethod
-    def of_texts(cls, name: str, texts: list[Any], details: dict[str, Any]) -> Self:
-        return cls(name, {"text": texts}, details, {"text": "text"})
+    @property
+    def headed(self) -> bool:
+        return self.spec.header is not False
 
     @classmethod
-    def of_columns(cls, name: str, columns: Iterable[tuple[Any, list[Any]]], details: dict[str, Any]) -> Self:
+    def of_texts(cls, name: str, texts: list[Any]) -> Self:
+        return cls(name, {"text": texts}, {"text": "text"})
+
+    @classmethod
+    def of_columns(cls, name: str, columns: Iterable[tuple[Any, list[Any]]]) -> Self:
         """Names are made usable and distinct, and an object's fields become columns such as "user.name"."""
         named: dict[str, list[Any]] = {}
         for position, (key, values) in enumerate(_flattened(name, columns), 1):
@@ -67,11 +55,36 @@ class Table:
                 unique = f"{base} ({position})" if unique == base else unique + "+"
             named[unique] = values
             require_narrow(name, position)
-        return cls(name, named, details)
+        return cls(name, named)
 
     @classmethod
-    def of_records(cls, name: str, records: Iterable[Mapping[Any, Any]], details: dict[str, Any]) -> Self:
-        return cls.of_columns(name, _transposed(name, records).items(), details)
+    def of_records(cls, name: str, records: Iterable[Mapping[Any, Any]]) -> Self:
+        return cls.of_columns(name, _transposed(name, records).items())
+
+    @classmethod
+    def of_rows(cls, name: str, rows: Sequence[Row], spec: ReadSpec) -> Self:
+        width, left_out = max(map(extent, rows[spec.rows_above :])), set(spec.rows_left_out)
+        body = [row for number, row in numbered(rows, spec.rows_above, width) if number not in left_out]
+        header = [""] * spec.row_names + list(map(as_text, body.pop(0))) if spec.header else []
+        columns = (
+            (header[at] if at < len(header) else "", [row[at] if at < len(row) else None for row in body])
+            for at in range(width)
+        )
+        return cls.of_columns(name, columns)
+
+
+def extent(row: Row) -> int:
+    """The row's length without the empty cells at its end."""
+    size = len(row)
+    while size and is_blank(row[size - 1]):
+        size -= 1
+    return size
+
+
+def numbered(rows: Sequence[Row], above: int, width: int) -> list[tuple[int, Row]]:
+    """Those that are not empty. In a single column, a quoted empty cell is an empty document."""
+    below = enumerate(rows[above:], above + 1)
+    return [(number, row) for number, row in below if extent(row) or (width == 1 and row == [""])]
 
 
 def require_narrow(name: str, width: int) -> None:

@@ -3,12 +3,14 @@
 import ast
 import datetime
 import re
+from dataclasses import replace
 from typing import Any
 
 from ise_graph.runtime.progress import log
 from ise_graph.text.date_names import says_date, says_no_date
 
-from .shapes import is_blank, sample
+from .shapes import sample
+from .spec import ReadSpec
 from .table import Table
 from .values import plain
 
@@ -23,17 +25,26 @@ _WORDS = {"true": True, "false": False, "none": None, "null": None, "nan": None}
 _DAY = 86_400_000
 
 
-def restore_types(table: Table) -> None:
+def sniff_types(table: Table) -> ReadSpec:
+    lists, dates = [], []
     for name, cells in table.columns.items():
         some = sample(cells)
         if sum(isinstance(cell, str) and bool(_LIST.fullmatch(cell)) for cell in some) > len(some) / 2:
-            table.columns[name] = list(map(_as_list, cells))
-        elif table.details["format"] in ("json", "jsonl") and _are_milliseconds(name, cells):
-            table.columns[name] = dates = [None if is_blank(cell) else _as_date(cell) for cell in cells]
+            lists.append(name)
+        elif table.spec.format in ("json", "jsonl") and _are_milliseconds(name, cells):
+            dates.append(name)
             log.warning(
                 f"{table.name}: {name!r} counts milliseconds since 1970, as pandas saves dates. "
-                f"It is read as dates, such as {next(filter(None, dates))!r}."
+                f"It is read as dates, such as {_as_date(next(filter(None, cells)))!r}."
             )
+    return replace(table.spec, lists=tuple(lists), dates=tuple(dates))
+
+
+def restore_types(table: Table) -> None:
+    for name in table.spec.lists:
+        table.columns[name] = list(map(_as_list, table.columns[name]))
+    for name in table.spec.dates:
+        table.columns[name] = [None if cell is None else _as_date(cell) for cell in table.columns[name]]
 
 
 def _as_list(cell: Any) -> Any:

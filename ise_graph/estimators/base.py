@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
-from ise_graph.loaders import Reading, to_corpus
+from ise_graph.loaders import tokenizer_for
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import Corpus, Document
 from ise_graph.text.presets import get_preset
@@ -57,16 +57,11 @@ class SenseEstimator(BaseEstimator):
         """A corpus keeps its tokens. Texts are split as the parameters say."""
         if isinstance(X, Corpus):
             return replace(X, preset=self.preset)
-        reading = Reading(
-            _documents(X),
-            tags=None,
-            pretokenized=False,
-            columns={},
-            details={"source": "X", "format": "texts"},
-        )
-        if not reading.documents:
+        if not (documents := _documents(X)):
             raise InputError("X holds no document to fit on.")
-        corpus = to_corpus(reading, self.preset, self.language, self.stop_words)
+        texts = [document.text for document in documents]
+        tokenizer = tokenizer_for(texts, self.preset, self.stop_words, language=self.language)
+        corpus = Corpus.from_documents(documents, tokenizer, self.preset)
         by_labels = labeled and self.identity != "topic"
         return (
             with_stop_words(corpus) if self.stop_words is None and by_labels and is_short(corpus) else corpus

@@ -1,1 +1,22 @@
-"""One format a file. Each reads into a Table; ``files.py`` chooses among them."""
+"""A module for each format. Its `read` follows a `ReadSpec`, and gives a table or rows of cells."""
+
+from collections.abc import Callable
+
+from ..decoding import File
+from ..spec import ReadSpec
+from ..table import Row, Table
+from . import chat, conllu, delimited, fasttext, json_records, lines, parquet, subtitles, workbook
+
+READERS: dict[str, Callable[[File, ReadSpec], Table | list[Row]]] = {
+    "csv": delimited.read,
+    "tsv": delimited.read,
+    "json": json_records.read,
+    "jsonl": json_records.read,
+    "parquet": parquet.read,
+    "xlsx": workbook.read,
+    "text": lines.read,
+    "fasttext": fasttext.read,
+    "conllu": conllu.read,
+    "subtitles": subtitles.read,
+    "chat": chat.read,
+}

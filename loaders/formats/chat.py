@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from ..decoding import Text
+from ..decoding import File
+from ..spec import ReadSpec
 from ..table import Table
 
 _DAY = r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\.?"
@@ -25,19 +26,19 @@ _LAYOUTS = [
 _DIRECTION = "\u200e\u200f\u202a\u202c"  # marks that phones put around names and attachments
 
 
-def looks_like_chat(head: str) -> bool:
+def fits(head: str) -> bool:
     starts = [_start(line) for line in head.split("\n", 200)[:200] if line.strip()]
     count = sum(map(bool, starts))
     return any(starts[:5]) and count >= max(2, len(starts) / 5)
 
 
-def read_chat(text: Text) -> Table:
+def read(file: File, spec: ReadSpec) -> Table:
     """A line without a stamp goes on with the message above it."""
-    starts = list(filter(None, map(_start, islice(text.lines(), 1000))))
+    starts = list(filter(None, map(_start, islice(file.lines(), 1000))))
     # Where few lines seem to name a speaker, the words before a colon are part of what was said.
     unspoken = sum(start.re is _LAYOUTS[-1] for start in starts) > len(starts) / 2
     messages: list[tuple[dict[str, str], list[str]]] = []
-    for line in text.lines():
+    for line in file.lines():
         if start := _start(line, _LAYOUTS[-1:] if unspoken else _LAYOUTS):
             fields = {
                 key: " ".join(value.strip(_DIRECTION).split()) for key, value in start.groupdict().items()
@@ -48,7 +49,7 @@ def read_chat(text: Text) -> Table:
         elif line.strip():
             messages.append(({}, [line]))
     records = ({"text": "".join(lines).strip().strip(_DIRECTION), **fields} for fields, lines in messages)
-    table = Table.of_records(text.name, records, {"format": "chat", "encoding": text.encoding})
+    table = Table.of_records(file.name, records)
     table.roles = {"text": "text"}
     return table
 

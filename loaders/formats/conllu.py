@@ -9,8 +9,9 @@ from typing import Any
 
 from ise_graph.runtime.errors import InputError
 
-from ..decoding import Text
-from ..table import Hints, Table
+from ..decoding import File
+from ..spec import ReadSpec
+from ..table import Table
 
 _FIELDS = ("index", "word", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _WORD_LINE = re.compile(r"1(?:-\d+)?\t[^\t]+\t[^\t]+\t[A-Z_]+\t[^\t]+\t[^\t]+\t(?:\d+|_)(?:\t[^\t]+){3}")
@@ -19,18 +20,16 @@ _OPENING = re.compile(r"#\s*(new(?:doc|par))(?![^\W_])")
 _Sentence = dict[str, Any]
 
 
-def looks_like_conllu(head: str) -> bool:
+def fits(head: str) -> bool:
     lines = (line for line in head.split("\n") if line.strip() and not line.startswith("#"))
     return bool(_WORD_LINE.fullmatch(next(lines, "")))
 
 
-def read_conllu(text: Text, hints: Hints) -> Table:
-    sentences = list(_sentences(text))
-    if hints.earlier.legacy:
-        sentences = [{key: s[key] for key in s if not key.startswith("new")} for s in sentences]
+def read(file: File, spec: ReadSpec) -> Table:
+    sentences = list(_sentences(file))
     for opening in ("newdoc", "newpar"):
         _carry_on(sentences, opening)
-    table = Table.of_records(text.name, sentences, {"format": "conllu", "encoding": text.encoding})
+    table = Table.of_records(file.name, sentences)
     table.roles = {"text": "word", "tags": "upos"} | ({"id": "sent_id"} if "sent_id" in table.columns else {})
     table.passive = set(_FIELDS)
     return table
@@ -55,10 +54,10 @@ def _carry_on(sentences: list[_Sentence], opening: str) -> None:
         sentence.update(carried | sentence)
 
 
-def _sentences(text: Text) -> Iterator[_Sentence]:
+def _sentences(file: File) -> Iterator[_Sentence]:
     words: list[list[str]] = []
     comments: _Sentence = {}
-    for number, line in enumerate(text.lines(), 1):
+    for number, line in enumerate(file.lines(), 1):
         if not line.strip():
             if words:
                 yield _sentence(words, comments)
@@ -70,7 +69,7 @@ def _sentences(text: Text) -> Iterator[_Sentence]:
                 comments[opening[1]] = True
         elif len(fields := line.rstrip("\n").split("\t")) != len(_FIELDS):
             raise InputError(
-                f"{text.name}, line {number:,}: there are {len(fields)} fields where CoNLL-U has 10, "
+                f"{file.name}, line {number:,}: there are {len(fields)} fields where CoNLL-U has 10, "
                 "separated by tabs. Mend that line, or use --format if the file is not CoNLL-U."
             )
         elif fields[0].isdigit():  # "1-2" repeats two words as written, and "1.1" is not in the text

@@ -2,14 +2,15 @@
 
 import re
 
-from ..decoding import Text
+from ..decoding import File
+from ..spec import ReadSpec
 from ..table import Table
 
 # The tutorial's scripts put " , " after the label.
 _LABEL = re.compile(r"(?<!\S)__label__(\S+?)(?:\s*,)?(?:\s+|$)")
 
 
-def looks_like_fasttext(head: str) -> bool:
+def fits(head: str) -> bool:
     lines = [line for line in head.split("\n") if line.strip()]
     marked = [line for line in lines if _LABEL.search(line)]
     # With a comma and no space after the label, this is a table that keeps the prefix.
@@ -18,10 +19,9 @@ def looks_like_fasttext(head: str) -> bool:
     )
 
 
-def read_fasttext(text: Text) -> Table:
+def read(file: File, spec: ReadSpec) -> Table:
     texts, labels = [], []
-    for line in filter(str.strip, text.lines()):
+    for line in filter(str.strip, file.lines()):
         labels.append(_LABEL.findall(line))
         texts.append(_LABEL.sub("", line).strip())
-    details = {"format": "fasttext", "encoding": text.encoding}
-    return Table(text.name, {"text": texts, "label": labels}, details, {"text": "text"})
+    return Table(file.name, {"text": texts, "label": labels}, {"text": "text"})

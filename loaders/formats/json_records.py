@@ -9,10 +9,10 @@ from typing import Any
 from ise_graph.runtime.errors import InputError, listing
 
 from .. import names
-from ..decoding import Text
+from ..decoding import File
 from ..items import of_items
-from ..table import Hints, Table
-from ..values import too_deep
+from ..spec import ReadSpec
+from ..table import Row, Table, extent
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*["\d\[]|"|\]\s*$))')
@@ -20,44 +20,26 @@ _BETWEEN = re.compile(r"[\s,\x1e\ufeff]*")
 _TEXT_NAMES = frozenset().union(*names.TEXT)
 
 
-def looks_like_json(head: str) -> bool:
+def fits(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def read_json(text: Text, hints: Hints) -> Table:
+def has_a_value_a_line(file: File) -> bool:
+    lines = list(islice(filter(str.strip, file.lines()), 2))
     try:
-        lines = list(islice(filter(str.strip, text.lines()), 2))
-        if len(lines) == 2 and _is_value(lines[0]):
-            return of_items(text.name, _line_values(text), hints, _details("jsonl", text))
-        values = list(_values(text.name, text.read(), 1))
-        details = _details("json", text)
-        if len(values) == 1 and isinstance(values[0], dict):
-            return _of_object(text.name, values[0], hints, details)
-        return of_items(
-            text.name,
-            values[0] if len(values) == 1 and isinstance(values[0], list) else values,
-            hints,
-            details,
-        )
-    except RecursionError:
-        raise too_deep(text.name) from None
-
-
-def _details(format: str, text: Text) -> dict[str, Any]:
-    return {"format": format, "encoding": text.encoding}
-
-
-def _is_value(line: str) -> bool:
-    try:
-        _DECODER.raw_decode(line.lstrip())
+        return len(lines) == 2 and bool(_DECODER.raw_decode(lines[0].lstrip()))
     except ValueError:
         return False
-    return True
 
 
-def _line_values(text: Text) -> Iterator[Any]:
-    for number, line in enumerate(text.lines(), 1):
-        yield from _values(text.name, line, number)
+def read(file: File, spec: ReadSpec) -> Table | list[Row]:
+    if spec.format == "jsonl":
+        lines = enumerate(file.lines(), 1)
+        return of_items(file.name, (value for at, line in lines for value in _values(file.name, line, at)))
+    values = list(_values(file.name, file.read(), 1))
+    if len(values) == 1 and isinstance(values[0], dict):
+        return _of_object(file.name, values[0], _TEXT_NAMES | spec.names)
+    return of_items(file.name, values[0] if len(values) == 1 and isinstance(values[0], list) else values)
 
 
 def _values(name: str, content: str, first_line: int) -> Iterator[Any]:
@@ -76,34 +58,34 @@ def _values(name: str, content: str, first_line: int) -> Iterator[Any]:
         yield value
 
 
-def _of_object(name: str, value: dict[str, Any], hints: Hints, details: dict[str, Any]) -> Table:
+def _of_object(name: str, value: dict[str, Any], wanted: frozenset[str]) -> Table | list[Row]:
     cells = list(value.values())
-    wanted = _TEXT_NAMES | hints.names
     lists = [
         key for key, cell in value.items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)
     ]
     own_text = any(isinstance(cell, str) and names.key(key) in wanted for key, cell in value.items())
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        return of_items(name, [value["columns"], *value["data"]], Hints(header=True), details)
+    rows: list[Any] = (
+        [value.get("columns"), *value["data"]] if isinstance(value.get("data"), list) else [None]
+    )
+    if all(isinstance(row, list) for row in rows) and extent(rows[0]):  # as pandas splits a frame
+        return Table.of_rows(name, rows, ReadSpec(header=True))
     holding = [key for key in lists if wanted & set(map(names.key, value[key][0]))]
     if lists and (not own_text or (holding and "text" not in value)):
         if len(holding or lists) > 1:
             raise InputError(f"{name} holds several lists of records: {listing(lists)}. Save one to a file.")
-        return of_items(name, value[(holding or lists)[0]], hints, details)
+        return of_items(name, value[(holding or lists)[0]])
     if cells and all(isinstance(cell, list) for cell in cells) and "tokens" not in value:
         if wanted & set(map(names.key, value)) and len(set(map(len, cells))) == 1:
-            return Table.of_columns(name, value.items(), details)
+            return Table.of_columns(name, value.items())
         raise InputError(
             f"{name} holds the lists {listing(value)}, which are not columns with a text among them. Name "
             'the text with --text, or save it as records: [{"text": ..., "label": ...}, ...].'
         )
     if len(cells) == 1 and isinstance(cells[0], dict) and any(isinstance(c, list) for c in cells[0].values()):
-        return _of_object(name, cells[0], hints, details)
+        return _of_object(name, cells[0], wanted)
     if cells and all(isinstance(cell, dict) for cell in cells):
         if all(key.isdigit() for cell in cells for key in cell) or wanted & set(map(names.key, value)):
-            rows = dict.fromkeys(row for cell in cells for row in cell)  # as pandas saves by default
-            return Table.of_columns(
-                name, ((key, list(map(c.get, rows))) for key, c in value.items()), details
-            )
-        return Table.of_records(name, ({"key": key, **cell} for key, cell in value.items()), details)
-    return Table.of_records(name, [value], details)
+            keys = dict.fromkeys(row for cell in cells for row in cell)  # as pandas saves by default
+            return Table.of_columns(name, ((key, list(map(c.get, keys))) for key, c in value.items()))
+        return Table.of_records(name, ({"key": key, **cell} for key, cell in value.items()))
+    return Table.of_records(name, [value])

@@ -3,7 +3,8 @@
 import html
 import re
 
-from ..decoding import Text
+from ..decoding import File
+from ..spec import ReadSpec
 from ..table import Table
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"
@@ -14,13 +15,13 @@ _VOICE = re.compile(r"<v(?:\.\S+)? +([^>]+)>")
 _STYLE = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
 
 
-def looks_like_subtitles(head: str) -> bool:
+def fits(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def read_subtitles(text: Text) -> Table:
+def read(file: File, spec: ReadSpec) -> Table:
     records = []
-    top, *pieces = _CUE.split(text.read().rstrip())
+    top, *pieces = _CUE.split(file.read().rstrip())
     # WebVTT has notes and names between its cues. In the others, only the next cue's number is no text.
     between = r"\n\n(?s:.*)" if "WEBVTT" in top else r"\n\d+ *\n\Z"
     for start, end, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
@@ -31,6 +32,6 @@ def read_subtitles(text: Text) -> Table:
             if (words := html.unescape(_STYLE.sub("", said)).strip()) or not voiced:
                 times = {"start": start.replace(",", "."), "end": end.replace(",", ".")}
                 records.append({"text": words, **times, **({"speaker": speaker} if speaker else {})})
-    table = Table.of_records(text.name, records, {"format": "subtitles", "encoding": text.encoding})
+    table = Table.of_records(file.name, records)
     table.roles = {"text": "text"}
     return table

@@ -48,6 +48,27 @@ def test_what_was_said_about_the_files_holds_for_later_ones_that_it_fits(save):
         assert read(save(name, content), whole).documents == whole.documents[1:]
 
 
+def test_the_spec_is_shown_and_stored_and_reads_the_file_again(save):
+    rows = "".join(f"the café shut on day {n};['a', 'b']\n" for n in range(3))
+    path = save("a.csv", f"Survey\n\ntext;label\n{rows}text;label\n{rows}", "utf-16")
+    corpus = read(path)
+    options = {"format": "csv", "encoding": "utf-16", "delimiter": "semicolon", "quote": '"', "header": True}
+    spec = options | {"rows_above": 2, "lists": ["label"]}
+    assert corpus.columns["origin"]["specs"] == [spec]
+    assert ise.inspect(corpus).items() >= (spec | {"rows_left_out": [7], "documents": 6}).items()
+    assert read(path, **options).documents == corpus.documents
+
+
+def test_an_origin_that_an_earlier_release_stored_still_holds(save):
+    path = save("a.csv", "Ünal,['a']\nélan,['b']\n", "cp850")
+    origin = {"suffixes": [".csv"], "columns": ["1", "2"], "encoding": "cp850", "headed": False}
+    for legacy, label in ((False, "a"), (True, "['a']")):
+        like = {"text": ["1"], "label": ["2"], "origin": origin | {"legacy": legacy}}
+        corpus = ise.read(path, like=like, tokenizer=ise.Tokenizer())
+        assert (corpus.documents[0].text, corpus.documents[0].label) == ("Ünal", label)
+        assert read(path, corpus).documents == corpus.documents
+
+
 def test_the_origin_is_enough_to_read_the_source_again(save, tmp_path, monkeypatch):
     save("a.txt", "good,soup\ncold,tea\n"), save("labels.txt", "pos\nneg\n")
     monkeypatch.chdir(tmp_path)

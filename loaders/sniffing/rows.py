@@ -1,20 +1,21 @@
-"""Rows of cells to a table: what is a title, what is the header, and what is data."""
+"""Rows of cells: what is a title, what is the header, and what is data."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
-from . import names
-from .shapes import is_blank, is_number, mean_words, repeats, word_count
-from .table import Hints, Table, require_narrow
-from .values import as_label, as_text
+from .. import names
+from ..shapes import is_blank, is_number, mean_words, repeats, word_count
+from ..spec import ReadSpec
+from ..table import Row, extent, numbered, require_narrow
+from ..values import as_label, as_text
 
-Row = Sequence[Any]
 _TOP = 40
 _SURVEY = re.compile(r'\{"ImportId":|Open-Ended Response$')  # as Qualtrics and SurveyMonkey write
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt|totale|totaal|итого|合计|合計", re.IGNORECASE)
@@ -24,35 +25,27 @@ def filled(row: Row) -> int:
     return sum(not is_blank(cell) for cell in row)
 
 
-def extent(row: Row) -> int:
-    """The row's length without the empty cells at its end."""
-    size = len(row)
-    while size and is_blank(row[size - 1]):
-        size -= 1
-    return size
-
-
-def names_columns(row: Row, hints: Hints) -> bool:
+def names_columns(row: Row, spec: ReadSpec) -> bool:
     """Whether a cell is a column name that we know or that the user gave."""
     keys = {names.key(cell) for cell in row if isinstance(cell, str) and len(cell) <= 300}
-    return bool(keys & (names.KNOWN | hints.names))
+    return bool(keys & (names.KNOWN | spec.names))
 
 
 def has_row_names(header: Row, body: Sequence[Row]) -> bool:
     """R writes no name above its row numbers. A row that ends in a delimiter is one cell longer too."""
-    numbered = all(len(row) == len(header) + 1 and is_number(row[0]) for row in body)
-    filled_up = numbered and any(extent(row) == len(row) for row in body)
+    counted = all(len(row) == len(header) + 1 and is_number(row[0]) for row in body)
+    filled_up = counted and any(extent(row) == len(row) for row in body)
     return filled_up and not is_number(header[0]) and len({row[0] for row in body}) == len(body)
 
 
-def first_row(rows: Sequence[Row], hints: Hints) -> int:
+def first_row(rows: Sequence[Row], spec: ReadSpec) -> int:
     """Where the table starts, below any titles, comments and empty rows."""
     top = [at for at, row in enumerate(rows[:1000]) if filled(row)]
     if not top:
         return len(rows)
     head, *rest = (rows[at] for at in top)
     # The second header row of a survey may look more like names than the first.
-    surveyed = rest and hints.header is not False and not hints.earlier.legacy and filled(head) > 1
+    surveyed = rest and spec.header is not False and filled(head) > 1
     if surveyed and (filled(head) >= filled(rest[0]) or is_blank(rest[0][0])) and more_header(head, rest):
         return top[0]
     sizes = Counter(filled(rows[at]) for at in top)
@@ -61,15 +54,15 @@ def first_row(rows: Sequence[Row], hints: Hints) -> int:
         row, above = rows[at], [rows[earlier] for earlier in top if earlier < at]
         set_apart = at > 0 and not filled(rows[at - 1])
         titles = all(filled(title) < filled(row) or _is_comment(title) for title in above)
-        named = hints.header is not False and names_columns(row, hints) and not _is_comment(row)
+        named = spec.header is not False and names_columns(row, spec) and not _is_comment(row)
         if named and filled(row) >= min(usual, 2) and (titles or set_apart) and _is_unique(rows, at):
             return at
     # Names for groups of columns have a clear header below them.
-    unnamed = hints.header is not False and not names_columns(rows[top[0]], hints)
+    unnamed = spec.header is not False and not names_columns(rows[top[0]], spec)
     if unnamed and len(top) > 5:
         table = [rows[at] for at in top]
-        above_names = names_columns(table[1], hints) and _header_votes(table, hints) > 0
-        if _header_votes(table[1:], hints) >= (1 if above_names else 3):
+        above_names = names_columns(table[1], spec) and _header_votes(table, spec) > 0
+        if _header_votes(table[1:], spec) >= (1 if above_names else 3):
             return top[1]
     start = next((at for at in top[:_TOP] if filled(rows[at]) > 1 and not _is_comment(rows[at])), top[0])
     if start == top[0] or usual < 2:
@@ -77,45 +70,41 @@ def first_row(rows: Sequence[Row], hints: Hints) -> int:
     # A lone cell may also be a document that has no label, if nothing says that a table starts below it.
     lone = all(len(rows[at]) == 1 for at in top if at < start)
     below = [row for row in rows[start : start + 1000] if filled(row)]
-    return start if lone or not filled(rows[start - 1]) or _header_votes(below, hints) > 0 else top[0]
+    return start if lone or not filled(rows[start - 1]) or _header_votes(below, spec) > 0 else top[0]
 
 
-def to_table(name: str, rows: list[Row], hints: Hints, details: dict[str, Any]) -> Table:
-    start = first_row(rows, hints)
-    if titles := [row for row in rows[:start] if filled(row)]:
-        title = " ".join(as_text(cell) for cell in titles[0] if not is_blank(cell))
-        log.warning(f"{name}: {len(titles)} row(s) above the table are left out, from {title[:60]!r} on.")
-    width = max(map(extent, rows[start:]), default=0)
+def sniff_rows(name: str, rows: list[Row], spec: ReadSpec) -> ReadSpec:
+    above = first_row(rows, spec)
+    if titles := [row for row in rows[:above] if filled(row)]:
+        log.warning(
+            f"{name}: {len(titles)} row(s) above the table are left out, from {_shown(titles[0])} on."
+        )
+    width = max(map(extent, rows[above:]), default=0)
     require_narrow(name, width)
-    # In a single column, a quoted empty cell is an empty document, and an empty line is nothing.
-    rows = [row for row in rows[start:] if extent(row) or (width == 1 and row == [""])]
-    if not rows:
+    if not (body := dict(numbered(rows, above, width))):
         raise InputError(f"{name} holds no documents.")
-    headed = _has_header(name, rows, hints)
-    header = [as_text(cell) for cell in rows[0]] if headed else []
+    if not _has_header(name, list(body.values()), spec):
+        return replace(spec, header=False, rows_above=above)
+    header = body.pop(min(body))
     # Below a lone name such as "feedback", the same word may be a document.
-    body = [row for row in rows if row != rows[0]] if headed and width > 1 else rows[headed:]
-    if (again := len(rows) - len(body) - 1) > 0:
-        log.warning(f"{name}: {again:,} row(s) that repeat the header are left out.")
-    if headed and body and _is_called_total(body[-1]):
-        if _adds_up(body[-1], body[:-1]):
+    if left_out := [number for number, row in body.items() if width > 1 and row == header]:
+        log.warning(f"{name}: {len(left_out):,} row(s) that repeat the header are left out.")
+    numbers = [number for number, row in body.items() if width == 1 or row != header]
+    data = [body[number] for number in numbers]
+    if data and _is_called_total(data[-1]):
+        if _adds_up(data[-1], data[:-1]):
             log.warning(f"{name}: the last row holds totals, and is left out.")
-            body.pop()
+            left_out, data = [*left_out, numbers[-1]], data[:-1]
         else:
             log.warning(f"{name}: the last row is read as a document. If it holds totals, delete it.")
-    if headed and not hints.earlier.legacy and (more := more_header(header, body)):
-        wording = ", ".join(as_text(cell) for cell in body[0] if not is_blank(cell))
-        log.warning(f"{name}: {more} more header row(s) are left out, from {wording[:60]!r} on.")
-        body = body[more:]
-    if headed and has_row_names(header, body):
-        header = ["", *header]
-    columns = (
-        (header[at] if at < len(header) else "", [row[at] if at < len(row) else None for row in body])
-        for at in range(width)
-    )
-    table = Table.of_columns(name, columns, details | {"header": headed})
-    table.headed = headed
-    return table
+    if more := more_header(list(map(as_text, header)), data):
+        log.warning(f"{name}: {more} more header row(s) are left out, from {_shown(data[0])} on.")
+    spec = replace(spec, header=True, rows_above=above, row_names=has_row_names(header, data[more:]))
+    return replace(spec, rows_left_out=tuple(sorted(left_out + numbers[:more])))
+
+
+def _shown(row: Row) -> str:
+    return repr(", ".join(as_text(cell) for cell in row if not is_blank(cell))[:60])
 
 
 def more_header(header: Row, body: Sequence[Row]) -> int:
@@ -182,13 +171,13 @@ def _is_unique(rows: Sequence[Row], at: int) -> bool:
     return not all(recurs) and max(map(word_count, rows[at])) <= (4 if len(known) == 1 and at else 40)
 
 
-def _has_header(name: str, rows: list[Row], hints: Hints) -> bool:
-    if hints.header is not None:
-        return hints.header
+def _has_header(name: str, rows: list[Row], spec: ReadSpec) -> bool:
+    if spec.header is not None:
+        return spec.header
     votes = (
-        3 if any(_SURVEY.match(as_text(c)) for row in rows[1:3] for c in row) else _header_votes(rows, hints)
+        3 if any(_SURVEY.match(as_text(c)) for row in rows[1:3] for c in row) else _header_votes(rows, spec)
     )
-    guessed = votes < 3 and not names_columns(rows[0], hints)
+    guessed = votes < 3 and not names_columns(rows[0], spec)
     if guessed and votes == 1 and filled(rows[0]) == 1:  # a name, or as well a short document
         votes = 0
     if votes == 0 and len(rows) > 1:
@@ -198,10 +187,10 @@ def _has_header(name: str, rows: list[Row], hints: Hints) -> bool:
     return votes > 0
 
 
-def _header_votes(rows: Sequence[Row], hints: Hints) -> int:
+def _header_votes(rows: Sequence[Row], spec: ReadSpec) -> int:
     """Above 0 if the first row is unlike those below it, and below 0 if it is like them."""
     first = rows[0]
-    if names_columns(first, hints) and _is_unique(rows, 0):
+    if names_columns(first, spec) and _is_unique(rows, 0):
         return 1
     body = rows[1 :: len(rows) // 5000 + 1]
     if body.count(first) < len(body) / 10:  # as where files were joined; more copies are data
@@ -213,8 +202,8 @@ def _header_votes(rows: Sequence[Row], hints: Hints) -> int:
             continue
         if mean_words(values) >= 3 and not repeats(values):
             is_name = word_count(cell) <= 3 and not as_text(cell).rstrip().endswith((".", "!", "。", "！"))
-            numbered = as_text(cell) == str(at)  # as pandas names columns that have no name
-            votes += 4 if numbered else 1 if is_name else 0 if "?" in as_text(cell) else -1
+            by_pandas = as_text(cell) == str(at)  # as pandas names columns that have no name
+            votes += 4 if by_pandas else 1 if is_name else 0 if "?" in as_text(cell) else -1
         elif all(map(is_number, values)):
             votes += -2 if is_number(cell) else 2
         elif as_label(cell).casefold() in {as_label(value).casefold() for value in values}:

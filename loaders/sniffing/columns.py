@@ -8,11 +8,11 @@ from typing import Any
 from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
-from . import names
-from .limits import MAX_ID_BYTES, MAX_LABEL_LENGTH
-from .shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
-from .table import Table
-from .values import as_text
+from .. import names
+from ..limits import MAX_ID_BYTES, MAX_LABEL_LENGTH
+from ..shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
+from ..table import Table
+from ..values import as_text
 
 _PROSE_WORDS = 3.0
 _CLEAR_LEAD = 3.0
@@ -96,7 +96,7 @@ def guess_id(table: Table, taken: Sequence[str]) -> str | None:
     free = _free(table, taken)
     for name in (name for group in names.ID for name in _named(free, [group])):
         # Whoever wrote a query chose that name for it.
-        if table.details["format"] == "query" or not (flaw := _flaw_as_id(table.columns[name])):
+        if table.spec.format == "query" or not (flaw := _flaw_as_id(table.columns[name])):
             return name
         log.warning(f"{table.name}: column {name!r} is not taken as the id, as {flaw}. Choose one with --id.")
     return None

@@ -1,0 +1,1 @@
+"""Guesses about a file's layout. Each settles more of a `ReadSpec`, and changes no data."""

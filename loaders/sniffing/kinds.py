@@ -1,0 +1,117 @@
+"""A file's format. Its content decides, before its name."""
+
+import re
+from dataclasses import replace
+
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
+
+from .. import names
+from ..decoding import File
+from ..formats import chat, conllu, fasttext, json_records, subtitles, workbook
+from ..sources import SUFFIXES, peek, suffix
+from ..spec import ReadSpec
+from .dialect import find_delimiter, sniff_dialect
+from .encoding import sniff_encoding
+from .rows import first_row
+
+_HEAD = 2**16
+_CLEAR_LEAD = 5
+_BINARY = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+_FOREIGN = {
+    b"%PDF-": "a PDF. Extract its text first",
+    b"{\\rtf": "rich text. Save it as plain text",
+    b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pipe it in: zstd -dc FILE | ise inspect -",
+    b"7z\xbc\xaf": "a 7z archive. Unpack it first",
+    b"Rar!\x1a": "a RAR archive. Unpack it first",
+    b"SQLite format 3": "an SQLite database. Export a table as CSV",
+    b"ARROW1": "an Arrow file. Save it as Parquet",
+    b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
+}
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def sniff_file(file: File, spec: ReadSpec, code_page: str | None) -> ReadSpec:
+    """Settles all that it takes to get the file's rows or records."""
+    format = spec.format or _binary_format(file)
+    if format == "parquet":
+        return ReadSpec(format, names=spec.names)
+    if format == "xlsx":
+        return ReadSpec(format, header=spec.header, sheet=_sheet(file, spec), names=spec.names)
+    spec, doubt = sniff_encoding(file, replace(spec, sheet=None), code_page)
+    head = (file := file.decoded(spec)).read(_HEAD)
+    if _is_binary(head):
+        raise InputError(f"{file.name} is not text, or not in {spec.encoding}. Save it as CSV in UTF-8.")
+    if doubt:
+        log.warning(doubt)
+    named = SUFFIXES.get(suffix(file.name))
+    format = format or (None if spec.delimiter else _text_format(file.name, head, named))
+    if format in (None, "csv", "tsv"):
+        spec = replace(spec, delimiter=spec.delimiter or "tab") if format == "tsv" else spec
+        expected = (format or named) in ("csv", "tsv") or spec.header is not None
+        if (delimiter := find_delimiter(file, spec, expected)) != "none" or expected:
+            format = "tsv" if delimiter == "tab" else "csv"
+            return sniff_dialect(file, replace(spec, format=format, delimiter=delimiter))
+        # What is named as JSON or CoNLL-U and is no other format is broken, and its reader says where.
+        format = named if named in ("json", "jsonl", "conllu") else "text"
+    if format in ("json", "jsonl"):
+        format = "jsonl" if json_records.has_a_value_a_line(file) else "json"
+    return replace(spec, format=format, delimiter=None, quote=None)
+
+
+def sniff_document(file: File, spec: ReadSpec, code_page: str | None) -> tuple[ReadSpec | None, str]:
+    """For a file in a folder of texts: None if it is no text. Also returns any doubt about its encoding."""
+    if peek(file.raw, 32).startswith((*_BINARY, *_FOREIGN)):
+        return None, ""
+    spec, doubt = sniff_encoding(file, spec, code_page)
+    head = file.decoded(spec).read(_HEAD)
+    return (None, "") if _is_binary(head) else (replace(spec, format=_timed_format(head)), doubt)
+
+
+def _binary_format(file: File) -> str | None:
+    head = peek(file.raw, 32)
+    for start, what in _FOREIGN.items():
+        if head.startswith(start):
+            raise InputError(f"{file.name} is {what}.")
+    return _BINARY.get(head[:4])
+
+
+def _text_format(name: str, head: str, named: str | None) -> str | None:
+    if _MARKUP.match(head):
+        raise InputError(f"{name} is HTML or XML. Save its data as CSV or JSON, or use --format text.")
+    if head.startswith("[Script Info]"):
+        raise InputError(f"{name} holds subtitles in the SSA format. Save them as SRT or WebVTT.")
+    if json_records.fits(head) or (named in ("json", "jsonl") and head.lstrip().startswith(tuple("{[/#"))):
+        return "json"
+    if conllu.fits(head) or (named == "conllu" and head.startswith(("#", "1\t"))):
+        return "conllu"
+    return "fasttext" if fasttext.fits(head) else None if named else _timed_format(head)
+
+
+def _timed_format(head: str) -> str | None:
+    return "subtitles" if subtitles.fits(head) else "chat" if chat.fits(head) else None
+
+
+def _is_binary(head: str) -> bool:
+    return len(_CONTROL.findall(head)) > max(len(head) / 20, 8)
+
+
+def _sheet(file: File, spec: ReadSpec) -> str:
+    """The one that was asked for, or the one that clearly holds the data."""
+    grids = workbook.sheets(file, spec.sheet)
+    if len(grids) == 1:
+        return next(iter(grids))
+    wanted = spec.names or frozenset().union(*names.TEXT)
+    headers = {sheet: rows[first_row(rows, spec) :][:1] for sheet, rows in grids.items()}
+    named = [sheet for sheet in grids if any(wanted & set(map(names.key, row)) for row in headers[sheet])]
+    sizes = {
+        sheet: sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
+        for sheet, rows in grids.items()
+    }
+    best, second, *_ = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    if named != [best] and (len(named) > 1 or sizes[best] < _CLEAR_LEAD * sizes[second]):
+        raise InputError(f"{file.name} has several sheets: {listing(grids)}. Choose one with --sheet.")
+    others = listing(sheet for sheet in grids if sheet != best)
+    log.warning(f"{file.name}: the sheet {best!r} is read, and not {others}. Choose another with --sheet.")
+    return best
