@@ -1,5 +1,6 @@
 """See what a word means to whom: identity-sensitive word embeddings in Neo4j."""
 
+import os as _os
 import sys as _sys
 from importlib import import_module as _import_module
 from pathlib import Path as _Path
@@ -9,6 +10,10 @@ from ise_graph import errors as errors
 from ise_graph.runtime.former_names import FormerNames as _FormerNames
 
 __version__ = "0.2.0"
+
+# onnxruntime and the hub's client report on their use unless told not to before they are imported.
+for _variable in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
+    _os.environ.setdefault(_variable, "1")
 
 _sys.meta_path.insert(0, _FormerNames())
 

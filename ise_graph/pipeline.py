@@ -7,8 +7,17 @@ from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
 from ise_graph.graph.embedding import embed
 from ise_graph.graph.graph import stored_of
-from ise_graph.graph.jobs import corpus_name, implied_identity, read_source, refuse_taken, refuse_training
+from ise_graph.graph.jobs import (
+    corpus_name,
+    implied_identity,
+    read_source,
+    refuse_finding,
+    refuse_taken,
+    refuse_training,
+)
+from ise_graph.graph.meaning_storing import store_all
 from ise_graph.identities import recognize
+from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.store.stored import StoredCorpus
 
 
@@ -16,6 +25,8 @@ def run(
     source: Any = None,
     *,
     db: Database | None = None,
+    meanings: bool = True,
+    encoder: EncoderName | None = None,
     vector_size: int | None = None,
     samples: int | None = None,
     negative: int | None = None,
@@ -24,20 +35,26 @@ def run(
     workers: int | None = None,
     **loading: Any,
 ) -> Graph:
-    """Do the whole job: load ``source`` into Neo4j, train, and publish the vectors.
+    """Do the whole job: load ``source`` into Neo4j, train, publish the vectors, and find the meanings.
 
-    The arguments are those of ``ise.train`` and ``ise.load``. With ``replace``, the old corpus answers until
-    the new one has its vectors. After a cut, the same call goes on.
+    The arguments are those of ``ise.train`` and ``ise.load``, and ``encoder`` is as in ``ise.meanings``. With
+    ``replace``, the old corpus answers until the new one is whole. After a cut, the same call goes on.
     """
     training: dict[str, Any] = {"vector_size": vector_size, "samples": samples, "negative": negative}
     training |= {"learning_rate": learning_rate, "seed": seed, "workers": workers}
     db = connect_on_first_use() if db is None else db
     refuse_training(db, training)
+    refuse_finding(meanings, encoder)
 
-    def train_and_publish(graph: Graph) -> None:
-        embed(stored_of(graph), unedited=True, **training)
+    def finish(graph: Graph) -> None:
+        stored = stored_of(graph)
+        with stored.writer() as writer:
+            writer.update(meanings_wanted=meanings or None)  # so that a cut job is known for one
+        embed(stored, unedited=True, if_changed=stored.record()["copied_run"] is not None, **training)
+        if meanings:
+            store_all(stored, encoder)
 
-    return load(source, db=db, seed=seed, resume=True, then=train_and_publish, **loading)
+    return load(source, db=db, seed=seed, resume=True, then=finish, **loading)
 
 
 def load(

@@ -1,8 +1,6 @@
-// The words whose meanings are stored. A word is as found unless it was renamed, merged or added to.
+// The words that have nodes of meanings, and what those were written from.
 // Parameters: corpus
-// Columns: word, recipe, meanings (how many), as_found
+// Columns: word, digests, examples (the keys of the quoted documents), uses (where the mentions are listed)
 MATCH (m:IseMeaning {corpus: $corpus}) WHERE m.word IS :: STRING NOT NULL
-WITH m.word AS word, collect(m) AS own
-RETURN word, own[0].ise_recipe AS recipe, size(own) AS meanings,
-       all(m IN own WHERE coalesce(m.name = m.ise_found_name, false)) AS as_found
+RETURN m.word AS word, collect(m.ise_digest) AS digests, collect(m.ise_example) AS examples, min(m.ise_uses) AS uses
 ORDER BY word

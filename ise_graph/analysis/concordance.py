@@ -9,11 +9,13 @@ import pandas as pd
 from ise_graph.analysis.meanings import identities_of, mentions_where
 from ise_graph.identities.filters import Where
 from ise_graph.identities.groups import Choice, Grouping
-from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, meaning_number
+from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.meanings import CERTAIN, SEED, meaning_number
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import Mentions, find_mentions
+from ise_graph.text.mentions import Mentions, find_mentions, typed_forms
 
 Meaning = int | str
 
@@ -27,22 +29,22 @@ def concordance(
     identity: Choice | None = None,
     where: Where | None = None,
     sample: int | None = None,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
     encoder: EncoderName | None = None,
-    seed: int = SEED,
+    seed: int | None = None,
 ) -> pd.DataFrame:
     """A row for each mention of a word, a phrase or a list of forms, in the order of the corpus.
 
     The columns are document (its id), start and end (in its text), identity, sentence (exactly as
     written, from sentence_start on, but for a mark over what ``drop`` matched), word (as written), meaning
-    and name, label, and the documents' metadata.
+    (missing if none fits), name and confidence, label, and the documents' metadata.
     ``meanings=False`` leaves the meanings out, and needs no encoder.
 
     ``meaning`` (numbers or names), ``identity`` and ``where`` keep some mentions, and ``sample`` draws
-    that many of those at random. The other arguments are as in ``ise.meanings``.
+    that many of those at random, by ``seed``. The other arguments are as in ``ise.meanings``.
     """
     require_kind("concordance", labeled, LabeledCorpus)
-    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
+    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=None if sample else seed)
     return concordance_table(
         labeled,
         lexicon,
@@ -66,7 +68,7 @@ def concordance_table(
     identity: Choice | None = None,
     where: Where | None = None,
     sample: int | None = None,
-    seed: int = SEED,
+    seed: int | None = None,
 ) -> pd.DataFrame:
     """As ``concordance``, from a lexicon that may hold stored meanings."""
     if not isinstance(meanings, bool | np.bool_):
@@ -75,23 +77,30 @@ def concordance_table(
         raise InputError("--meaning keeps the mentions of a meaning, which --no-meanings leaves unknown.")
     if sample is not None:
         require_count("sample", sample)
-    mentions = find_mentions(labeled.corpus, word)
+        require_count("seed", seed or 0, 0)
+    mentions = find_mentions(labeled.corpus, forms := typed_forms(word))
     kept, notes = mentions_where(labeled, mentions, where)
     if identity is not None:
         kept &= Grouping(labeled).holds(identity, mentions)
-    found = lexicon.of(mentions) if meanings else None
+    found = lexicon.of(forms, mentions) if meanings else None
     if found and meaning is not None:
         wanted = meaning if isinstance(meaning, Iterable) and not isinstance(meaning, str) else [meaning]
         kept &= np.isin(found.numbers, [meaning_number(mentions.word, found.names, each) for each in wanted])
     (chosen,) = np.nonzero(kept)
     if sample is not None:
-        chosen = np.sort(np.random.default_rng(seed).permutation(chosen)[:sample])
+        chosen = np.sort(np.random.default_rng(SEED if seed is None else seed).permutation(chosen)[:sample])
 
     columns = _columns(labeled, mentions.select(chosen))
     if found:
         numbers = found.numbers[chosen].astype(np.int64)
-        columns |= {"meaning": numbers, "name": [found.names[number] for number in numbers.tolist()]}
-    table = pd.DataFrame(columns | _metadata(labeled, mentions.select(chosen), {*columns, "meaning", "name"}))
+        confidence = np.where(
+            (numbers > 0) & (found.confidence[chosen] == 0), np.nan, found.confidence[chosen] / CERTAIN
+        )
+        columns["meaning"] = pd.arrays.IntegerArray(numbers, numbers == 0)
+        columns |= {"name": list(map(found.names.get, numbers.tolist())), "confidence": confidence.round(2)}
+    table = pd.DataFrame(
+        columns | _metadata(labeled, mentions.select(chosen), {*columns, "meaning", "name", "confidence"})
+    )
     table.attrs = {"word": mentions.word, "mentions": int(kept.sum()), "notes": notes}
     table.attrs["encoder"] = found.encoder if found else None
     return table

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon
+from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.meaning.finding import find
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.meanings import MeaningEmbedding
-from ise_graph.runtime import progress
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import typed_forms
@@ -20,9 +21,9 @@ def embed_meanings(
     labeled: LabeledCorpus,
     words: str | Iterable[str],
     *,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
     encoder: EncoderName | None = None,
-    seed: int = SEED,
+    seed: int | None = None,
 ) -> MeaningEmbedding:
     """A vector for each meaning of each of ``words``, in the space of the embedding's senses.
 
@@ -35,16 +36,10 @@ def embed_meanings(
     spelled = list(dict.fromkeys(map(embedding.settings.tokenizer.normalize, typed_forms(words))))
     for word in spelled:
         embedding.vocabulary.word_row(word)  # refused now, and not after the slow part
-    positions, numbers, names = [], [], {}
-    with progress.task("Finding meanings", total=len(spelled)) as task:
-        for word, found in zip(spelled, lexicon.find_all(spelled), strict=True):
-            own = found.mentions.widths == 1  # a phrase that was not joined there is other words' tokens
-            positions.append(found.mentions.positions[own])
-            numbers.append(found.numbers[own])
-            names[word] = found.names
-            task.advance()
-    trained = train_meanings(embedding, labeled, np.concatenate(positions), np.concatenate(numbers))
+    found = find(lexicon.stored, spelled, lexicon.recipe)
+    positions = np.flatnonzero(found.numbers)
+    trained = train_meanings(embedding, labeled, positions, found.numbers[positions])
     table = trained.table.copy()
     keys = zip(table["word"], table["meaning"], strict=True)
-    table.insert(2, "name", [names[word][number] for word, number in keys])
+    table.insert(2, "name", [found.words[word].names[number] for word, number in keys])
     return replace(trained, table=table)

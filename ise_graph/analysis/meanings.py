@@ -11,35 +11,51 @@ from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
 from ise_graph.identities import UNLABELED
 from ise_graph.identities.filters import Where, filtered
 from ise_graph.identities.groups import Grouping, Step
-from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, WordMeanings
-from ise_graph.runtime.errors import NotFoundError
+from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.meanings import ENOUGH, WordMeanings
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import Mentions, find_mentions
+from ise_graph.text.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 
 _EXAMPLES = 3
-_FEW_MENTIONS = 30
+_COLUMNS = [
+    "word",
+    "meaning",
+    "name",
+    "count",
+    "share",
+    "unassigned",
+    "status",
+    "identities",
+    "contexts",
+    "examples",
+]
 
 
 def meanings(
     labeled: LabeledCorpus,
-    word: str | Iterable[str],
+    word: str | Iterable[str] | None = None,
     *,
     by: str | None = None,
     step: Step | None = None,
     cluster: str | None = None,
     where: Where | None = None,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
     encoder: EncoderName | None = None,
-    seed: int = SEED,
+    seed: int | None = None,
 ) -> pd.DataFrame:
-    """A row for each meaning of a word, a phrase or a list of forms, found from its mentions alone.
+    """A row for each meaning of a word, a phrase or a list of forms, or of every word with 20 mentions.
 
-    The columns are meaning (a number), name, count, share, identities (those that use it, most first),
-    contexts, examples, shares and encoder. ``shares`` has its share in each identity or, with ``by``,
-    in each value of that column, which ``step`` gathers into periods; ``ise.meaning_shares`` unpacks it.
-    Its intervals resample documents, or the values of the column ``cluster``, which is as in
-    ``ise.compare``. ``where`` keeps some documents, after the meanings are found in all.
+    The columns are word, meaning (a number), name, count, share (of all the word's mentions), unassigned
+    (how many of those fit no meaning), status ("several meanings", "one meaning" or "too few mentions"),
+    identities (those that use it, most first), contexts, examples and encoder. For one word, ``shares`` has
+    its share in each identity or, with ``by``, in each value of that column, which ``step`` gathers into
+    periods; ``ise.meaning_shares`` unpacks it. Its intervals resample documents, or the values of the column
+    ``cluster``, which is as in ``ise.compare``. ``where`` keeps some documents, after the meanings are found
+    in all.
 
     ``threshold`` is from 0 to 1 and by default 0.5; higher gives finer meanings. ``encoder`` is a model
     on the hub, a folder or "corpus". ``attrs["notes"]`` holds caveats.
@@ -52,7 +68,7 @@ def meanings(
 def meaning_table(
     labeled: LabeledCorpus,
     lexicon: Lexicon,
-    word: str | Iterable[str],
+    word: str | Iterable[str] | None,
     *,
     by: str | None = None,
     step: Step | None = None,
@@ -60,42 +76,78 @@ def meaning_table(
     where: Where | None = None,
 ) -> pd.DataFrame:
     """As ``meanings``, from a lexicon that may hold stored ones."""
-    mentions = find_mentions(labeled.corpus, word)
+    if word is None:
+        if by or step or cluster:
+            raise InputError("Shares by group are given for one word at a time. Name the word.")
+        return _of_all(labeled, lexicon, where)
+    mentions = find_mentions(labeled.corpus, forms := typed_forms(word))
     kept, notes = mentions_where(labeled, mentions, where)
     if not kept.any():
         raise NotFoundError(f"{mentions.word!r} is in no document that meets --where. Widen its conditions.")
     grouping = Grouping(labeled, by, cluster, step)  # a wrong column is refused before the slow part
-    found = lexicon.of(mentions).select(kept)
-    shares = share_table(labeled, found, by=by, grouping=grouping)
-    rows = [
-        (
-            number,
-            found.names[number],
-            count := int(np.count_nonzero(found.numbers == number)),
-            count / len(found.numbers),
-            _identities(labeled, found, number),
-            found.contexts[number],
-            [sentence for _, sentence in found.examples(number, _EXAMPLES)],
-            shares.loc[shares["meaning"] == number, SHARE_COLUMNS].to_dict("records"),
+    found = lexicon.of(forms, mentions).select(kept)
+    if not found.names:
+        raise NotFoundError(
+            f"{mentions.word!r} stands only in code, tables or letters that the encoder lacks, so its "
+            "meanings cannot be read. `ise concordance --no-meanings` lists it; --encoder corpus reads it."
         )
-        for number in sorted(found.names)
+    shares, table = share_table(labeled, found, by=by, grouping=grouping), _table(_rows(labeled, found))
+    own = [shares.loc[shares["meaning"] == n, SHARE_COLUMNS].to_dict("records") for n in table["meaning"]]
+    table.insert(len(_COLUMNS), "shares", own)
+    if found.inventory.evidence < ENOUGH:
+        notes.append(
+            f"With so few different mentions ({found.inventory.evidence}), meanings can hardly be told apart."
+        )
+    _, threshold, seed = found.inventory.recipe
+    table.attrs = shares.attrs | {"threshold": threshold, "seed": seed, "stored": found.stored}
+    table.attrs["notes"] = notes + shares.attrs["notes"]
+    return table
+
+
+def _of_all(labeled: LabeledCorpus, lexicon: Lexicon, where: Where | None) -> pd.DataFrame:
+    kept, notes = _documents_where(labeled, where)
+    known, rows = lexicon.all, []
+    with progress.task("Choosing examples", total=len(known.words)) as task:
+        for word in sorted(known.words):
+            found = known.of(mentions_of_token(labeled.corpus, word))
+            if (own := kept[found.mentions.rows]).any():
+                rows += _rows(labeled, found.select(own))
+            task.advance()
+    table = _table(rows)
+    table.attrs = {"notes": notes}
+    return table
+
+
+def _rows(labeled: LabeledCorpus, found: WordMeanings) -> list[tuple[object, ...]]:
+    counts = np.bincount(found.numbers, minlength=found.inventory.last + 1).tolist()
+    return [
+        (
+            *(found.mentions.word, number, name, counts[number], counts[number] / len(found.numbers)),
+            *(counts[0], found.inventory.status, _identities(labeled, found, number)),
+            found.inventory.contexts[number],
+            [sentence for _, sentence in found.examples(number, _EXAMPLES)],
+            found.encoder,
+        )
+        for number, name in sorted(found.names.items())
     ]
-    columns = ["meaning", "name", "count", "share", "identities", "contexts", "examples", "shares"]
-    table = pd.DataFrame(rows, columns=columns).astype({"meaning": "Int64"})
-    if len(mentions) < _FEW_MENTIONS:
-        notes.append(f"With so few mentions ({len(mentions)}), meanings can hardly be told apart.")
-    recipe = {"threshold": found.recipe.threshold, "seed": found.recipe.seed, "stored": found.stored}
-    table.attrs = shares.attrs | recipe | {"notes": notes + shares.attrs["notes"]}
-    return table.assign(encoder=found.encoder)
+
+
+def _table(rows: list[tuple[object, ...]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=[*_COLUMNS, "encoder"]).astype({"meaning": "Int64"})
+
+
+def _documents_where(labeled: LabeledCorpus, where: Where | None) -> tuple[NDArray[np.bool_], list[str]]:
+    chosen, notes = filtered(labeled, where)
+    kept = {id(document) for document in chosen.corpus.documents}
+    return np.array([id(document) in kept for document in labeled.corpus.documents], bool), notes
 
 
 def mentions_where(
     labeled: LabeledCorpus, mentions: Mentions, where: Where | None
 ) -> tuple[NDArray[np.bool_], list[str]]:
     """Which mentions are in documents that meet the conditions, and a note that counts the documents."""
-    chosen, notes = filtered(labeled, where)
-    kept, documents = {id(document) for document in chosen.corpus.documents}, labeled.corpus.documents
-    return np.array([id(documents[row]) in kept for row in mentions.rows.tolist()]), notes
+    kept, notes = _documents_where(labeled, where)
+    return kept[mentions.rows], notes
 
 
 def identities_of(labeled: LabeledCorpus, mentions: Mentions) -> list[str]:

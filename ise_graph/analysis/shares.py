@@ -5,11 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.identities.groups import Grouping, Step
-from ise_graph.induction.lexicon import WordMeanings
+from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import LabeledCorpus
 
-SHARE_COLUMNS = ["group", "count", "share", "low", "high", "total", "documents"]
+SHARE_COLUMNS = ["group", "count", "share", "low", "high", "total", "unassigned", "documents"]
 _DRAWS = 2_000
 _TAIL = 0.025
 
@@ -26,10 +26,11 @@ def share_table(
 ) -> pd.DataFrame:
     """A row for each meaning in each group that has the word. ``found`` is of ``labeled``'s corpus.
 
-    ``total`` counts the group's mentions of the word, and ``documents`` the units that hold them: the
-    different documents, or the clusters. ``low`` and ``high`` bound a 95% interval of ``share``.
+    ``total`` counts the group's mentions of the word, ``unassigned`` those of them that fit no meaning, and
+    ``documents`` the units that hold them: the different documents, or the clusters.
+    ``low`` and ``high`` bound a 95% interval of ``share``.
     """
-    grouping, numbers = grouping or Grouping(labeled, by, cluster, step), np.array(sorted(found.names))
+    grouping, numbers = grouping or Grouping(labeled, by, cluster, step), np.array([0, *sorted(found.names)])
     names = grouping.ordered if by is not None else grouping.names
     mentions, groups = _memberships(labeled, found, grouping, names, by)
     if not len(mentions):
@@ -47,15 +48,17 @@ def share_table(
         {
             "group": np.repeat(np.array(names, object)[used], size),
             "meaning": np.tile(numbers, len(used)),
-            "name": [found.names[number] for number in numbers.tolist()] * len(used),
+            "name": list(map(found.names.get, numbers.tolist())) * len(used),
             "count": sums.ravel(),
             "share": (sums / totals[:, None]).ravel(),
             "low": bounds[:, 0].ravel(),
             "high": bounds[:, 1].ravel(),
             "total": np.repeat(totals, size),
+            "unassigned": np.repeat(sums[:, 0], size),
             "documents": np.repeat(documents, size),
         }
     )
+    table = table[table["meaning"] > 0].reset_index(drop=True)
     notes = [*grouping.notes, *grouping.units.notes]
     if by is None and labeled.kind == "topic":
         notes.append("Topics were inferred from these same contexts, so they differ in meanings by design.")

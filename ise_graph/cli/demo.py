@@ -1,8 +1,11 @@
 """``ise demo``: the whole job, on text that is already on the machine."""
 
+from typing import Any
+
 import click
 
 from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.meaning_options import job_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
 
 _WORDS = ("degree", "kernel", "tree")
@@ -21,9 +24,10 @@ _NEXT = """
 @click.command()
 @click.option("--replace", is_flag=True, help="Load and train again, replacing any corpus named demo.")
 @click.option("--compact/--full", default=None, help="Default: full on the local server, else compact.")
+@job_options
 @json_option
 @connection_options
-def demo(replace: bool, compact: bool | None, as_json: bool) -> None:
+def demo(replace: bool, compact: bool | None, as_json: bool, **finding: Any) -> None:
     """Run the whole job on the docstrings of networkx, scikit-learn, scipy and numpy.
 
     The full graph has about 2 million relationships. The compact one fits Neo4j's Aura Free.
@@ -31,11 +35,11 @@ def demo(replace: bool, compact: bool | None, as_json: bool) -> None:
     from ise_graph import run_demo
     from ise_graph.cli.meaning_output import print_meanings
 
-    graph = run_demo(db=connect(), replace=replace, compact=compact)
+    graph = run_demo(db=connect(), replace=replace, compact=compact, **finding)
     status = graph.status()
 
     tables = {word: graph.senses(word, topn=4, limit=4) for word in _WORDS}
-    meanings = graph.meanings(_MEANINGS_OF)
+    meanings = graph.meanings(_MEANINGS_OF) if status["meanings"] else None
     if as_json:
         print_json({**status, "examples": tables, "meanings": meanings})
         return
@@ -46,7 +50,8 @@ def demo(replace: bool, compact: bool | None, as_json: bool) -> None:
     for word, table in tables.items():
         say()
         print_table(table[["identity", "count", "contexts", "nearest"]], title=word)
-    say("\nThose were senses: a word as each field uses it. Meanings come from the sentences alone.\n")
-    print_meanings(meanings, examples=1)
+    if meanings is not None:
+        say("\nThose were senses: a word as each field uses it. Meanings come from the sentences alone.\n")
+        print_meanings(meanings, examples=1)
     say("\nTry next:", "bold")
     say(_NEXT.lstrip("\n"))

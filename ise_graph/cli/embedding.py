@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.meaning_options import job_options as meaning_job_options
 from ise_graph.cli.options import combined
 from ise_graph.cli.output import json_option, print_json, print_table, say
 from ise_graph.cli.reading import as_arguments, file_options, read_corpus, token_options
@@ -64,9 +65,10 @@ _job_options = combined(
 @click.command()
 @_load_options
 @_training_options
+@meaning_job_options
 @_job_options
 def run(as_json: bool, **options: Any) -> None:
-    """Do the whole job: load files into Neo4j, train, and publish the vectors.
+    """Do the whole job: load files into Neo4j, train, publish the vectors, and find the meanings.
 
     What is not given comes from the preset. FILE may be a folder, or - for standard input.
     """
@@ -76,7 +78,8 @@ def run(as_json: bool, **options: Any) -> None:
     started = time.monotonic()
     check_training(**{key: options[key] for key in _TRAINING})  # before the files are read
     _use_cluster(options.pop("ray"))
-    graph = pipeline.run(**_with_corpus(**options))
+    meanings = {key: options.pop(key) for key in ("meanings", "encoder")}
+    graph = pipeline.run(**_with_corpus(**options), **meanings)
     run = graph.runs().iloc[-1]
     summary = {
         **graph.status(),
@@ -92,7 +95,10 @@ def run(as_json: bool, **options: Any) -> None:
     _describe_corpus(summary)
     _describe_run(summary)
     name = shlex.quote(graph.name)
-    say(f"Try `ise senses {name} WORD`, `ise compare {name} A B` or `ise report {name}`.", "dim")
+    say(
+        f"Try `ise meanings {name} WORD`, `ise compare {name} A B` or `ise report {name}`.",
+        "dim",
+    )
 
 
 @click.command()

@@ -48,7 +48,7 @@ def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) ->
 @click.argument("identity", required=False)
 @click.option("--identity", "named_identity", help="The same as IDENTITY.")
 @click.option("--meaning", metavar="N|NAME", help="Start from this meaning of the word, not from a sense.")
-@click.option("--threshold", default=0.5, help="With --meaning: as in `ise meanings`.")
+@click.option("--threshold", type=float, help="With --meaning: as in `ise meanings`.")
 @click.option("--encoder", metavar="MODEL|FOLDER|corpus", help="With --meaning: as in `ise meanings`.")
 @click.option("--within", metavar="IDENTITY", help="Search this identity only.")
 @click.option("--across", is_flag=True, help="Search the other identities only.")

@@ -9,19 +9,23 @@ from ise_graph.cli.options import combined
 from ise_graph.runtime.errors import InputError
 
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)")  # 1,000 is one word
-_DEFAULTS = {"encoder": None, "threshold": 0.5, "seed": 1}
 
+encoder_option = click.option(
+    "--encoder",
+    metavar="MODEL|FOLDER|corpus",
+    help="For meanings: a model on the Hugging Face hub or in a folder, or the corpus's own vectors. "
+    "Default: ours for the corpus's language.",
+)
+job_options = combined(
+    click.option(
+        "--meanings/--no-meanings", default=True, help="After the vectors, find every word's meanings."
+    ),
+    encoder_option,
+)
 recipe_options = combined(
-    click.option(
-        "--threshold", default=0.5, show_default=True, help="From 0 to 1. Higher gives finer meanings."
-    ),
-    click.option(
-        "--encoder",
-        metavar="MODEL|FOLDER|corpus",
-        help="A model on the Hugging Face hub or in a folder, or the corpus's own vectors. "
-        "Default: a model for the corpus's language.",
-    ),
-    click.option("--seed", default=1, show_default=True, help="For the samples that are drawn."),
+    click.option("--threshold", type=float, help="From 0 to 1; higher is finer. Default: as stored, or 0.5."),
+    encoder_option,
+    click.option("--seed", type=int, help="For the samples that are drawn. Default: as stored, or 1."),
 )
 cluster_option = click.option(
     "--cluster",
@@ -38,8 +42,8 @@ where_option = click.option(
 
 
 def given_recipe(options: dict[str, Any]) -> dict[str, Any]:
-    """Those of ``recipe_options`` that differ from their defaults."""
-    return {key: options[key] for key, default in _DEFAULTS.items() if options[key] != default}
+    """The values of ``recipe_options``."""
+    return {key: options[key] for key in ("encoder", "threshold", "seed")}
 
 
 def forms_of(word: str) -> list[str]:

@@ -20,8 +20,10 @@ def print_meanings(table: "pd.DataFrame", as_json: bool = False, *, examples: in
     if as_json:
         print_json(table)
     else:
-        count = f"{len(table)} meaning{'s' * (len(table) > 1)}"
-        say(f"{about['word']}: {count} in {table['count'].sum():,} mentions", "bold")
+        unassigned, status = table["unassigned"][0], table["status"][0]
+        total, count = table["count"].sum() + unassigned, f"{len(table)} meaning{'s' * (len(table) > 1)}"
+        told = f"too few mentions to tell its meanings ({total:,})" if status == "too few mentions" else ""
+        say(f"{about['word']}: {told or f'{count} in {total:,} mentions'}", "bold")
         for row in table.to_dict("records"):
             say(
                 f"\n{row['meaning']}. {row['name']}   ({row['count']:,} mentions, {row['share']:.0%})", "bold"
@@ -30,6 +32,11 @@ def print_meanings(table: "pd.DataFrame", as_json: bool = False, *, examples: in
                 say(f"   near: {', '.join(row['contexts'])}")
             for example in row["examples"][:examples]:
                 say(f"   “{example}”")
+        if unassigned:
+            say(
+                f"\nUnassigned: {unassigned:,} mentions ({unassigned / total:.0%}) fit no meaning, or are in "
+                "code or tables."
+            )
         say()
         _print_shares(table)
         source = "Stored meanings, found" if about["stored"] else "Found"
@@ -52,6 +59,8 @@ def _print_shares(table: "pd.DataFrame") -> None:
     if len(table) > 1:
         for place, number in enumerate(shown["meaning"]):
             frame[f"{number} {_SHADES[place]}"] = [_share(own[place]) for own in groups]
+        if table["unassigned"][0]:
+            frame["unassigned"] = [f"{own[0]['unassigned'] / own[0]['total']:.0%}" for own in groups]
         frame[""] = [_bar([share["share"] for share in own]) for own in groups]
     frame.columns = pd.Index([f"by {table.attrs['by'] or 'identity'}", *frame.columns[1:]])
     print_table(frame, title="Who uses which" if len(table) > 1 else "Who uses it")

@@ -40,7 +40,7 @@ _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge
 @click.option("--store", is_flag=True, help="Store the word's meanings in the graph. Several words imply it.")
 @click.option("--words", "word_file", metavar="FILE", help="Store the words of a file, one a line.")
 @click.option("--all", "every", is_flag=True, help="Store the meanings of every word.")
-@click.option("--min-count", type=int, default=1, help="Store no word that is rarer than this.")
+@click.option("--min-count", type=int, help="Store no word that is rarer than this. Default for --all: 20.")
 @click.option("--dry-run", is_flag=True, help="Only estimate how long storing would take.")
 @click.option("--rename", nargs=2, metavar="MEANING NAME", help="Give a meaning your own name, and store it.")
 @click.option("--merge", metavar="N,N", help="Join meanings into the first of them, and store that.")
@@ -95,8 +95,10 @@ def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -
             print_json(table)
         else:
             title = f"{len(table):,} meanings of {table['word'].nunique():,} words; --json lists them all"
+            counts = table.groupby("word")["count"]
+            split = (counts.sum() - counts.max()).nlargest(15).index  # by the mentions of other meanings
             print_table(
-                table[["word", "meaning", "name", "count"]].nlargest(40, "count").sort_index(), title=title
+                table.loc[table["word"].isin(split), ["word", "meaning", "name", "count"]], title=title
             )
 
 
@@ -110,7 +112,7 @@ def _cluster(address: str | None) -> AbstractContextManager[object]:
 
 def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
     own = {key: options[key] for key in ("min_count", "detach", "dry_run")}
-    # Leave to write over a file is no leave to discard the meanings that were renamed or merged.
+    # Leave to write over a file is no leave to find the meanings anew.
     own["replace"] = options["replace"] and not (options["plot"] or options["output"])
     forms = None if words is None else [form for word in words for form in forms_of(word)]
     return graph.store_meanings(forms, **own, **given_recipe(options))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ise_graph.comparison import windows as kernels
 from ise_graph.comparison.vectors import context_vectors
-from ise_graph.induction.lexicon import WordMeanings
+from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.network import build_network
 from ise_graph.runtime import progress
 from ise_graph.text.corpus import Corpus, LabeledCorpus

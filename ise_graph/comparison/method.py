@@ -42,7 +42,7 @@ def method_paragraph(
     ]
     cited = []
     if term and term.meanings:
-        recipe = term.meanings.recipe
+        recipe = term.meanings.inventory.recipe
         parts.append(
             f"A word's mentions were clustered into meanings without regard to the groups (encoder "
             f"{recipe.encoder}, "

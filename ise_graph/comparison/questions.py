@@ -16,7 +16,8 @@ from ise_graph.comparison.tracing import SHUFFLES, periods_of, trace_gap, trace_
 from ise_graph.identities.columns import Column
 from ise_graph.identities.filters import describe
 from ise_graph.identities.groups import Choice, Grouping, Step, Where, filtered, require_enough_units
-from ise_graph.induction.lexicon import EncoderName, Lexicon
+from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.kinds import require_kind
@@ -63,7 +64,7 @@ def compare(
     """
     require_count("min_count", min_count)
     _check("compare", labeled, seed, placebo=placebo, remove_shift=remove_shift)
-    lexicon = _lexicon(labeled, meanings, encoder, threshold, seed)
+    lexicon = _lexicon(labeled, meanings, encoder, threshold)
     labeled, notes = filtered(labeled, where)
     corpus, controls = labeled.corpus, _listed(control)
     grouping = Grouping(labeled, by, cluster, None if over else step)
@@ -149,7 +150,7 @@ def trace(
     With ``meanings``, each row has their shares. The other arguments are those of `compare`.
     """
     _check("trace", labeled, seed, remove_shift=remove_shift)
-    lexicon = _lexicon(labeled, meanings, encoder, threshold, seed)
+    lexicon = _lexicon(labeled, meanings, encoder, threshold)
     labeled, notes = filtered(labeled, where)
     grouping, controls = Grouping(labeled, by, cluster, step), _listed(control)
     names, terms = periods_of(grouping), find_terms(labeled.corpus, [word])[0]
@@ -183,7 +184,6 @@ def _lexicon(
     meanings: bool | Lexicon,
     encoder: EncoderName | None,
     threshold: float | None,
-    seed: int,
 ) -> Lexicon | None:
     if isinstance(meanings, Lexicon):
         return meanings
@@ -191,7 +191,7 @@ def _lexicon(
         raise InputError(f"meanings is True or False, not {meanings!r:.60}. Name the words with --word.")
     if not meanings and (encoder is not None or threshold is not None):
         raise InputError("An encoder and a threshold are for finding meanings. Add --meanings.")
-    return Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed) if meanings else None
+    return Lexicon(labeled.corpus, encoder=encoder, threshold=threshold) if meanings else None
 
 
 def _study(

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ise_graph.comparison.contexts import Encodings, Term
-from ise_graph.induction import find_meanings
-from ise_graph.induction.lexicon import Lexicon, WordMeanings
+from ise_graph.meaning.encoders.choosing import successor
+from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.reading import read, unit
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, listing
 from ise_graph.text.corpus import Corpus
@@ -62,17 +63,15 @@ def with_meanings(corpus: Corpus, terms: Sequence[Term], lexicon: Lexicon) -> li
     kept = np.array([document.id in ids for document in lexicon.corpus.documents])
     if kept.sum() != len(corpus):
         raise InputError(f"These meanings are of another corpus, which lacks some of {listing(ids, 3)}.")
-    done, stored = [], set(lexicon.stored_words)
+    done = []
     with progress.task("Finding meanings", total=len(terms)) as task:
         for term in terms:
-            mentions = _with_contexts(lexicon.corpus, term.name.split(", "))
-            # Stored meanings have the user's names and merges, but not the vectors that the effect needs.
-            known = lexicon.of(mentions) if term.name in stored else None
-            recipe = known.recipe if known else lexicon.recipe
-            found = find_meanings(mentions, recipe.encoder, threshold=recipe.threshold, seed=recipe.seed)
-            rows, inside = np.full(len(mentions), -1), kept[mentions.rows]
-            rows[found.encoded] = np.arange(len(found.encoded))
-            meanings = (known or WordMeanings.of(found, recipe)).select(inside)
-            done.append(term._replace(meanings=meanings, encodings=Encodings(rows[inside], found.vectors)))
+            mentions = _with_contexts(lexicon.corpus, forms := term.name.split(", "))
+            meanings = lexicon.of(forms, mentions).select(kept[mentions.rows])
+            vectors = read(meanings.mentions, successor(meanings.inventory.recipe.encoder))
+            rows = np.where(vectors.any(axis=1), np.arange(len(vectors)), -1)
+            done.append(
+                term._replace(meanings=meanings, encodings=Encodings(rows, unit(vectors).astype(np.float16)))
+            )
             task.advance()
     return done

@@ -69,7 +69,7 @@ def change_documents(
     stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], marks: Marks, refit: bool, detach: bool
 ) -> bool:
     """Returns whether the corpus was refitted."""
-    with stored.writer() as writer, keeping_step(stored, writer, old, new):
+    with stored.writer() as writer, keeping_step(stored, writer, bool(old), bool(new)):
         refitted = refit and _refit(stored, old, new, marks, detach)
         if not refitted and (old or new):
             change(writer, old, new, marks, detach=detach)

@@ -19,6 +19,5 @@ def ask(
     return with_lexicon(
         stored,
         lambda labeled, lexicon: question(labeled, *about, **options | {"meanings": lexicon}),
-        seed=options["seed"],
         **recipe,
     )

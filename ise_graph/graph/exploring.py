@@ -10,7 +10,7 @@ import pandas as pd
 from ise_graph.graph import meaning_vectors
 from ise_graph.graph.library import IDENTITIES, WORDS, NamedQuery, library
 from ise_graph.graph.meanings import none_stored, reader_of
-from ise_graph.induction.lexicon import meaning_number
+from ise_graph.meaning.meanings import meaning_number
 from ise_graph.network.vocabulary import (
     NEIGHBOR_MIN_COUNT,
     senseless_word,

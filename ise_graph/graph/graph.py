@@ -26,7 +26,7 @@ from ise_graph.graph.meanings import concordance
 from ise_graph.graph.reading import add_files, read_like
 from ise_graph.identities.filters import Where
 from ise_graph.identities.groups import Choice, Step
-from ise_graph.induction.lexicon import EncoderName
+from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.network import Network
@@ -224,7 +224,7 @@ class Graph:
         across: bool = False,
         min_count: int = NEIGHBOR_MIN_COUNT,
         meaning: int | str | None = None,
-        threshold: float = 0.5,
+        threshold: float | None = None,
         encoder: EncoderName | None = None,
     ) -> pd.DataFrame:
         """As ``Embedding.most_similar``, from Cypher.
@@ -247,28 +247,19 @@ class Graph:
 
     def meanings(
         self,
-        word: str | Iterable[str],
+        word: str | Iterable[str] | None = None,
         *,
         by: str | None = None,
         step: Step | None = None,
         cluster: str | None = None,
         where: Where | None = None,
-        threshold: float = 0.5,
+        threshold: float | None = None,
         encoder: EncoderName | None = None,
-        seed: int = 1,
+        seed: int | None = None,
     ) -> pd.DataFrame:
         """As ``ise.meanings``. Stored meanings answer, unless another threshold, encoder or seed is given."""
-        return meanings.meanings(
-            self._stored,
-            word,
-            by=by,
-            step=step,
-            cluster=cluster,
-            where=where,
-            threshold=threshold,
-            encoder=encoder,
-            seed=seed,
-        )
+        recipe = {"threshold": threshold, "encoder": encoder, "seed": seed}
+        return meanings.meanings(self._stored, word, recipe, by=by, step=step, cluster=cluster, where=where)
 
     def concordance(
         self,
@@ -279,40 +270,31 @@ class Graph:
         identity: Choice | None = None,
         where: Where | None = None,
         sample: int | None = None,
-        threshold: float = 0.5,
+        threshold: float | None = None,
         encoder: EncoderName | None = None,
-        seed: int = 1,
+        seed: int | None = None,
     ) -> pd.DataFrame:
         """As ``ise.concordance``, with the meanings that ``meanings`` shows."""
-        return concordance(
-            self._stored,
-            word,
-            meanings=meanings,
-            meaning=meaning,
-            identity=identity,
-            where=where,
-            sample=sample,
-            threshold=threshold,
-            encoder=encoder,
-            seed=seed,
-        )
+        recipe = {"threshold": threshold, "encoder": encoder, "seed": None if sample else seed}
+        kept = {"meaning": meaning, "identity": identity, "where": where, "sample": sample, "seed": seed}
+        return concordance(self._stored, word, recipe, meanings=meanings, **kept)
 
     def store_meanings(
         self,
         words: str | Iterable[str] | None = None,
         *,
-        min_count: int = 1,
+        min_count: int | None = None,
         replace: bool = False,
         detach: bool = False,
         dry_run: bool = False,
-        threshold: float = 0.5,
+        threshold: float | None = None,
         encoder: EncoderName | None = None,
-        seed: int = 1,
+        seed: int | None = None,
     ) -> dict[str, Any]:
-        """Find the meanings of these words, by default of all, and store them. Returns what was done.
+        """Find the meanings of these words, by default of all with 20 mentions, and store them.
 
-        Words that are stored stay as they are unless ``replace`` is set, so a call that was cut short goes
-        on where it stopped. ``dry_run`` only estimates the time.
+        Words that are stored stay as they are unless ``replace`` is set. Even then numbers stay, and so do
+        your names and merges. ``dry_run`` only estimates the time. Returns what was done.
         """
         return meaning_storing.store_meanings(
             self._stored,
@@ -360,7 +342,7 @@ class Graph:
     ) -> pd.DataFrame:
         """A row for each token of a new text, a list of texts or a corpus, as ``Embedding.disambiguate``.
 
-        If meanings are stored, the columns meaning and name have those of the stored words.
+        If meanings are stored, the columns meaning, name and confidence have those of the stored words.
         """
         return tagging.tag(self._stored, text, probabilities=probabilities, meanings=meanings)
 

@@ -9,6 +9,7 @@ from ise_graph.graph.database import Database, store_of
 from ise_graph.graph.embedding import check_training
 from ise_graph.graph.querying import read_query, refuse_both
 from ise_graph.loaders import read
+from ise_graph.meaning.encoders.choosing import EncoderName, choose_encoder
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 from ise_graph.store.loading import may_resume, name_taken
@@ -75,3 +76,15 @@ def refuse_training(db: Database, options: Mapping[str, Any]) -> None:
     check_training(**options)
     if not (store := store_of(db)).local:
         require_rights(store.connection)
+
+
+def refuse_finding(meanings: bool, encoder: EncoderName | None) -> None:
+    """A misspelled encoder would otherwise be refused only after the training."""
+    if meanings not in (True, False):
+        raise InputError(f"meanings is True or False, not {meanings!r:.60}.")
+    if encoder is not None and not meanings:
+        raise InputError(
+            "--encoder is for finding meanings, which --no-meanings leaves out. Give one of them."
+        )
+    if encoder is not None:
+        choose_encoder(None, encoder)

@@ -1,115 +1,102 @@
-"""Keeping stored meanings in step with the documents: new mentions join them, and their numbers stay."""
+"""Publishing a corpus's meanings, and keeping them in step with its documents."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ise_graph.graph.meanings import reader_of
-from ise_graph.induction import Encoder, Inventory, assign_many, open_encoder
-from ise_graph.induction.lexicon import Recipe
+from ise_graph.meaning.encoders.choosing import successor
+from ise_graph.meaning.following import follow
+from ise_graph.meaning.meanings import Meanings
+from ise_graph.model.embedding import Embedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ExistsError, InputError
-from ise_graph.store.changes.finding import Node, as_names
-from ise_graph.store.documents import to_labeled
-from ise_graph.store.meanings import writing
-from ise_graph.store.meanings.pending import (
-    Pending,
-    clear_pending,
-    read_pending,
-    renew_examples,
-    write_pending,
-)
+from ise_graph.store.meanings.reading import State
+from ise_graph.store.meanings.showing import Vectors, show
+from ise_graph.store.meanings.snapshot import Snapshot, write_snapshot
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions, mentions_of_token
-
-Models = Mapping[str, tuple[Recipe, Inventory]]
+from ise_graph.text.corpus import LabeledCorpus
 
 
 @contextmanager
-def keeping_step(
-    stored: StoredCorpus, writer: Writer, old: Sequence[Node], new: Sequence[Node]
-) -> Iterator[None]:
-    """Around a change that takes the documents ``old`` out and puts ``new`` in."""
-    settle(stored, writer)
-    reader = reader_of(stored)
-    if not (reader.any and (old or new)):
-        yield
-        return
-    pending = Pending.of(old, new, reader.words())
-    # Without the encoder, or with meanings that are damaged, the change must not begin.
-    used = {word for node in new for word in as_names(node["ise_tokens"])}
-    _encoders(reader.models([word for word in pending.words if word in used]))
-    write_pending(writer, pending)
+def keeping_step(stored: StoredCorpus, writer: Writer, removes: bool, adds: bool) -> Iterator[None]:
+    """Around a change of documents."""
+    if stored.record()["meanings"] and (removes or adds):
+        if not stored.record()["meanings_run"]:  # the uses of format 2 would not outlive the change
+            publish(stored, writer, state := reader_of(stored).state(), follow(state.meanings, state.fresh))
+        settle(stored, writer)
+        # Without the encoder, or with meanings that are damaged, the change must not begin.
+        for recipe in Snapshot.read(stored.connection, stored.record()).recipes if adds else ():
+            if recipe.encoder.runtime != "corpus":
+                successor(recipe.encoder).encode(["."])
+        writer.update(meanings_pending=True)
     try:
         yield
     except (ExistsError, InputError):  # the change was refused
-        if stored.record()["state"] == "ready":
-            clear_pending(writer)
+        if stored.record()["state"] == "ready" and stored.record()["meanings_pending"]:
+            writer.update(meanings_pending=None)
         raise
     settle(stored, writer)
 
 
 def settle(stored: StoredCorpus, writer: Writer) -> None:
-    """Bring the meanings in step after a change of documents, unless they are. It can be repeated."""
-    reader = reader_of(stored)
-    if not reader.record["meanings_pending"]:
-        return
-    pending = read_pending(writer)
-    present = stored.finder().documents(pending.documents)
-    fresh = [node for node in present if pending.is_new(node)]
-    corpus = to_labeled(reader.record, fresh).corpus
-    assigned = assign_stored(corpus, reader.models(sorted(set(pending.words).intersection(corpus.words))))
-    unchanged = {node["id"] for node in present if not pending.is_new(node)}
-    with progress.task("Counting meanings", total=len(pending.words)) as task:
-        writer.write_rows("meanings/withdraw", {"ids": [node["id"] for node in fresh]}, size=200)
-        writing.write_uses(writer, assigned)
-        writer.write_rows(
-            "meanings/recount", {"words": pending.words}, size=writing.WORDS_PER_BATCH, task=task
-        )
-        gone = [id for id in pending.documents if id not in unchanged]
-        renew_examples(writer, pending.words, gone, corpus.tokenizer.language)
-    clear_pending(writer)
+    """Finish what a change of documents, or a cut, left to do. It can be repeated."""
+    record = stored.record()
+    if record["meanings_pending"] or (record["meanings_run"] and not record["meanings_shown"]):
+        state = reader_of(stored).state()
+        publish(stored, writer, state, follow(state.meanings, state.fresh))
+
+
+def settled(stored: StoredCorpus, writer: Writer) -> State:
+    settle(stored, writer)
+    state = reader_of(stored).state()
+    if state.fresh.any():  # a text was edited in Cypher
+        publish(stored, writer, state, follow(state.meanings, state.fresh))
+        return reader_of(stored).state()
+    return state
 
 
 def carry_over(stored: StoredCorpus, replacement: Writer) -> None:
     """Give a refitted corpus the meanings of the old one. They are blind to identities, so they hold."""
-    reader = reader_of(stored)
-    if words := list(reader.words()):
-        with stored.writer() as writer:
-            documents = read_pending(writer).documents if reader.record["meanings_pending"] else {}
-        write_pending(replacement, Pending(documents, words))
-        with progress.task("Keeping the meanings", total=len(words)) as task:
-            size = writing.WORDS_PER_BATCH
-            replacement.write_rows(
-                "meanings/carry", {"words": words}, size=size, task=task, source=stored.name
-            )
+    if (reader := reader_of(stored)).any:
+        new = StoredCorpus.held_by(replacement)
+        state = reader.state(new.labeled())
+        publish(new, replacement, state, follow(state.meanings, state.fresh))
 
 
-def assign_stored(corpus: Corpus, models: Models) -> list[tuple[Mentions, NDArray[np.int32]]]:
-    """The mentions of these words in new documents, each with the number of its meaning."""
-    encoders, assigned = _encoders(models), []
-    waiting: defaultdict[Encoder, list[tuple[Inventory, Mentions]]] = defaultdict(list)
-    for word, (recipe, inventory) in models.items():
-        mentions = mentions_of_token(corpus, word)
-        if not inventory.is_single:
-            waiting[encoders[recipe.encoder]].append((inventory, mentions))
-        else:
-            assigned.append((mentions, np.full(len(mentions), inventory.numbers[0], np.int32)))
-    total = sum(len(mentions) for pairs in waiting.values() for _, mentions in pairs)
-    with progress.task("Assigning meanings", total=total) as task:
-        for encoder, pairs in waiting.items():
-            for (_, mentions), numbers in zip(pairs, assign_many(pairs, encoder), strict=True):
-                assigned.append((mentions, numbers))
-                task.advance(len(numbers))
-    return assigned
+def publish(
+    stored: StoredCorpus, writer: Writer, before: State, after: Meanings, anew: Collection[str] = ()
+) -> None:
+    """Make ``after`` the stored meanings, and then have the nodes show them."""
+    record, old, corpus = stored.record(), before.meanings, after.corpus
+    moved = (old.numbers != after.numbers) | (old.confidence != after.confidence)
+    moved &= np.repeat(~before.fresh, corpus.lengths)
+    same = {
+        w
+        for w, own in after.words.items()
+        if w in old.words and own.names.keys() == old.words[w].names.keys()
+    }
+    same -= {*anew}
+    steady = same - {corpus.words[token] for token in np.unique(corpus.tokens[moved]).tolist()}
+    lacking, vectors = after.words.keys() - (same & reader_of(stored).words().keys()), Vectors()
+    if lacking and record["run"] is not None:
+        vectors = vectors_of(stored.embedding(), before.labeled, after, lacking)
+    write_snapshot(writer, before.labeled, after)
+    show(writer, before._replace(meanings=after), vectors, steady if record["meanings_shown"] else (), anew)
 
 
-def _encoders(models: Models) -> dict[Encoder, Encoder]:
-    """Opens those that are needed, which a word of one meaning does not."""
-    needed = {recipe.encoder for recipe, inventory in models.values() if not inventory.is_single}
-    return {encoder: open_encoder(encoder.record) for encoder in needed}
+def vectors_of(
+    embedding: Embedding, labeled: LabeledCorpus, meanings: Meanings, words: Iterable[str]
+) -> Vectors:
+    from ise_graph.training import train_meanings
+
+    positions = np.flatnonzero(meanings.tokens_of(words) & (meanings.numbers > 0))
+    if not len(positions):
+        return {}
+    with progress.task("Giving meanings vectors"), progress.silenced():
+        found = train_meanings(embedding, labeled, positions, meanings.numbers[positions])
+    keys = zip(found.table["word"], found.table["meaning"].tolist(), strict=True)
+    # Neo4j's cosine throws on a zero vector.
+    return {key: vector for key, vector in zip(keys, found.vectors, strict=True) if vector.any()}

@@ -1,31 +1,25 @@
 """The vectors of meanings, which belong to the published run as those of the senses do."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ise_graph.graph.meaning_upkeep import settle
+from ise_graph.graph.meaning_upkeep import settled, vectors_of
 from ise_graph.graph.meanings import none_stored, reader_of, with_lexicon
-from ise_graph.induction.lexicon import THRESHOLD, Lexicon, WordMeanings, meaning_number
+from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.meanings import meaning_number
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, StateError
-from ise_graph.store.meanings.reading import MeaningReader, StoredShelf
+from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import SLOTS, CorpusRecord
 from ise_graph.store.snapshots import read_snapshot
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.training import train_meanings
-
-Vectors = dict[tuple[str, int], NDArray[np.float32]]  # by word and number
-
-
-def vectors_of(embedding: Embedding, labeled: LabeledCorpus, words: Iterable[WordMeanings]) -> Vectors:
-    return _train(embedding, labeled, [(found.mentions.positions, found.numbers) for found in words])
+from ise_graph.text.mentions import mentions_of_token
 
 
 def fill_idle_slot(stored: StoredCorpus, embedding: Embedding | None) -> None:
@@ -33,16 +27,15 @@ def fill_idle_slot(stored: StoredCorpus, embedding: Embedding | None) -> None:
     if not reader_of(stored).any:
         return
     with stored.writer() as writer:
-        settle(stored, writer)
-        reader, labeled = reader_of(stored), stored.labeled()
-        record, words, uses = reader.record, list(reader.words()), []
-        embedding = embedding or read_snapshot(stored.connection, stored.name, record["previous_run"])
         try:
-            for use in StoredShelf(reader, labeled.corpus).uses(words):
-                uses.append((use.positions, np.full(len(use.positions), use.number, np.int32)))
+            labeled, known, _ = settled(stored, writer)
         except StateError as error:  # that must not keep the senses from being published
-            progress.log.warning(f"Some meanings get no vector. {error}")
-        vectors, nodes = _train(embedding, labeled, uses), reader.nodes(words)
+            progress.log.warning(f"The meanings get no vectors. {error}")
+            known = None
+        reader = reader_of(stored)
+        record, nodes = reader.record, reader.nodes(list(reader.words()))
+        embedding = embedding or read_snapshot(stored.connection, stored.name, record["previous_run"])
+        vectors = vectors_of(embedding, labeled, known, known.words) if known else {}
         with progress.task("Writing the vectors of meanings", total=len(nodes)) as task:
             for first in range(0, len(nodes), 1_000):
                 some = nodes[first : first + 1_000]
@@ -73,7 +66,7 @@ def most_similar(
     if not isinstance(word, str):
         raise InputError(f"Give the word as text, not {word!r:.60}.")
 
-    def nearest(known: MeaningEmbedding, names: dict[int, str]) -> pd.DataFrame:
+    def nearest(known: MeaningEmbedding, names: Mapping[int, str]) -> pd.DataFrame:
         number = meaning_number(spelled, names, meaning)
         if number not in known.table["meaning"].tolist():
             raise NotFoundError(
@@ -86,33 +79,22 @@ def most_similar(
 
     def from_stored(record: CorpusRecord) -> pd.DataFrame | None:
         reader = MeaningReader(stored.connection, record)
-        names = {node["number"]: node["name"] for node in reader.nodes([spelled], ["name"])}
+        names = {node["number"]: str(node["name"]) for node in reader.nodes([spelled], ["name"])}
         return nearest(_stored_embedding(stored.embedding(), reader, [spelled]), names) if names else None
 
     def from_found(labeled: LabeledCorpus, lexicon: Lexicon) -> pd.DataFrame:
+        from ise_graph.training import train_meanings
+
         embedding = stored.embedding()
         embedding.vocabulary.word_row(spelled)
-        found = lexicon.of(word)
-        return nearest(
-            train_meanings(embedding, labeled, found.mentions.positions, found.numbers), dict(found.names)
-        )
+        found = lexicon.of(word, mentions_of_token(labeled.corpus, spelled))
+        own = found.select(found.numbers > 0)
+        return nearest(train_meanings(embedding, labeled, own.mentions.positions, own.numbers), found.names)
 
     stored.record().require_run()
     spelled = stored.record().settings.tokenizer.normalize(word)
-    usual = recipe.get("encoder") is None and recipe.get("threshold", THRESHOLD) == THRESHOLD
-    table = stored.consistently(from_stored) if usual else None
+    table = None if any(value is not None for value in recipe.values()) else stored.consistently(from_stored)
     return with_lexicon(stored, from_found, **recipe) if table is None else table
-
-
-def _train(
-    embedding: Embedding, labeled: LabeledCorpus, uses: list[tuple[NDArray[np.int64], NDArray[np.int32]]]
-) -> Vectors:
-    if not any(len(positions) for positions, _ in uses):
-        return {}
-    found = train_meanings(embedding, labeled, *map(np.concatenate, zip(*uses, strict=True)))
-    keys = zip(found.table["word"], found.table["meaning"].tolist(), strict=True)
-    # Neo4j's cosine throws on a zero vector.
-    return {key: vector for key, vector in zip(keys, found.vectors, strict=True) if vector.any()}
 
 
 def _stored_embedding(embedding: Embedding, reader: MeaningReader, words: list[str]) -> MeaningEmbedding:

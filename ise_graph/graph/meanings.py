@@ -2,18 +2,20 @@
 
 import shlex
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from ise_graph.analysis.concordance import concordance_table
 from ise_graph.analysis.meanings import meaning_table
-from ise_graph.induction.lexicon import SEED, THRESHOLD, EncoderName, Lexicon, check_recipe
+from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.meaning.following import follow
+from ise_graph.meaning.lexicon import Lexicon, check_recipe
+from ise_graph.meaning.meanings import Meanings
 from ise_graph.runtime.errors import NotFoundError, StateError
 from ise_graph.store.changes.checking import check as check_graph
 from ise_graph.store.meanings.checking import check_meanings
-from ise_graph.store.meanings.reading import MeaningReader, StoredShelf
+from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.text.corpus import LabeledCorpus
@@ -21,70 +23,51 @@ from ise_graph.text.mentions import typed_forms
 
 T = TypeVar("T")
 
-_SHOWN = ("name", "count", "contexts", "example", "encoder")
+_SHOWN = ("name", "count", "contexts", "example", "encoder", "unassigned", "status")
 
 
 def reader_of(stored: StoredCorpus) -> MeaningReader:
     return MeaningReader(stored.connection, stored.record())
 
 
-def lexicon(stored: StoredCorpus, labeled: LabeledCorpus, **recipe: Any) -> Lexicon:
-    """The meanings of ``stored.labeled()``, which is ``labeled``. ``recipe`` is as for ``Lexicon``."""
-    return Lexicon(labeled.corpus, shelf=StoredShelf(reader_of(stored), labeled.corpus), **recipe)
-
-
 def with_lexicon(
     stored: StoredCorpus,
     answer: Callable[[LabeledCorpus, Lexicon], T],
     encoder: EncoderName | None = None,
-    threshold: float = THRESHOLD,
-    seed: int = SEED,
+    threshold: float | None = None,
+    seed: int | None = None,
 ) -> T:
     """Call ``answer`` with documents and meanings of one and the same version of the corpus."""
     check_recipe(threshold, seed)
+    labeled, known = stored.when_ready(lambda record: current(MeaningReader(stored.connection, record)))
+    return answer(
+        labeled, Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed, stored=known)
+    )
 
-    def read(_: CorpusRecord) -> T:
-        labeled = stored.labeled()
-        return answer(labeled, lexicon(stored, labeled, encoder=encoder, threshold=threshold, seed=seed))
 
-    return stored.consistently(read)
+def current(reader: MeaningReader) -> tuple[LabeledCorpus, Meanings]:
+    """Texts that were edited in Cypher get their meanings here, for this one answer."""
+    if reader.record["meanings_pending"]:
+        raise reader.record.unfinished()
+    labeled, known, fresh = reader.state()
+    return labeled, follow(known, fresh) if fresh.any() else known
 
 
 def meanings(
-    stored: StoredCorpus,
-    word: str | Iterable[str],
-    *,
-    encoder: EncoderName | None = None,
-    threshold: float = THRESHOLD,
-    seed: int = SEED,
-    **options: Any,
+    stored: StoredCorpus, word: str | Iterable[str] | None, recipe: dict[str, Any], **options: Any
 ) -> pd.DataFrame:
-    forms = typed_forms(word)
+    forms = None if word is None else typed_forms(word)
     return with_lexicon(
-        stored,
-        lambda labeled, known: meaning_table(labeled, known, forms, **options),
-        encoder,
-        threshold,
-        seed,
+        stored, lambda labeled, known: meaning_table(labeled, known, forms, **options), **recipe
     )
 
 
 def concordance(
-    stored: StoredCorpus,
-    word: str | Iterable[str],
-    *,
-    encoder: EncoderName | None = None,
-    threshold: float = THRESHOLD,
-    seed: int = SEED,
-    **options: Any,
+    stored: StoredCorpus, word: str | Iterable[str], recipe: dict[str, Any], **options: Any
 ) -> pd.DataFrame:
     forms = typed_forms(word)
     return with_lexicon(
-        stored,
-        lambda labeled, known: concordance_table(labeled, known, forms, seed=seed, **options),
-        encoder,
-        threshold,
-        seed,
+        stored, lambda labeled, known: concordance_table(labeled, known, forms, **options), **recipe
     )
 
 
@@ -103,9 +86,12 @@ def check(stored: StoredCorpus) -> pd.DataFrame:
 
     def read(record: CorpusRecord) -> pd.DataFrame:
         table, reader = check_graph(stored.finder(), record), MeaningReader(stored.connection, record)
-        if reader.any:
-            with suppress(StateError):  # an unfinished change or a damaged document, which the table has
-                table = pd.concat([table, check_meanings(reader, stored.labeled())], ignore_index=True)
+        if reader.any and record["state"] == "ready":
+            try:
+                table = pd.concat([table, check_meanings(reader)], ignore_index=True)
+            except StateError:
+                if table.empty:  # or it is a damaged document, which the table has
+                    raise
         return table
 
     return stored.consistently(read)

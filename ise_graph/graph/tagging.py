@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ise_graph.graph.meaning_upkeep import assign_stored
+from ise_graph.graph.meanings import current
+from ise_graph.meaning.following import assign_text, recentered
+from ise_graph.meaning.meanings import CERTAIN
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import CorpusRecord
@@ -59,10 +61,13 @@ def _tokens(corpus: Corpus) -> pd.DataFrame:
 
 
 def _meanings(reader: MeaningReader, corpus: Corpus) -> dict[str, object]:
-    words = sorted(corpus.words[token] for token in np.unique(corpus.tokens).tolist())
-    named = {(node["word"], node["number"]): node["name"] for node in reader.nodes(words, ["name"])}
-    numbers, names = np.zeros(len(corpus.tokens), np.int64), np.full(len(corpus.tokens), None, object)
-    for mentions, own in assign_stored(corpus, reader.models(sorted({word for word, _ in named}))):
-        numbers[mentions.positions] = own
-        names[mentions.positions] = [named[mentions.word, number] for number in own.tolist()]
-    return {"meaning": pd.arrays.IntegerArray(numbers, numbers == 0), "name": names}
+    _, known = current(reader)
+    known = recentered(known, known.words.keys() & corpus.words, np.ones(len(known.numbers), bool))
+    found = assign_text(known.words, corpus)
+    pairs = zip(corpus.tokens.tolist(), found.numbers.tolist(), strict=True)
+    names = [found.words[corpus.words[token]].names[number] if number else None for token, number in pairs]
+    return {
+        "meaning": pd.arrays.IntegerArray(found.numbers.astype(np.int64), found.numbers == 0),
+        "name": np.array(names, object),
+        "confidence": np.where(found.tokens_of(found.words), found.confidence / CERTAIN, np.nan).round(2),
+    }

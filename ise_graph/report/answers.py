@@ -2,29 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, combinations, islice
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.stats.contingency import chi2_contingency, crosstab
 
 from ise_graph.analysis.shares import share_table
 from ise_graph.identities import UNLABELED
-from ise_graph.induction.lexicon import Lexicon, WordMeanings
-from ise_graph.model.embedding import Embedding
+from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.report.divisions import Division
 from ise_graph.report.layout import meaning_color
-from ise_graph.report.promising import Candidate, distances, shortlist
 from ise_graph.report.quotes import Quote, quote_at
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions, find_mentions, mentions_of_token
+from ise_graph.text.mentions import find_mentions, mentions_of_token
 
-SHORTLISTED = 100
-MOST_FOUND, MOST_MENTIONS = 20, 3_000  # for the words whose meanings are not stored
-MOST_STORED = 200
+MOST_WORDS = 100
 
 _MOST_GROUPS = 30
 _QUOTES, _QUOTES_BEHIND = 4, 3  # of a meaning, and of one group's share of it
@@ -33,66 +30,34 @@ _EASY_MEANINGS = 3
 
 
 def gather_answers(
-    shelved: Lexicon,
-    lexicon: Lexicon,
-    divisions: Sequence[Division],
-    embedding: Embedding,
-    words: Sequence[str],
-    quotes: bool,
-    seed: int,
+    lexicon: Lexicon, divisions: Sequence[Division], words: Sequence[str], quotes: bool, seed: int
 ) -> dict[str, Any]:
-    """The answers for ``words``, the stored words and some promising ones, the most striking first.
-
-    ``shelved`` has the stored meanings, whatever their encoder, and ``lexicon`` finds the others.
-    """
+    """The answers for ``words`` and for those whose meanings differ most by group, the clearest first."""
     # A column that the user named comes before the identities, and periods only if there is nothing else.
-    divided = (d for d in sorted(divisions, key=lambda d: (d.time, d.by is None)) if len(d.names) > 1)
-    main = next(divided, None)
-    candidates = shortlist(main, embedding, SHORTLISTED, seed) if main else []
-    stored = dict.fromkeys(shelved.stored_words)
-    promising = [candidate.word for candidate in candidates if candidate.word in stored]
-    kept = list(dict.fromkeys([*promising, *stored]))[:MOST_STORED]
-    sought = _affordable(lexicon, divisions[0], [c for c in candidates if c.word not in stored])
-    chosen = list(dict.fromkeys([*words, *sought, *kept]))
+    main = min(divisions, key=lambda d: (len(d.names) < 2, d.time, d.by is None))
+    known, groups, corpus = lexicon.all, main.token_groups(), lexicon.corpus
 
-    mentions, answers = list(_mentions(lexicon.corpus, chosen)), []
-    read = shelved.many([each for each in mentions if each.word in stored])
-    with progress.task("Finding meanings", total=len(chosen)) as task:
-        for found in chain(read, lexicon.many([each for each in mentions if each.word not in stored])):
-            answers.append(_answer(found, divisions, quotes, seed))
+    def association(word: str) -> float:
+        at = known.positions(word)
+        counts = crosstab(known.numbers[at], groups[at]).count if len(known.words[word].names) > 1 else None
+        return 0 if counts is None else chi2_contingency(counts).statistic / len(at) ** 0.5
+
+    ranked = sorted((word for word, own in known.words.items() if own.names), key=association, reverse=True)
+    chosen, answers = list(dict.fromkeys([*words, *ranked[:MOST_WORDS]])), []
+    with progress.task("Counting meanings", total=len(chosen)) as task:
+        for word in chosen:
+            with suppress(NotFoundError):  # the texts may have lost it since they were trained on
+                # A word of the vocabulary is its token alone, as it is in the rest of the page.
+                found = lexicon.of(word, mentions_of_token(corpus, word) or find_mentions(corpus, word))
+                answers += [_answer(found, divisions, quotes, seed)] if found.numbers.any() else []
             task.advance()
     answers.sort(key=lambda answer: -answer["striking"])
     return {
         "words": answers,
-        "elsewhere": sorted(stored.keys() - set(chosen)),
-        "bound": f"Finding them takes time, so it was done for only {len(answers):,} "
-        f"word{'s' * (len(answers) != 1)}: those asked for, those with stored meanings, and those that the "
-        "groups seemed most likely to mean differently.",
+        "elsewhere": sorted(known.words.keys() - set(chosen)),
+        "bound": f"This page has them for {len(answers):,} word{'s' * (len(answers) != 1)}: those asked for, "
+        "and those whose meanings differ most between the groups.",
     }
-
-
-def _affordable(lexicon: Lexicon, division: Division, candidates: Sequence[Candidate]) -> list[str]:
-    """The most promising words that fit the budget. Every mention is read, as `ise meanings` would."""
-    candidates = [candidate for candidate in candidates if candidate.count <= MOST_MENTIONS / 3]
-    crowded = len(candidates) > MOST_FOUND or sum(c.count for c in candidates) > MOST_MENTIONS
-    if crowded and (encoder := lexicon.recipe.encoder).runtime != "corpus":
-        candidates = [candidates[at] for at in np.argsort(-distances(division.labeled, candidates, encoder))]
-    words, room = [], MOST_MENTIONS
-    for candidate in candidates[: 2 * MOST_FOUND]:
-        if candidate.count <= room:
-            words.append(candidate.word)
-            room -= candidate.count
-    return words[:MOST_FOUND]
-
-
-def _mentions(corpus: Corpus, words: Sequence[str]) -> Iterator[Mentions]:
-    """Without the words that the texts have lost since they were trained on.
-
-    A word of the vocabulary is its token alone, as it is in the rest of the page.
-    """
-    for word in words:
-        with suppress(NotFoundError):
-            yield mentions_of_token(corpus, word) or find_mentions(corpus, word)
 
 
 def _answer(found: WordMeanings, divisions: Sequence[Division], quotes: bool, seed: int) -> dict[str, Any]:
@@ -127,7 +92,7 @@ def _answer(found: WordMeanings, divisions: Sequence[Division], quotes: bool, se
                 "name": found.names[number],
                 "color": meaning_color(number),
                 "count": int((found.numbers == number).sum()),
-                "contexts": found.contexts[number],
+                "contexts": found.inventory.contexts[number],
                 "quotes": examples(number) if quotes else [],
             }
             for number in numbers

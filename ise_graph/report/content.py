@@ -11,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
-from ise_graph.induction.lexicon import Lexicon
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
@@ -36,7 +36,7 @@ class Sources:
     labeled: LabeledCorpus
     network: Network
     embedding: Embedding
-    lexicons: tuple[Lexicon, Lexicon] | None  # for the stored meanings, and for the others
+    lexicon: Lexicon | None
     divisions: Sequence[Division]
     comparisons: Sequence[pd.DataFrame]
 
@@ -53,8 +53,8 @@ def gather(
     )
     names, tokenizer = embedding.vocabulary, embedding.settings.tokenizer
     meanings: dict[str, Any] = _NO_MEANINGS
-    if sources.lexicons:
-        meanings = gather_answers(*sources.lexicons, divisions, embedding, words, quotes, seed)
+    if sources.lexicon:
+        meanings = gather_answers(sources.lexicon, divisions, words, quotes, seed)
     examined = [answer["word"] for answer in meanings["words"]]
     identities = names.identities if all(d.by is None or d.time for d in divisions) else ()
     comparisons = [

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ise_graph.comparison import compare_pairs
 from ise_graph.graph.graph import Graph, stored_of
-from ise_graph.graph.meanings import lexicon as stored_lexicon
-from ise_graph.induction.lexicon import Lexicon
+from ise_graph.graph.meanings import with_lexicon
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network, build_network
 from ise_graph.report.charts import plot_comparison, plot_loss
@@ -51,7 +51,7 @@ def write_report(
     ``name`` is its title, and ``about`` a sentence on what the texts are. It opens on the first of
     ``words``, or else on the word whose meanings differ most clearly between groups.
 
-    Meanings that are not stored are found with ``encoder``, for ``words`` and some promising others.
+    Meanings that are not stored are found with ``encoder``.
     They are shown over the column ``time``, by default the first that holds dates or years.
     ``compare`` names the first pair of groups, and ``by`` and ``cluster`` are those of ``ise.compare``.
     Without ``quotes``, the file holds no passage of the corpus.
@@ -65,10 +65,10 @@ def write_report(
     require_count("seed", seed, 0)
     check_target(path, replace)
     if isinstance(graph, Graph):
-        labeled, network, embedding = graph.labeled(), graph.export(), embedding or graph.embedding()
-        name, shelved = name or graph.name, stored_lexicon(stored_of(graph), labeled)
+        labeled, lexicon = with_lexicon(stored_of(graph), lambda *both: both, encoder)
+        name, network, embedding = name or graph.name, graph.export(), embedding or graph.embedding()
     else:
-        labeled, network, shelved = graph, _network(graph, embedding), Lexicon(graph.corpus)
+        labeled, network, lexicon = graph, _network(graph, embedding), Lexicon(graph.corpus, encoder=encoder)
         embedding = embedding or train(network, seed=seed)
     words = [embedding.settings.tokenizer.normalize(word) for word in (typed_forms(words) if words else ())]
     for word in words:
@@ -92,8 +92,9 @@ def write_report(
             raise
         problem["uncompared"] = f"There is no comparison of groups. {error}"
         log.warning(problem["uncompared"])
-    lexicons = (shelved, Lexicon(labeled.corpus, encoder=encoder)) if meanings else None
-    sources = Sources(name or "Report", labeled, network, embedding, lexicons, divisions, tables)
+    sources = Sources(
+        name or "Report", labeled, network, embedding, lexicon if meanings else None, divisions, tables
+    )
     page = render(gather(sources, words, about, quotes, seed) | problem)
     with new_path(path, replace) as file:
         file.write_bytes(page)

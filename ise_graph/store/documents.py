@@ -58,6 +58,20 @@ def read_labeled(connection: Connection, record: CorpusRecord) -> LabeledCorpus:
         return to_labeled(record, read_documents(connection, record["name"], ids, task))
 
 
+def read_texts(connection: Connection, record: CorpusRecord) -> list[Document]:
+    """The documents in their order, without tokens. None at all if an edit has damaged one."""
+    ids = node_ids(connection, record["name"], "documents")
+    parts = read_in_parts(
+        lambda part: connection.read("export/texts", corpus=record["name"], ids=ids[part]),
+        slices(len(ids), _DOCUMENTS_PER_READ),
+    )
+    nodes = [dict(zip(row["keys"], row["values"], strict=True)) for rows in parts for row in rows]
+    try:
+        return [_document(node) for node in sorted(nodes, key=lambda node: node["ise_position"])]
+    except (LookupError, TypeError):
+        return []
+
+
 def read_documents(
     connection: Connection, corpus: str, ids: Any, task: progress.Task | None = None
 ) -> Iterator[dict[str, Any]]:

@@ -79,8 +79,8 @@ def load(writer: Writer, job: Load) -> None:
 
 
 def may_resume(record: CorpusRecord, resume: bool) -> bool:
-    """Whether a corpus may be the work of a job that was cut before its vectors were all published."""
-    return resume and record["copied_run"] is None
+    """Whether a corpus may be the work of a job that was cut before its vectors and meanings were stored."""
+    return resume and (record["copied_run"] is None or bool(record["meanings_wanted"]))
 
 
 def name_taken(name: str) -> ExistsError:

@@ -61,6 +61,7 @@ class StoredCorpus:
                     for key in ("preset", "window", "min_count", "min_edge_weight")
                 },
                 "compact": bool(record["compact"]),
+                "meanings": bool(record["meanings"]),
                 "run": record["run"],
                 **{key: published.get(key) for key in ("vector_size", "fingerprint")},
             }

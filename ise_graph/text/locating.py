@@ -23,7 +23,12 @@ class _Index:
         self.numbers = {word: number for number, word in enumerate(corpus.words)}
         self.scans, self.searches = 0, [0] * len(corpus)
         self.by_word: tuple[NDArray[np.int64], NDArray[np.int64]] | None = None
-        self.spans: dict[int, NDArray[np.int32]] = {}
+        self.known, self.spans = np.zeros(len(corpus), bool), np.zeros((len(corpus.tokens), 2), np.int32)
+
+    def tokenize(self, corpus: Corpus, rows: NDArray[np.integer]) -> None:
+        for row in rows[~self.known[rows]].tolist():
+            self.spans[corpus.offsets[row] : corpus.offsets[row + 1]] = _tokenized(corpus, row)
+            self.known[row] = True
 
 
 _indexes: WeakKeyDictionary[Corpus, _Index] = WeakKeyDictionary()
@@ -54,15 +59,19 @@ def locate(corpus: Corpus, positions: NDArray[np.integer]) -> NDArray[np.int64]:
     index, spans, searched = _index(corpus), [], (-1, -1)
     literal = not corpus.tokenizer.lemmas  # which are not in the text as such, so equal counts prove nothing
     found: dict[int, tuple[int, int]] = {}
+    if not index.known[rows].all() and len(np.unique(corpus.tokens[positions])) > _SCANS:
+        index.tokenize(corpus, np.unique(rows))
+    if index.known[rows].all():
+        return index.spans[positions].astype(np.int64)
     places, tokens = (positions - corpus.offsets[rows]).tolist(), corpus.tokens[positions].tolist()
     for row, place, token in zip(rows.tolist(), places, tokens, strict=True):
-        if row not in index.spans and (row, token) != searched:
+        if not index.known[row] and (row, token) != searched:
             index.searches[row] += 1
             searched = row, token
             found = _search(corpus, row, token) if literal and index.searches[row] <= _SEARCHES else {}
             if not found:
-                index.spans[row] = _tokenized(corpus, row)
-        spans.append(index.spans[row][place].tolist() if row in index.spans else found[place])
+                index.tokenize(corpus, np.array([row]))
+        spans.append(index.spans[corpus.offsets[row] + place].tolist() if index.known[row] else found[place])
     return np.array(spans, np.int64).reshape(-1, 2)
 
 
@@ -95,4 +104,4 @@ def _tokenized(corpus: Corpus, row: int) -> NDArray[np.int32]:
     """The span of each of a document's tokens. A text that was edited since may have too few."""
     length = int(corpus.offsets[row + 1] - corpus.offsets[row])
     spans = [span[1:] for span in corpus.tokenizer.spans(corpus.documents[row].text)]
-    return np.array(spans + [(0, 0)] * (length - len(spans)), np.int32)
+    return np.array(spans[:length] + [(0, 0)] * (length - len(spans)), np.int32).reshape(-1, 2)

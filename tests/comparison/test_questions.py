@@ -6,7 +6,7 @@ import ise_graph as ise
 from ise_graph.comparison import compare_pairs
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import Corpus, Document
-from tests.induction import texts as banks
+from tests.meanings import texts as banks
 from tests.themes import write
 
 

@@ -7,7 +7,7 @@ from scipy.stats import beta
 
 import ise_graph as ise
 from ise_graph.analysis.shares import share_table
-from ise_graph.induction.lexicon import Lexicon
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.text.mentions import find_mentions
 from tests.meanings.conftest import THEMES, recognized, write
@@ -67,7 +67,8 @@ def shares_of(numbers, sizes, labels):
     labeled = ise.recognize(ise.read(texts, label=list(map(str, labels)), stop_words="none"))
     found = Lexicon(recognized(write(4)).corpus, encoder="corpus").of("bank")
     mentions = find_mentions(labeled.corpus, "bank")
-    return share_table(labeled, replace(found, mentions=mentions, numbers=numbers, names={1: "a", 2: "b"}))
+    inventory = replace(found.inventory, names={1: "a", 2: "b"})
+    return share_table(labeled, replace(found, mentions=mentions, numbers=numbers, inventory=inventory))
 
 
 def test_with_one_mention_a_document_the_interval_is_that_of_clopper_and_pearson():

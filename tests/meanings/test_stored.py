@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
-from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError, StateError
+from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
 from tests.meanings.conftest import THEMES, embed, recognized, themes, write
 
 BANK = "MATCH (m:Meaning {corpus: $corpus, word: 'bank'}) "
@@ -34,12 +34,12 @@ def test_the_graph_answers_as_memory_does_before_and_after_storing(db, name, lab
         "RETURN substring(d.text, r.starts[i], r.ends[i] - r.starts[i]) AS word, count(*) AS count"
     )
     assert written.to_numpy().tolist() == [["Bank", 135]]
-    assert graph.query("MATCH (c:Corpus {name: $corpus}) RETURN c.format AS format")["format"][0] == 2
+    assert graph.query("MATCH (c:Corpus {name: $corpus}) RETURN c.format AS format")["format"][0] == 3
     db.drop(name)
     assert db.query("MATCH (n:IseMeaning|IseChunk {corpus: $name}) RETURN n", name=name).empty
 
 
-def test_names_and_merges_last_until_the_word_is_found_anew(graph):
+def test_names_and_merges_outlast_new_documents_and_finding_again(graph):
     graph.rename_meaning("bank", 2, "=the <b>lender</b>'s")
     with pytest.raises(ExistsError, match="already stands for meaning 2"):
         graph.rename_meaning("bank", 1, "=the <b>lender</b>'s")
@@ -55,8 +55,8 @@ def test_names_and_merges_last_until_the_word_is_found_anew(graph):
         [2, "=the <b>lender</b>'s", 144]
     ]
     assert problems(graph) == []
-    assert [graph.store_meanings("bank", encoder="corpus", replace=True)["words"] for _ in "12"] == [1, 0]
-    assert themes(graph) == {"river": 1, "money": 2}
+    assert graph.store_meanings("bank", encoder="corpus", replace=True)["words"] == 1
+    assert graph.meanings("bank")[["meaning", "name"]].to_numpy().tolist() == [[2, "=the <b>lender</b>'s"]]
     assert graph.forget_meanings() == 1
     with pytest.raises(NotFoundError, match="--store"):
         graph.query("meanings", word="bank")
@@ -80,9 +80,9 @@ def test_new_and_rewritten_documents_join_the_stored_meanings_and_removed_ones_l
     assert graph.stored_meanings()["example"][0] in set(graph.concordance("bank", meaning=1)["sentence"])
     graph.remove(lines["document"].unique()[1:])
     graph.remove(lines["document"].unique()[:1])
-    assert graph.stored_meanings()["count"].tolist() == [0, 0]
-    assert graph.stored_meanings()["example"].isna().all()
+    assert graph.stored_meanings().empty  # a word that only removed documents had is gone
     graph.add(recognized(old))
+    graph.store_meanings("bank", encoder="corpus")
     assert themes(graph) == {"river": 1, "money": 2}
     assert graph.stored_meanings()["identities"].equals(before["identities"])
     assert problems(graph) == []
@@ -163,9 +163,7 @@ def test_the_check_names_each_edit(graph):
         assert problem not in problems(graph)
         graph.write(BANK + edit)
         assert problem in problems(graph)
-    for broken in (lambda: graph.meanings("bank"), lambda: graph.add(recognized(write(2, 1, "new")))):
-        with pytest.raises(StateError, match="--store --replace"):
-            broken()
+    assert len(graph.meanings("bank")) == 2  # the nodes only show them
     graph.store_meanings("bank", encoder="corpus", replace=True)
     assert (problems(graph), graph.status()["documents"]) == ([], 90)
 

@@ -1,1 +1,1 @@
-"""Meanings in the graph. USED_IN says which mention has which, and the counts are derived from it."""
+"""Meanings in the graph. A snapshot holds them whole, and the Meaning nodes show it to Cypher."""

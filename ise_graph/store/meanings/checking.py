@@ -1,77 +1,69 @@
-"""Comparing the stored meanings with the documents that they were found in."""
+"""Comparing the nodes of meanings with the snapshot that they show."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 
-import numpy as np
 import pandas as pd
 
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import slices
-from ise_graph.store.changes.finding import Finder, Node
+from ise_graph.store.changes.finding import Finder
 from ise_graph.store.changes.problems import Problems
-from ise_graph.store.meanings.reading import MeaningReader, StoredShelf, Uses
+from ise_graph.store.meanings.reading import MeaningReader
+from ise_graph.store.meanings.showing import View
 from ise_graph.store.statements import statement
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import mentions_of_token
-
-Finding = tuple[str, str, str]  # a word, its problem, and an example of that
 
 _WORDS_AT_ONCE = 1_000
 
 
-def check_meanings(reader: MeaningReader, labeled: LabeledCorpus) -> pd.DataFrame:
-    problems, name = Problems(), reader.record["name"]
-    if reader.record["meanings_pending"]:
-        advice = f"if the add or remove was cut short, run it again, or `ise embed {shlex.quote(name)}`"
+def check_meanings(reader: MeaningReader) -> pd.DataFrame:
+    problems, record = Problems(), reader.record
+    state = reader.state()
+    if (
+        record["meanings_pending"]
+        or state.fresh.any()
+        or (record["meanings_run"] and not record["meanings_shown"])
+    ):
+        advice = f"if a command was cut short, run it again, or `ise embed {shlex.quote(record['name'])}`"
         problems.one("changed documents do not have their meanings yet", advice)
         return problems.table()
-    for _, problem, example in findings(reader, labeled, list(reader.words())):
-        problems.one(problem, example)
+    view, words = View(state, bool(record["compact"])), sorted(state.meanings.words)
+    with progress.task("Checking meanings", total=len(words)) as task:
+        for part in slices(len(words), _WORDS_AT_ONCE):
+            for problem, example in _findings(reader, view, words[part]):
+                problems.one(problem, example)
+            task.advance(part.stop - part.start)
+    for _, [row] in Finder(reader.connection, record["name"]).each(
+        statement("meanings/unjoined"), "words", words
+    ):
+        for word in row["words"]:
+            problems.one("meaning's MEANING_OF differs", repr(word))
     return problems.table()
 
 
-def findings(reader: MeaningReader, labeled: LabeledCorpus, words: list[str]) -> Iterator[Finding]:
-    """What is wrong with these stored words."""
-    shelf, min_count = StoredShelf(reader, labeled.corpus), reader.record.settings.min_count
-    with progress.task("Checking meanings", total=len(words)) as task:
-        for part in slices(len(words), _WORDS_AT_ONCE):
-            nodes = _by_word(reader.nodes(words[part], ["count", "ise_recipe", "ise_inventory"]))
-            rows = _by_word(list(reader.rows("meanings/uses", words[part], ["ise_places", "starts", "ends"])))
-            for word in sorted(nodes.keys() & rows.keys()):
-                try:
-                    reader.model_in(nodes[word])
-                    with reader.undamaged(word):
-                        uses = [shelf.uses_in(row, 2) for row in rows[word]]
-                        yield from _of_word(labeled, min_count, nodes[word], uses)
-                except StateError:
-                    yield word, "word's meanings are damaged", repr(word)
-            task.advance(part.stop - part.start)
-    finder = Finder(reader.connection, reader.record["name"])
-    for _, [row] in finder.each(statement("meanings/unjoined"), "words", words):
-        yield from ((word, "meaning's MEANING_OF differs", repr(word)) for word in row["words"])
-
-
-def _by_word(rows: list[Node]) -> dict[str, list[Node]]:
-    return {word: list(own) for word, own in groupby(rows, lambda row: row["word"])}
-
-
-def _of_word(
-    labeled: LabeledCorpus, min_count: int, nodes: list[Node], uses: list[Uses]
-) -> Iterator[Finding]:
-    word = nodes[0]["word"]
-    mentions = mentions_of_token(labeled.corpus, word)
-    stored = np.hstack([np.vstack([use.positions, use.values]) for use in uses])
-    expected = np.vstack([mentions.positions, mentions.starts, mentions.ends])
-    if not np.array_equal(stored[:, np.argsort(stored[0])], expected):
-        yield word, "word's USED_IN are not its mentions", repr(word)
-    for node, use in zip(nodes, uses, strict=True):
-        title, count = f"{word!r} {use.number}", len(use.positions)
-        if node["count"] != count:
-            yield word, "meaning's `count` differs", f"{title}: {node['count']!r}, not {count}"
-        counts = Counter(labeled.identities[row] for row in labeled.token_identities[use.positions].tolist())
-        if node["identities"] != (counts if len(mentions) >= min_count else {}):
-            yield word, "meaning's EXPRESSES differ", title
+def _findings(reader: MeaningReader, view: View, words: list[str]) -> Iterator[tuple[str, str]]:
+    nodes = {(n["word"], n["number"]): n for n in reader.nodes(words, ["count", "ise_uses"])}
+    uses = {(u["word"], u["number"]): u for u in reader.rows("meanings/uses", words, ["starts", "ends"])}
+    for word in words:
+        expected, found = view.counted(word), None
+        in_vocabulary = len(view.meanings.positions(word)) >= reader.record.settings.min_count
+        for own in expected:
+            key, count = (word, own["number"]), own["properties"]["count"]
+            title = f"{word!r} {own['number']}"
+            if not (node := nodes.get(key)):
+                yield "word's meanings are damaged", title
+                continue
+            if node["count"] != count:
+                yield "meaning's `count` differs", f"{title}: {node['count']!r}, not {count}"
+            if node["identities"] != dict(
+                zip(own["identities"], own["counts"], strict=True) if in_vocabulary else {}
+            ):
+                yield "meaning's EXPRESSES differ", title
+            if node["ise_uses"] in ("edges", None):
+                edges = view.edges(found := found or view.whole(word), own["number"])
+                lists = map(list, zip(edges["starts"], edges["ends"], strict=True))
+                written = zip(uses[key]["documents"], uses[key]["lists"], strict=True)
+                if sorted(map(repr, written)) != sorted(
+                    map(repr, zip(edges["documents"], lists, strict=True))
+                ):
+                    yield "word's USED_IN are not its mentions", repr(word)

@@ -1,0 +1,1 @@
+"""Teach the two default encoders."""

@@ -1,0 +1,90 @@
+"""From one word's unit vectors to the centers of its meanings, and from those to each mention's meaning."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ise_graph.meaning.encoders.choosing import Encoder
+from ise_graph.meaning.reading import unit
+
+Vectors = NDArray[np.float32]
+
+SAMPLE = 400  # mentions that are clustered; the time grows with its square
+GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
+# Mean distance at which groups stay apart. Ours are chosen on held-out lemmas, as docs/encoders.md says.
+DISTANCES = {"english": 0.4, "multilingual": 0.4, "": 0.35, "corpus": 0.5}
+# Fitted on the same lemmas: the odds that a mention has a meaning are exp(SLOPE * (cosine - EVEN * usual)).
+SLOPE, EVEN = 8.0, 0.65
+UNSURE = 0.25  # a mention that is less likely than this to have any of the meanings gets none
+
+
+def limit_of(encoder: Encoder, threshold: float) -> float:
+    """A threshold of 0.5 gives the calibrated distance, 0 one that nothing reaches, and 1 none."""
+    distance = DISTANCES["corpus" if encoder.runtime == "corpus" else encoder.taught]
+    return distance * np.sqrt((1 - threshold) / threshold) if threshold else np.inf
+
+
+def fewest(mentions: int) -> float:
+    """The smallest meaning. Odd mentions that happen to be alike grow with a word's count, but slowly."""
+    return max(3, mentions**0.5 / 2)
+
+
+def find_centers(vectors: Vectors, limit: float, seed: int) -> Vectors:
+    """A sample is clustered. What then fits no meaning is clustered again, so that a rare one survives."""
+    centers, sizes = _clusters(vectors, limit, seed)
+    centers = centers[sizes >= min(fewest(len(vectors)), sizes.max())]
+    if len(vectors) <= SAMPLE:
+        return centers
+    far = vectors[likelihoods(vectors, centers).max(axis=1) < 0.5]
+    return np.vstack([centers, new_centers(far, centers, len(vectors), limit, seed)])
+
+
+def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: float, seed: int) -> Vectors:
+    """The meanings among ``far`` mentions that are large enough, and apart from all that are known."""
+    if len(far) < fewest(mentions):
+        return centers[:0]
+    found, sizes = _clusters(far, limit, seed)
+    apart = 1 - (unit(found) @ unit(centers).T).max(axis=1, initial=-1) > limit
+    return found[apart & (sizes >= fewest(mentions))]
+
+
+def likelihoods(vectors: Vectors, centers: Vectors) -> Vectors:
+    """Mentions x centers. What a row lacks of 1 is the chance that the mention has none of them."""
+    usual = np.linalg.norm(centers, axis=1).min(initial=1)  # its members' mean cosine to a center
+    odds = np.exp(SLOPE * (vectors @ unit(centers).T - EVEN * usual))
+    return odds / (1 + odds.sum(axis=1, keepdims=True))
+
+
+def assign(
+    vectors: Vectors, centers: Vectors, numbers: NDArray[np.integer]
+) -> tuple[NDArray[np.uint16], Vectors]:
+    """Each mention's number, or 0, and its confidence. Centers that were merged share a number."""
+    if not len(centers):
+        return np.zeros(len(vectors), np.uint16), np.zeros(len(vectors), np.float32)
+    kinds = np.unique(numbers)
+    chances = likelihoods(vectors, centers) @ (numbers[:, None] == kinds) * vectors.any(axis=1, keepdims=True)
+    best = np.where(chances.sum(axis=1) >= UNSURE, kinds[chances.argmax(axis=1)], 0)
+    return best.astype(np.uint16), chances.max(axis=1)
+
+
+def _clusters(vectors: Vectors, limit: float, seed: int) -> tuple[Vectors, NDArray[np.float64]]:
+    """Ward's method cuts a sample into groups, and average linkage joins them. Sizes are of the whole."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    total = len(vectors)
+    if total > SAMPLE:
+        vectors = vectors[np.random.default_rng(seed).permutation(total)[:SAMPLE]]
+    if total < 2:
+        return vectors, np.ones(total)
+    lengths = np.sqrt((2 - 2 * vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].clip(0))
+    groups = fcluster(linkage(lengths, "ward"), GROUPS, "maxclust")
+    members = (groups == np.unique(groups)[:, None]).astype(np.float32)
+    sums, sizes = members @ vectors, members.sum(axis=1)
+    while len(sums) > 1:
+        distances = 1 - unit(sums) @ unit(sums).T + np.diag(np.full(len(sums), np.inf))
+        kept, joined = sorted(divmod(int(distances.argmin()), len(sums)))
+        if distances[kept, joined] > limit:
+            break
+        sums[kept] += sums[joined]
+        sizes[kept] += sizes[joined]
+        sums, sizes = np.delete(sums, joined, axis=0), np.delete(sizes, joined)
+    return sums / sizes[:, None], sizes * (total / len(vectors))
