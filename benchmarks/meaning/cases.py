@@ -9,7 +9,7 @@ from benchmarks.encoders import senses
 COLUMNS = ["word", "text", "start", "end", "sense"]
 
 
-def held_out(data, wordnet, uses=200):
+def held_out(data, wordnet, uses=100):
     """SemCor's held-out lemmas with 25 uses in one part of speech. A sense is a lexicographer file."""
     synsets = senses.wordnet(wordnet)
     rows = [

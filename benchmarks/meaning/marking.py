@@ -1,6 +1,6 @@
 """Labelled uses as mentions. As a script, under the Python of release 346cea6, it gives that one's answers.
 
-python marking.py CASES.parquet LANGUAGE numbers|vectors OUTPUT.npy
+python marking.py USES.json LANGUAGE numbers|vectors OUTPUT.npy
 """
 
 import sys
@@ -43,4 +43,4 @@ def released(uses, language, wanted):
 
 
 if __name__ == "__main__":
-    np.save(sys.argv[4], released(pd.read_parquet(sys.argv[1]), *sys.argv[2:4]))
+    np.save(sys.argv[4], released(pd.read_json(sys.argv[1]), *sys.argv[2:4]))

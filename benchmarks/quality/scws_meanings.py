@@ -7,10 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from ise_graph.induction import assign_many, choose_encoder, find_many
+from ise_graph.meaning.encoders.choosing import choose_encoder
+from ise_graph.meaning.finding import Read, assigned, clustered, read_words
+from ise_graph.meaning.meanings import Recipe
+from ise_graph.meaning.reading import read
+from ise_graph.meaning.word_vectors import read_as
 from ise_graph.model.geometry import dots, unit
 from ise_graph.text.corpus import Corpus, Document
-from ise_graph.text.mentions import Mentions, locate
+from ise_graph.text.locating import numbers_of, positions_of
+from ise_graph.text.mentions import Mentions
 from ise_graph.training import train_meanings
 
 MOST_MENTIONS = {"corpus": 200, "pretrained": 100}  # a word
@@ -22,7 +27,7 @@ def cosines(space, embedding, labeled, path, encoder):
     positions, numbers, rated = meanings(
         space, labeled.corpus, embedding.vocabulary.word_index, path, encoder
     )
-    found = train_meanings(embedding, labeled, positions, numbers)
+    found = train_meanings(embedding, labeled, positions[numbers > 0], numbers[numbers > 0])
     rows = {key: row for row, key in enumerate(zip(found.table["word"], found.table["meaning"], strict=True))}
     chosen = np.array([rows.get(key, -1) for key in rated])
     vectors, known = unit(found.vectors[chosen]), chosen >= 0
@@ -36,9 +41,9 @@ def meanings(space, corpus, vocabulary, path, encoder):
     for first in range(0, len(words), _WORDS_A_FILE):
         some = [asked[word] for word in words[first : first + _WORDS_A_FILE]]
         found += space.kept(f"meanings/scws-{encoder}-{first}", partial(_find, corpus, some, encoder))
-    positions, numbers, assigned = zip(*found, strict=True)
+    positions, numbers, given = zip(*found, strict=True)
     rated = [None] * size
-    for word, own in zip(words, assigned, strict=True):
+    for word, own in zip(words, given, strict=True):
         for row, number in zip(asked[word].rows, own.tolist(), strict=True):
             rated[row] = (word, number)
     return np.concatenate(positions), np.concatenate(numbers), rated
@@ -46,19 +51,21 @@ def meanings(space, corpus, vocabulary, path, encoder):
 
 def _find(corpus, asked, name):
     """For each word: its sample's positions and meanings, and the meanings of its rated mentions."""
-    encoder = choose_encoder(corpus, "corpus" if name == "corpus" else None)
-    assert (str(encoder) == "corpus") == (name == "corpus"), "The pretrained encoder could not be had."
-    samples = [_sample(corpus, mentions.word, MOST_MENTIONS[name]) for mentions in asked]
-    found = list(find_many(corpus, samples, encoder))
-    assigned = assign_many(zip([own.inventory for own in found], asked, strict=True), encoder)
-    return [(own.mentions.positions, own.numbers, rated) for own, rated in zip(found, assigned, strict=True)]
-
-
-def _sample(corpus, word, size):
-    places = np.flatnonzero(corpus.tokens == corpus.words.index(word))
-    positions = np.sort(np.random.default_rng(0).permutation(places)[:size])
-    rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
-    return Mentions(corpus, word, rows, positions, np.ones_like(rows), *locate(corpus, positions).T)
+    encoder = choose_encoder("en", "corpus" if name == "corpus" else None)
+    sampled = np.zeros(len(corpus.tokens), bool)
+    for word in numbers_of(corpus, [mentions.word for mentions in asked]):
+        sampled[np.random.default_rng(0).permutation(positions_of(corpus, word))[: MOST_MENTIONS[name]]] = (
+            True
+        )
+    reads = read_words(corpus, sampled, encoder)
+    found = {own.mentions.word: clustered(own, Recipe(encoder), None) for own in reads}
+    read_as(asked[0].corpus, corpus)
+    rated = [assigned(Read(own, read(own, encoder)), found[own.word].inventory) for own in asked]
+    # A mention that fits no meaning takes the commonest.
+    return [
+        (found[own.word].mentions.positions, found[own.word].numbers, given.numbers.clip(1))
+        for own, given in zip(asked, rated, strict=True)
+    ]
 
 
 def _rated_mentions(path, tokenizer):

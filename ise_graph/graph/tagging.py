@@ -8,6 +8,7 @@ import pandas as pd
 from ise_graph.graph.meanings import current
 from ise_graph.meaning.following import assign_text, recentered
 from ise_graph.meaning.meanings import CERTAIN
+from ise_graph.meaning.word_vectors import read_as
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import CorpusRecord
@@ -63,6 +64,7 @@ def _tokens(corpus: Corpus) -> pd.DataFrame:
 def _meanings(reader: MeaningReader, corpus: Corpus) -> dict[str, object]:
     _, known = current(reader)
     known = recentered(known, known.words.keys() & corpus.words, np.ones(len(known.numbers), bool))
+    read_as(corpus, known.corpus)
     found = assign_text(known.words, corpus)
     pairs = zip(corpus.tokens.tolist(), found.numbers.tolist(), strict=True)
     names = [found.words[corpus.words[token]].names[number] if number else None for token, number in pairs]

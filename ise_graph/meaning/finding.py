@@ -54,7 +54,7 @@ def find(known: Meanings, words: Iterable[str], recipe: Recipe) -> Meanings:
     with progress.task("Finding meanings", total=int(wanted.sum())) as task, threadpool_limits(1):
         for own in reads:
             earlier = known.of(own.mentions) if own.mentions.word in known.words else None
-            found.append(_clustered(own, recipe, earlier))
+            found.append(clustered(own, recipe, earlier))
             task.advance(len(own.mentions))
     return named(known, found, recipe.encoder)
 
@@ -62,7 +62,7 @@ def find(known: Meanings, words: Iterable[str], recipe: Recipe) -> Meanings:
 def find_lone(known: Meanings, mentions: Mentions, recipe: Recipe) -> WordMeanings:
     """The meanings of any mentions, such as a phrase's."""
     with threadpool_limits(1):
-        found = _clustered(Read(mentions, read(mentions, recipe.encoder)), recipe, None)
+        found = clustered(Read(mentions, read(mentions, recipe.encoder)), recipe, None)
         others = _names_from(known, recipe.encoder) if len(found.names) > 1 else {}
         return Namer(known.corpus, others).described(found, distinct(mentions))
 
@@ -122,7 +122,7 @@ def is_unsure(confidence: NDArray[np.uint8]) -> NDArray[np.bool_]:
     return (confidence > 0) & (confidence <= CERTAIN // 2)
 
 
-def _clustered(own: Read, recipe: Recipe, earlier: WordMeanings | None) -> WordMeanings:
+def clustered(own: Read, recipe: Recipe, earlier: WordMeanings | None) -> WordMeanings:
     vectors, is_word = evidence_of(own), any(map(str.isalpha, own.mentions.word))
     limit = clustering.limit_of(recipe.encoder, recipe.threshold * is_word)  # a numeral means its number
     centers = (clustering.find_centers(vectors, limit, recipe.seed) if len(vectors) else vectors).astype(

@@ -44,7 +44,10 @@ def follow(known: Meanings, fresh: NDArray[np.bool_]) -> Meanings:
 
 
 def assign_text(inventories: Mapping[str, Inventory], corpus: Corpus) -> Meanings:
-    """The meanings of the tokens of other text. The centers must be current: see ``recentered``."""
+    """The meanings of the tokens of other text. The centers must be current: see ``recentered``.
+
+    The encoder "corpus" needs ``word_vectors.read_as`` first.
+    """
     known = Meanings.none(corpus)
     for encoder, words in _by_encoder(inventories, inventories.keys() & corpus.words).items():
         reads = read_words(corpus, known.tokens_of(words), encoder)

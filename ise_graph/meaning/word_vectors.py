@@ -15,6 +15,7 @@ _REACH = 20  # tokens within which words count as together: a long sentence
 _WORDS = 20_000  # the most frequent; they bound the matrix, as do five times as many stretches
 
 _learned: WeakKeyDictionary[Corpus, NDArray[np.float32]] = WeakKeyDictionary()
+_lenders: WeakKeyDictionary[Corpus, Corpus] = WeakKeyDictionary()
 
 
 def neighbors(mentions: Mentions, width: int) -> NDArray[np.int32]:
@@ -29,15 +30,28 @@ def neighbors(mentions: Mentions, width: int) -> NDArray[np.int32]:
 def surroundings(mentions: Mentions) -> NDArray[np.float32]:
     """Nearer words weigh more, and the word itself is out."""
     corpus = mentions.corpus
-    if corpus not in _learned:
-        with progress.task("Learning the corpus's own vectors"):
-            _learned[corpus] = _learn(corpus)
     around, distances = neighbors(mentions, _REACH), np.r_[_REACH:0:-1, 1 : _REACH + 1]
     itself = corpus.tokens.take(mentions.positions, mode="clip")[:, None]
     rows, columns = np.nonzero((around >= 0) & (around != itself))
     weights = (distances[columns] ** -0.5).astype(np.float32)
     near = csr_array((weights, (rows, around[rows, columns])), (len(mentions), len(corpus.words)))
-    return near @ _learned[corpus]
+    return near @ _table(corpus)
+
+
+def read_as(text: Corpus, corpus: Corpus) -> None:
+    """Have other ``text`` read with this corpus's vectors, should it be read by this encoder."""
+    _lenders[text] = corpus
+
+
+def _table(corpus: Corpus) -> NDArray[np.float32]:
+    if (lender := _lenders.get(corpus)) is not None:
+        rows = {word: row for row, word in enumerate(lender.words)}
+        own = np.array([rows.get(word, -1) for word in corpus.words], np.intp)
+        return _table(lender)[own] * (own >= 0)[:, None]
+    if corpus not in _learned:
+        with progress.task("Learning the corpus's own vectors"):
+            _learned[corpus] = _learn(corpus)
+    return _learned[corpus]
 
 
 def _learn(corpus: Corpus) -> NDArray[np.float32]:
