@@ -1,7 +1,9 @@
 """The nodes and relationships that show the snapshot to Cypher. A word is there whole or not at all."""
 
 import hashlib
+import json
 from collections.abc import Collection
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -50,6 +52,7 @@ class View:
             str(own.recipe.encoder),
             own.status,
             self.uses(own),
+            [_centers(own, number) for number in own.names],
         )
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
@@ -71,6 +74,7 @@ class View:
                 "ise_name": name,
                 "ise_digest": digest,
                 "ise_uses": self.uses(own),
+                **_centers(own, number),
             }
             names = [self.labeled.identities[row] for row in identities.tolist()]
             node = {"word": word, "number": number, "identities": names, "counts": counts.tolist()}
@@ -124,6 +128,15 @@ class View:
             mixed = (mixed ^ mixed >> 29) * 0x5851F42D4C957F2D + part
         np.add.at(sums := np.zeros(len(corpus.words), np.int64), corpus.tokens, mixed * (mixed >> 31))
         return dict(zip(corpus.words, sums.tolist(), strict=True))
+
+
+def _centers(inventory: Inventory, number: int) -> dict[str, Any]:
+    """What tells a word's meanings apart in a question. The corpus's own encoder can read no other text."""
+    encoder = inventory.recipe.encoder
+    if len(inventory.names) < 2 or encoder.runtime == "corpus" or not inventory.centers.size:
+        return {"ise_centers": None, "ise_encoder": None}
+    centers = inventory.centers[inventory.numbers == number].astype("<f2")
+    return {"ise_centers": centers.tobytes(), "ise_encoder": json.dumps(asdict(encoder))}
 
 
 def show(
