@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
@@ -77,7 +78,7 @@ class Files:
         """The file as the earlier ones were laid out, if it is of their kind and that gives their columns."""
         earlier = self.earlier
         headless = {spec.get("header") for spec in earlier.specs} == {False}
-        said = {"header": False} if headless else {}
+        said: dict[str, Any] = {"header": False} if headless else {}
         said |= {key: value for key, value in earlier.given.items() if key in OPTIONS and key != "encoding"}
         layout = {key: value for key, value in said.items() if getattr(self.given, key) is None}
         if layout and suffix(file.name) in ("", *earlier.suffixes):

@@ -8,7 +8,7 @@ from ..decoding import File
 from ..spec import ReadSpec
 from ..table import Table
 
-_DAY = r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\.?"
+_DAY = r"\d{1,4}[-/.] ?(?:\d\d?|[^\W\d]{3})[-/.] ?\d{1,4}\.?"
 _CLOCK = r"\d\d?[:.]\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[APap]\.?\s?[Mm]\.?|Z|[-+]\d\d:?\d\d)?"
 _STAMP = rf"(?P<time>{_DAY}(?:,?\s|T){_CLOCK}|(?=\d\d?:){_CLOCK}(?:,\s{_DAY})?)"
 _NAME = r"(?P<speaker>[^\s:<>][^:\t<>]{0,59}?)"
@@ -19,8 +19,10 @@ _LAYOUTS = [
         rf"{_STAMP}\s+From\s+{_NAME}(?:\s+[Tt]o\s+[^:]+?)?\s*:(?:\s|$)",  # Zoom
         rf"[\[(]?{_STAMP}[\])]?\s+(?:[-–]\s+)?{_NAME}\s?:(?:\s|$)",  # WhatsApp, and transcripts
         rf"{_NAME}\s[\[(]{_STAMP}[\])]:?(?:\s|$)",
+        rf"{_NAME}\s\s+{_STAMP}\s*$",  # on a line of its own, as in transcripts of meetings
+        rf"{_STAMP}\s*$",
         rf"(?={_DAY}){_STAMP}\s[-–]\s",  # such as "Ann joined"
-        rf"[\[(]{_STAMP}[\])]\s",
+        rf"[\[(]{_STAMP}[\])]\s?",
     )
 ]
 _DIRECTION = "\u200e\u200f\u202a\u202c"  # marks that phones put around names and attachments

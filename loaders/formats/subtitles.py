@@ -12,6 +12,7 @@ _TIMES = rf"^[ \t]*({_TIME})(?: *--> *|,)({_TIME})(?![\d,]).*$"
 _START = re.compile(rf"\s*(?:WEBVTT\b|(?:\d+\s*\n)?{_TIMES})", re.MULTILINE)
 _CUE = re.compile(_TIMES, re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.\S+)? +([^>]+)>")
+_NAME = re.compile(r"\s*([^\s:<][^:\n<]{0,39}): ")
 _STYLE = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
 
 
@@ -24,8 +25,13 @@ def read(file: File, spec: ReadSpec) -> Table:
     top, *pieces = _CUE.split(file.read().rstrip())
     # WebVTT has notes and names between its cues. In the others, only the next cue's number is no text.
     between = r"\n\n(?s:.*)" if "WEBVTT" in top else r"\n\d+ *\n\Z"
+    # Recordings of meetings begin each cue with a name, in place of WebVTT's mark for a voice.
+    names = [name[1] for cue in pieces[2::3] if (name := _NAME.match(cue))]
+    named = len(set(names)) < len(names) > 0.8 * len(pieces[2::3])
     for start, end, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         cue = re.sub(between, "", rest)
+        if named and (name := _NAME.match(cue)):
+            cue = f"<v {name[1]}>{cue[name.end() :]}"
         # Two voices in one cue are two documents.
         before, *voiced = _VOICE.split(cue)
         for speaker, said in zip([None, *voiced[::2]], [before, *voiced[1::2]], strict=True):

@@ -85,6 +85,11 @@ def test_a_record_with_text_of_its_own_stays_one_document(caplog):
         ("", "2020-12-31 22:15:0{n} {who}: {text}\n"),
         ("", "{who} (00:1{n}):\n{text}\n\n"),
         ("", "[00:00:0{n}] {text}\n"),
+        ("", "[00:1{n}.50]{text}\n"),
+        ("", "0:1{n}\n{text}\n"),
+        ("", "{who}  0:1{n}\n{text}\n\n"),
+        ("", "[04-Mar-21 10:1{n} AM] {who}: {text}\n"),
+        ("WEBVTT\n\n", "{n}\n00:00:0{n}.000 --> 00:00:0{n}.900\n{who}: {text}\n\n"),
     ],
 )
 def test_subtitles_and_chats_are_read_a_cue_or_a_message_at_a_time(save, tmp_path, top, layout):
