@@ -1,21 +1,17 @@
 """See what a word means to whom: identity-sensitive word embeddings in Neo4j."""
 
 import os as _os
-import sys as _sys
 from importlib import import_module as _import_module
 from pathlib import Path as _Path
 from typing import TYPE_CHECKING, Any
 
 from ise_graph import errors as errors
-from ise_graph.runtime.former_names import FormerNames as _FormerNames
 
 __version__ = "0.2.0"
 
 # onnxruntime and the hub's client report on their use unless told not to before they are imported.
 for _variable in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
     _os.environ.setdefault(_variable, "1")
-
-_sys.meta_path.insert(0, _FormerNames())
 
 # A checkout keeps loaders/ and cypher/ beside the package; a wheel has them inside it.
 if not (_Path(__file__).parent / "cypher").is_dir():

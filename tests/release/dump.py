@@ -6,10 +6,12 @@ import json
 import re
 import uuid
 from collections import defaultdict
+from pathlib import Path
 
 from neo4j.time import DateTime
 
 _NODES = "MATCH (n) WHERE n.corpus = $name OR (n:IseCorpus AND n.name = $name)"
+_HERE = Path(__file__).resolve().parent.as_posix()  # a corpus knows its source by an absolute path
 _VECTORS = ("vector_a", "vector_b", "embedding")  # stored as float32, which a parameter cannot be
 
 
@@ -30,12 +32,13 @@ def write_dump(session, name, schema, file):
             for edge in edges
         ],
     }
-    file.write_bytes(gzip.compress(json.dumps(content, default=_encoded).encode(), mtime=0))
+    text = json.dumps(content, default=_encoded).replace(_HERE, "$HERE")
+    file.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 def restore_dump(session, name, file):
     """Store the corpus again as it was, but for its name and its uid."""
-    text = gzip.decompress(file.read_bytes()).decode()
+    text = gzip.decompress(file.read_bytes()).decode().replace("$HERE", _HERE)
     text = text.replace(json.loads(text)["uid"], uid := uuid.uuid4().hex[:12])
     content = json.loads(text, object_hook=_decoded)
     for statement in [*content["schema"], *content["indexes"]]:

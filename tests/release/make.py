@@ -1,7 +1,9 @@
-"""Makes `artefacts/` with the release. There is no need to run it again unless more is to be pinned.
+"""Makes the artefacts of a release, with that release. Run it again only if more is to be pinned.
 
-git clone . ../release && git -C ../release checkout f45e3bf
+git clone . ../release && git -C ../release checkout COMMIT
 NEO4J_URI=... NEO4J_PASSWORD=... uv run --project ../release python tests/release/make.py
+
+The first release, f45e3bf, also writes the inputs and records its surface. A later one gets a subfolder.
 """
 
 import json
@@ -22,6 +24,9 @@ from ise_graph.cli.main import run
 
 ARTEFACTS = Path(__file__).resolve().parent / "artefacts"
 RELEASE = Path(ise.__file__).parent.parent
+COMMIT = subprocess.check_output(["git", "-C", RELEASE, "rev-parse", "HEAD"], text=True)[:7]
+FIRST = COMMIT == "f45e3bf"
+FOLDER = ARTEFACTS if FIRST else ARTEFACTS / COMMIT
 NAME = "release-shop"
 TEXTS = ["A bright light for my desk.", "So light to carry!", "Light beer, and the parcel came late.", ""]
 CONFIG = """\
@@ -94,42 +99,34 @@ def write_pickles(shop):
     results = {name: vectorizer.transform(TEXTS).tolist() for name, vectorizer in vectorizers.items()}
     results["classifier"] = classifier.predict_proba(TEXTS).tolist()
     classifier.explain(TEXTS[0])
-    labeled = ise.recognize(
-        ise.read(ARTEFACTS / "shop.csv", text="body", label="product", id="id"), "category"
-    )
-    objects = {
-        "labeled": labeled,
-        "network": ise.build_network(labeled),
-        "error": ise.errors.BusyError("held"),
-    }
-    for name, value in {"classifier": classifier, "vectorizers": vectorizers, "objects": objects}.items():
-        (ARTEFACTS / f"{name}.pickle").write_bytes(pickle.dumps(value))
+    for name, value in {"classifier": classifier, "vectorizers": vectorizers}.items():
+        (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(value))
     return classifier, results
 
 
 def write_graph(db):
     """A graph with two runs and an analysis, and its published model."""
     reading = ["--text", "body", "--label", "product", "--id", "id"]
+    reading += [] if FIRST else ["--compact", "--lemmas", "--drop", "The price was fair.", "--markup", "skip"]
     training = ["--vector-size", "8", "--samples", "200000"]
     assert run(["run", str(ARTEFACTS / "shop.csv"), "--name", NAME, "--replace", *reading, *training]) == 0
     assert run(["embed", NAME, "--seed", "2", *training]) == 0
     graph = db.graph(NAME)
     graph.analyze(topn=3, similar_to=True)
-    graph.embedding().save(ARTEFACTS / "model")
+    graph.embedding().save(FOLDER / "model")
     schema = [file.read_text() for file in sorted((RELEASE / "cypher" / "schema").iterdir())]
     login = (os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ["NEO4J_PASSWORD"])
     with (
         neo4j.GraphDatabase.driver(os.environ["NEO4J_URI"], auth=login) as driver,
         driver.session() as session,
     ):
-        write_dump(session, NAME, schema, ARTEFACTS / "graph.json.gz")
+        write_dump(session, NAME, schema, FOLDER / "graph.json.gz")
     return graph
 
 
 def main():
-    commit = subprocess.check_output(["git", "-C", RELEASE, "rev-parse", "HEAD"], text=True)
-    assert commit.startswith("f45e3bf"), f"{RELEASE} is not the release"
-    classifier, results = write_pickles(write_inputs())
+    FOLDER.mkdir(exist_ok=True)
+    classifier, results = write_pickles(write_inputs() if FIRST else pd.read_csv(ARTEFACTS / "shop.csv"))
     with ise.connect() as db, tempfile.TemporaryDirectory() as scratch:
         graph = write_graph(db)
         recorded = {
@@ -137,12 +134,15 @@ def main():
             "estimators": results,
             "tags": graph.embedding().disambiguate(TEXTS[0], probabilities=False).to_dict("list"),
             "answers": surface.answers(graph),
-            "python": surface.python_names(graph.embedding()),
-            "exceptions": surface.exceptions(),
-            "commands": surface.commands(),
-            "columns": surface.columns(db, graph, classifier),
-            "outputs": surface.outputs(NAME, ARTEFACTS, scratch),
         }
+        if FIRST:
+            recorded |= {
+                "python": surface.python_names(graph.embedding()),
+                "exceptions": surface.exceptions(),
+                "commands": surface.commands(),
+                "columns": surface.columns(db, graph, classifier),
+                "outputs": surface.outputs(NAME, ARTEFACTS, scratch),
+            }
         db.drop(NAME)
     # A line for each entry, so that the file can be searched.
     parts = []
@@ -152,7 +152,7 @@ def main():
             parts.append(f'"{part}": {{\n{lines}\n}}')
         else:
             parts.append(f'"{part}": {json.dumps(entries)}')
-    (ARTEFACTS / "recorded.json").write_text("{\n" + ",\n".join(parts) + "\n}\n")
+    (FOLDER / "recorded.json").write_text("{\n" + ",\n".join(parts) + "\n}\n")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,12 @@
-"""What users stored with the release opens whole."""
+"""What users stored with each release opens whole."""
 
 import json
+import os
 import pickle
+import subprocess
+import sys
 
+import neo4j
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +14,7 @@ import pytest
 import ise_graph as ise
 from ise_graph.cli.main import run
 from tests.release import surface
+from tests.release.dump import restore_dump
 from tests.release.stored import ARTEFACTS, RECORDED, SHOP
 
 MATRICES = ("vectors", "context_vectors", "identity_vectors")
@@ -18,14 +23,34 @@ TEXTS = RECORDED["texts"]
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
-def unpickled(name):
-    return pickle.loads((ARTEFACTS / f"{name}.pickle").read_bytes())
+@pytest.fixture(params=[ARTEFACTS, ARTEFACTS / "346cea6"], ids=["f45e3bf", "346cea6"])
+def folder(request):
+    return request.param
 
 
-def assert_is_the_saved_model(embedding):
-    header = json.loads((ARTEFACTS / "model" / "model.json").read_text(encoding="utf-8"))
+@pytest.fixture
+def recorded(folder):
+    return json.loads((folder / "recorded.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def graph(address, db, name, folder):
+    with (
+        neo4j.GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as driver,
+        driver.session(database=os.environ.get("NEO4J_TEST_DATABASE")) as session,
+    ):
+        restore_dump(session, name, folder / "graph.json.gz")
+    return db.graph(name)
+
+
+def unpickled(folder, name):
+    return pickle.loads((folder / f"{name}.pickle").read_bytes())
+
+
+def assert_is_the_saved_model(embedding, folder):
+    header = json.loads((folder / "model" / "model.json").read_text(encoding="utf-8"))
     for part in MATRICES:
-        assert getattr(embedding, part).tobytes() == np.load(ARTEFACTS / "model" / f"{part}.npy").tobytes()
+        assert getattr(embedding, part).tobytes() == np.load(folder / "model" / f"{part}.npy").tobytes()
     assert list(embedding.vocabulary.words) == header["words"]
     assert list(embedding.vocabulary.identities) == header["identities"]
     assert embedding.training == header["training"]
@@ -38,18 +63,18 @@ def assert_same_table(today, released):
 
 
 @pytest.mark.parametrize("mmap", [False, True])
-def test_a_model_folder_opens_tags_text_and_is_saved_again(mmap, tmp_path):
-    embedding = ise.Embedding.load(ARTEFACTS / "model", mmap=mmap)
-    assert_is_the_saved_model(embedding)
-    assert_same_table(embedding.disambiguate(TEXTS[0], probabilities=False), RECORDED["tags"])
+def test_a_model_folder_opens_tags_text_and_is_saved_again(folder, recorded, mmap, tmp_path):
+    embedding = ise.Embedding.load(folder / "model", mmap=mmap)
+    assert_is_the_saved_model(embedding, folder)
+    assert_same_table(embedding.disambiguate(TEXTS[0], probabilities=False), recorded["tags"])
     embedding.save(tmp_path / "again")
-    assert_is_the_saved_model(ise.Embedding.load(tmp_path / "again"))
+    assert_is_the_saved_model(ise.Embedding.load(tmp_path / "again"), folder)
 
 
-def test_a_pickled_classifier_predicts_as_it_did():
-    classifier = unpickled("classifier")
+def test_a_pickled_classifier_predicts_as_it_did(folder, recorded):
+    classifier = unpickled(folder, "classifier")
     assert classifier.predict_proba(TEXTS) == pytest.approx(
-        np.array(RECORDED["estimators"]["classifier"]), abs=1e-4
+        np.array(recorded["estimators"]["classifier"]), abs=1e-4
     )
     assert classifier.predict(TEXTS[:3]).tolist() == ["lamps", "bags", "beers"]
     assert classifier.get_params()["vector_size"] == 8  # fails if a new parameter is missing from old objects
@@ -57,43 +82,40 @@ def test_a_pickled_classifier_predicts_as_it_did():
 
 
 @pytest.mark.parametrize("kind", ["category", "paper", "topic"])
-def test_a_pickled_vectorizer_transforms_as_it_did(kind):
-    vectorizer = unpickled("vectorizers")[kind]
-    assert vectorizer.transform(TEXTS) == pytest.approx(np.array(RECORDED["estimators"][kind]), abs=1e-4)
+def test_a_pickled_vectorizer_transforms_as_it_did(folder, recorded, kind):
+    vectorizer = unpickled(folder, "vectorizers")[kind]
+    assert vectorizer.transform(TEXTS) == pytest.approx(np.array(recorded["estimators"][kind]), abs=1e-4)
     assert vectorizer.get_params()["vector_size"] == 8
 
 
-def test_a_pickled_corpus_network_and_error_open():
-    objects = unpickled("objects")
-    assert ise.build_network(objects["labeled"]) == objects["network"]
-    assert [document.text for document in objects["labeled"].corpus.documents] == list(
-        pd.read_csv(SHOP)["body"]
-    )
-    assert isinstance(objects["error"], ise.errors.BusyError)
+def test_a_pickle_opens_in_a_process_that_has_imported_nothing():
+    program = "import pickle, sys; print(*pickle.load(sys.stdin.buffer)['paper'].transform(['light']).shape)"
+    pickled = (ARTEFACTS / "vectorizers.pickle").read_bytes()
+    assert subprocess.check_output([sys.executable, "-c", program], input=pickled).split() == [b"1", b"8"]
 
 
-def test_a_stored_graph_reads_as_it_did(released_graph):
-    today = surface.answers(released_graph)
-    for question, released in RECORDED["answers"].items():
+def test_a_stored_graph_reads_as_it_did(graph, folder, recorded):
+    today = surface.answers(graph)
+    for question, released in recorded["answers"].items():
         assert_same_table(today[question], released)
-    assert_is_the_saved_model(released_graph.embedding())
-    assert released_graph.export() == unpickled("objects")["network"]
-    assert released_graph.check().empty
+    assert_is_the_saved_model(graph.embedding(), folder)
+    assert graph.export() == ise.build_network(graph.labeled())
+    assert graph.check().empty
 
 
 @pytest.mark.slow
-def test_a_nightly_job_goes_on_with_a_stored_graph_and_config(released_graph, capsys):
+def test_a_nightly_job_goes_on_with_a_stored_graph_and_config(graph, folder, capsys):
     def nightly(*arguments):
         assert run([*arguments, "--config", str(ARTEFACTS / "nightly.toml")]) == 0
         return json.loads(capsys.readouterr().out)
 
-    graph = released_graph
     assert nightly("embed", graph.name)["trained"] is False
+    assert graph.sync(SHOP if folder == ARTEFACTS else None)["unchanged"] == 150
     assert nightly("add", graph.name, str(ARTEFACTS / "more.csv"))["documents"] == 156
     assert graph.check().query("not problem.str.contains('vector')").empty
     assert nightly("embed", graph.name)["warm_start"] is True
     assert graph.rollback() == 2
-    assert_is_the_saved_model(graph.embedding())
+    assert_is_the_saved_model(graph.embedding(), folder)
 
 
 @pytest.mark.slow

@@ -1,7 +1,6 @@
 """A program written against the release finds all that it uses. Additions pass."""
 
 import pickle
-from importlib import import_module
 
 import pytest
 
@@ -10,22 +9,6 @@ from ise_graph.cli import main
 from tests.release import surface
 from tests.release.stored import ARTEFACTS, RECORDED
 from tests.release.surface import broken_promises
-
-HOMES = {
-    "corpus": ["Corpus", "Document", "LabeledCorpus"],
-    "embedding": ["Embedding"],
-    "errors": ["IseError"],
-    "estimators": ["SenseClassifier", "SenseVectorizer"],
-    "exports": ["export"],
-    "graph": ["Database", "Graph", "connect"],
-    "identities": ["recognize"],
-    "jobs": ["on_cluster"],
-    "loaders": ["read"],
-    "network": ["Network", "build_network"],
-    "report": ["plot_comparison", "plot_loss", "plot_map", "plot_trace", "write_report"],
-    "tokens": ["Tokenizer"],
-    "training": ["moved", "train"],
-}
 
 
 def newly_required(released, today):
@@ -51,12 +34,6 @@ def test_the_comparison_allows_additions_and_nothing_else():
 def test_functions_and_classes_keep_their_parameters_and_defaults():
     today = surface.python_names(ise.Embedding.load(ARTEFACTS / "model"))
     assert broken_promises(RECORDED["python"], today) + newly_required(RECORDED["python"], today) == []
-
-
-@pytest.mark.parametrize("module", HOMES)
-def test_names_can_be_imported_from_the_modules_that_held_them(module):
-    for name in HOMES[module]:
-        assert getattr(import_module(f"ise_graph.{module}"), name) is getattr(ise, name)
 
 
 def test_errors_keep_their_bases_and_exit_codes():

@@ -103,7 +103,7 @@ class Tokenizer:
         return self._base("_".join(spell(word, self.language).split()))
 
     def to_dict(self) -> dict[str, Any]:
-        """Rules that are not in use are left out, so that version 0.1 opens what it can read aright."""
+        """Rules that are not in use are left out, so that a new one does not change a corpus's digest."""
         rules = {"markup": sorted(self.markup), "drop": list(self.drop), "lemmas": self.lemmas}
         rules["possessives"] = self.possessives
         return {
