@@ -22,7 +22,7 @@ def read_like(stored: StoredCorpus, source: Any, **reading: Any) -> Corpus:
     record = stored.record()
     like, settings = json.loads(record["columns"]), record.settings
     if "origin" not in like and record["reader"] is None:
-        like["origin"] = _legacy_origin(stored, like)
+        like["origin"] = _migrated_origin(stored, like)
     reading = {"need_labels": settings.kind in ("category", "sentiment")} | reading
     return read(source, like=like, tokenizer=settings.tokenizer, preset=settings.preset, **reading)
 
@@ -38,7 +38,7 @@ def add_files(
     return add(stored, corpus, refit=refit, detach=detach)
 
 
-def _legacy_origin(stored: StoredCorpus, columns: dict[str, Any]) -> dict[str, Any]:
+def _migrated_origin(stored: StoredCorpus, columns: dict[str, Any]) -> dict[str, Any]:
     """Version 0.1 kept only the columns' names, which still show that folders were the labels."""
     origin: dict[str, Any] = {"legacy": True}
     if levels := [

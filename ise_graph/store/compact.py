@@ -18,7 +18,7 @@ from ise_graph.network.vocabulary import Vocabulary
 from ise_graph.store.connection import Connection
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.nodes import read_nodes
-from ise_graph.store.records import FORMAT, CorpusRecord
+from ise_graph.store.records import CorpusRecord
 from ise_graph.text.settings import Settings
 
 HEAVY = 10  # for new corpora; each keeps its own
@@ -27,7 +27,7 @@ HEAVY = 10  # for new corpora; each keeps its own
 def compact_properties(settings: Settings, heavy: int) -> dict[str, Any]:
     """What marks a Corpus node as compact. The two settings are for queries, which cannot read JSON."""
     counting = {"window": int(settings.window), "min_edge_weight": int(settings.min_edge_weight)}
-    return {"format": FORMAT, "compact": heavy, **counting}
+    return {"compact": heavy, **counting}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

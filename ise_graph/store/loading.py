@@ -17,7 +17,7 @@ from ise_graph.store.content import TARGETS, Content
 from ise_graph.store.dropping import delete_corpus, refuse_attached
 from ise_graph.store.edges import create_edges
 from ise_graph.store.nodes import Ids, create_nodes, node_ids
-from ise_graph.store.records import STAGING, CorpusRecord, find_corpus, format_for
+from ise_graph.store.records import FORMAT, STAGING, CorpusRecord, find_corpus
 from ise_graph.store.sizing import Estimate, offer_compact
 from ise_graph.store.sources.links import Links, link
 from ise_graph.store.swapping import finish_swap, swap
@@ -93,7 +93,7 @@ def name_taken(name: str) -> ExistsError:
 def new_corpus(content: Content) -> dict[str, Any]:
     """The properties of the Corpus node when its load begins."""
     return {
-        "format": format_for(content.settings),
+        "format": FORMAT,
         "uid": uuid.uuid4().hex[:12],
         "state": "loading",
         "revision": 0,

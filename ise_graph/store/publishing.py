@@ -124,7 +124,7 @@ def _fill_idle_slot(
 ) -> str:
     """Returns the slot. Its index may still be building."""
     slot, uid = record.idle_slot, record["uid"]
-    writer.update(previous_slot=None)  # or an earlier release would roll back to the slot as it is
+    writer.update()  # a new revision, so that whoever reads that slot starts again
     # Writing under a live index is several times slower than building a new one.
     schema.drop_vector_indexes(writer.connection, uid, (slot,))
     # Before the first run, `embedding` has nothing to protect, and is written in the same pass.

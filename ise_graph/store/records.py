@@ -12,24 +12,13 @@ from ise_graph.store.connection import Connection
 from ise_graph.store.values import to_python
 from ise_graph.text.settings import Settings
 
-# A corpus has the lowest format that describes it, so that earlier releases open all that they safely can.
-PLAIN_FORMAT, FORMAT, LATEST_FORMAT = _FORMATS = 1, 2, 3
+FORMAT = 3  # which a corpus takes with its next change, as a release that knows less could damage it
 SLOTS = ("vector_a", "vector_b")
 SIZES = ("documents", "tokens", "words", "senses", "identities", "edges")
 STAGING = "~"  # before a name, while its replacement is loaded and trained
 RETIRED = "~~"  # before a name, while the corpus that was replaced is deleted
 
 _LONGEST_NAME = 100
-_PLAIN_SETTINGS = {
-    "tokenizer",
-    "kind",
-    "window",
-    "min_count",
-    "preset",
-    "identity_options",
-    "min_edge_weight",
-}
-_PLAIN_TOKENIZER = {"stop_words", "language", "phrases", "segmenter", "pretokenized"}
 
 
 @dataclass(frozen=True)
@@ -98,13 +87,6 @@ class CorpusRecord:
             raise NotFoundError(f"{name!r} has no vectors yet. Run `ise embed {shlex.quote(name)}`.")
 
 
-def format_for(settings: Settings) -> int:
-    """Format 1 has a fixed set of settings, and its readers would take any other for damage."""
-    stored = settings.to_dict()
-    plain = stored.keys() <= _PLAIN_SETTINGS and stored["tokenizer"].keys() <= _PLAIN_TOKENIZER
-    return PLAIN_FORMAT if plain else FORMAT
-
-
 def check_name(name: str) -> None:
     if not (
         isinstance(name, str)
@@ -129,13 +111,13 @@ def find_corpus(connection: Connection, name: str) -> CorpusRecord | None:
     if not rows:
         return None
     record = CorpusRecord(to_python(rows[0]["corpus"]))
-    if isinstance(record["format"], int | float) and record["format"] > LATEST_FORMAT:
+    if isinstance(record["format"], int | float) and record["format"] > FORMAT:
         raise StateError(
             f"{name!r} is stored in graph format {record['format']}, and this ise-graph knows up to "
-            f"{LATEST_FORMAT}. Upgrade ise-graph to use it."
+            f"{FORMAT}. Upgrade ise-graph to use it."
         )
     # The uid becomes part of index names, where Cypher takes no parameter.
-    if record["format"] not in _FORMATS or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
+    if record["format"] not in range(1, FORMAT + 1) or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
         raise StateError(f"The format or uid on the Corpus node of {name!r} was edited. Undo that in Cypher.")
     return record
 

@@ -13,6 +13,7 @@ from ise_graph.runtime.progress import Task
 from ise_graph.store.batches import LANES, Halving, in_lanes, slices
 from ise_graph.store.connection import Connection, Rows, Transaction
 from ise_graph.store.failures import TooLargeError
+from ise_graph.store.records import FORMAT
 from ise_graph.store.statements import statement
 
 T = TypeVar("T")
@@ -44,7 +45,7 @@ class Writer:
 
     def update(self, **properties: Any) -> None:
         """Set properties of the Corpus node. None removes one."""
-        self.write("corpus/update", properties=properties)
+        self.write("corpus/update", properties={**properties, "format": FORMAT})
 
     def write_rows(
         self,

@@ -63,7 +63,7 @@ def test_only_heavy_edges_are_stored_and_all_answers_are_the_same(both, labeled,
     assert_same_answers(full, compact, "bank", "finance", "nature")
     assert compact.check().empty
     assert (compact.status()["edges"], compact.status()["compact"]) == (len(weights), True)
-    assert [graph._stored.record()["format"] for graph in (full, compact)] == [1, 2]
+    assert [graph._stored.record()["format"] for graph in (full, compact)] == [3, 3]
 
 
 def test_a_worker_elsewhere_reads_any_rows(both, labeled):

@@ -11,7 +11,7 @@ from ise_graph.store.changes.finding import Node
 from ise_graph.store.changes.plan import Nodes
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import read_nodes
-from ise_graph.store.records import LATEST_FORMAT, CorpusRecord
+from ise_graph.store.records import CorpusRecord
 
 Marks = Mapping[str, bool]  # by key, whether it is there after a change
 
@@ -56,8 +56,8 @@ def is_tracked(record: CorpusRecord) -> bool:
 
 
 def tracking(tracked: bool) -> dict[str, Any]:
-    """The Corpus node's properties from its first change on. A sync of format 2 would ignore overrides."""
-    return {"digest": None, "tracked": tracked, "format": LATEST_FORMAT}
+    """The Corpus node's properties from its first change on."""
+    return {"digest": None, "tracked": tracked}
 
 
 def as_nodes(marks: Marks) -> Nodes:

@@ -20,7 +20,7 @@ from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.meanings import Inventory, Meanings, Recipe, Rule
 from ise_graph.runtime.errors import StateError
 from ise_graph.store.connection import Connection
-from ise_graph.store.records import LATEST_FORMAT, CorpusRecord, get_corpus
+from ise_graph.store.records import CorpusRecord, get_corpus
 from ise_graph.store.snapshots import read_chunks, write_chunks
 from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
@@ -107,9 +107,7 @@ def write_snapshot(writer: Writer, labeled: LabeledCorpus, meanings: Meanings) -
     run = _RUNS[get_corpus(writer.connection, writer.corpus)["meanings_run"] == _RUNS[0]]
     writer.repeat("changes/delete_plan", limit=8, run=run)
     write_chunks(writer, run, _packed(labeled, meanings), "Writing the meanings")
-    writer.update(
-        meanings=True, meanings_run=run, meanings_shown=None, meanings_pending=None, format=LATEST_FORMAT
-    )
+    writer.update(meanings=True, meanings_run=run, meanings_shown=None, meanings_pending=None)
     delete_snapshots(writer, keep=run)
 
 

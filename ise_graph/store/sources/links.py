@@ -7,7 +7,6 @@ from functools import partial
 from ise_graph.runtime import progress
 from ise_graph.store.batches import Halving, slices
 from ise_graph.store.connection import Connection, Transaction
-from ise_graph.store.records import FORMAT
 from ise_graph.store.sources.rows import Target
 from ise_graph.store.writer import Writer
 
@@ -43,7 +42,6 @@ def relink(writer: Writer, relinking: Relinking) -> int:
     writer.write_rows("sources/unlink", columns, size=_LINKS_PER_BATCH)
     if not missing:
         return 0
-    writer.update(format=FORMAT)  # the first release would take the links for the user's own
 
     def link_part(transaction: Transaction, part: slice) -> int:
         elements = list({target.element for _, target in missing[part]})
