@@ -1,22 +1,20 @@
 """Everything that the report shows, as JSON values and quotes."""
 
 import base64
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
+from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.answers import gather_answers
-from ise_graph.report.charts import DISCOVERY, plot_loss
 from ise_graph.report.description import introduce, run_settings
 from ise_graph.report.divisions import Division
 from ise_graph.report.entries import build_entries
@@ -112,9 +110,15 @@ def _shared_words(points: pd.DataFrame) -> list[str]:
 
 
 def _loss_image(embedding: Embedding) -> str | None:
-    if not embedding.training.get("loss"):
+    if not (losses := embedding.training.get("loss")):
         return None
-    image = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "ise"}):  # the same run gives the same file
-        plot_loss(embedding).savefig(image, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
+    low, high = min(losses), max(losses)
+    heights = np.interp(losses, (low, high), (220, 20))
+    points = " ".join(f"{60 + 430 * at / len(losses):.1f},{y:.1f}" for at, y in enumerate(heights, 1))
+    image = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="500" height="250" font-family="sans-serif" '
+        f'font-size="12"><rect width="500" height="250" fill="white"/><text y="24">{high:.3f}</text>'
+        f'<text y="224">{low:.3f}</text><text x="200" y="244">Training loss over the run</text>'
+        f'<polyline points="{points}" fill="none" stroke="#0072b2" stroke-width="2"/></svg>'
+    )
+    return f"data:image/svg+xml;base64,{base64.b64encode(image.encode()).decode()}"

@@ -11,9 +11,9 @@ from ise_graph.identities.columns import Column
 from ise_graph.model.embedding import Embedding
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.divisions import Division
-from ise_graph.report.figures import one_line
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.demo import is_demo
+from ise_graph.text.sentences import one_line
 
 _DEMO = "The texts are docstrings of the Python libraries networkx, scikit-learn, scipy and numpy."
 _NAMED_GROUPS = 8
@@ -44,7 +44,7 @@ def _groups(labeled: LabeledCorpus, division: Division) -> str:
     unlabeled = sizes.pop(UNLABELED, 0)
     column = labeled.corpus.columns.get("label") or "label"
     column = column if isinstance(column, str) else " and ".join(map(str, column))
-    counted = [f"{one_line(name, 40)} ({size:,})" for name, size in sizes.most_common()]
+    counted = [f"{one_line(name)[:40]} ({size:,})" for name, size in sizes.most_common()]
     rest = f" Another {unlabeled:,} are in no group." * bool(unlabeled)
     return f"They are in {len(names):,} groups, by their “{column}”: {_listed(counted)}.{rest}"
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.identities import NON_POLAR
 from ise_graph.identities.groups import Grouping
-from ise_graph.report.charts import DISCOVERY
 from ise_graph.report.divisions import Division
 from ise_graph.report.quotes import Quote
 from ise_graph.runtime.errors import InputError

@@ -9,11 +9,8 @@ from ise_graph.graph.meanings import with_lexicon
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network, build_network
-from ise_graph.report.charts import plot_comparison, plot_loss
 from ise_graph.report.content import Sources, gather
 from ise_graph.report.divisions import divide
-from ise_graph.report.figures import check_figure_path, save_figure
-from ise_graph.report.map_plot import plot_map
 from ise_graph.report.page import render
 from ise_graph.report.pairs import MIN_COUNT, choose_pairs
 from ise_graph.runtime.errors import InputError, listing, require_count
@@ -113,6 +110,8 @@ def write_plot(
     replace: bool = False,
 ) -> None:
     """Write a graph's "map", "comparison" or "loss" as an image. The options are ``write_report``'s."""
+    from ise_graph.report import check_figure_path, plot_comparison, plot_loss, plot_map, save_figure
+
     if not isinstance(graph, Graph):
         raise InputError(
             f"write_plot takes a Graph, not a {type(graph).__name__}. For what is in memory, draw the plot "
