@@ -1,7 +1,6 @@
 """Which tests run, and the Neo4j that they use, which is never the user's own."""
 
 import os
-import re
 import shutil
 import tempfile
 import uuid
@@ -28,8 +27,8 @@ SLOW = (
 )
 # These go first, so that neither process is left to finish one alone.
 LONGEST = ("tests/test_notebooks.py", "tests/server/", "tests/faults/", "tests/changes/", "tests/release/")
-# The only reasons for which CI may skip a test: the wide fault tests, and the extra with torch.
-OPT_IN = re.compile(r"ISE_TEST_ALL_FAULTS|could not import '(torch|transformers)'")
+# The only reason for which CI may skip a test.
+OPT_IN = "ISE_TEST_ALL_FAULTS"
 # Nearly halves the work of a short-lived server. .ci/install-check runs one as a user's does.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 # Each new index makes Neo4j plan every statement again, which is most of what the shared server does. It
@@ -89,9 +88,9 @@ def pytest_runtest_makereport():
 def failed_if_skipped_in_ci(report):
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
         *_, reason = report.longrepr
-        if not OPT_IN.search(reason):
+        if OPT_IN not in reason:
             report.outcome = "failed"
-            report.longrepr = f"With CI=true, no test may be skipped: run `uv sync --group full`. {reason}"
+            report.longrepr = f"With CI=true, no test may be skipped: install all, as .ci/run does. {reason}"
     return report
 
 

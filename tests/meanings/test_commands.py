@@ -72,7 +72,7 @@ def test_a_graph_of_the_first_release_takes_meanings_from_the_default_encoder(re
     lines = pd.DataFrame(json.loads(ise("concordance", name, "light", "--json")))
     commonest = lines.groupby("identity")["meaning"].agg(lambda own: own.mode()[0])
     assert (len(lines), commonest["lamps"] != commonest["bags"]) == (156, True)
-    assert "bert" in released_graph.meanings("light").attrs["encoder"]
+    assert "english@" in released_graph.meanings("light").attrs["encoder"]
     assert "Nearest to light" in ise("similar", name, "light", "--meaning", commonest["lamps"])
     ise("rollback", name)
     ise("status", name, "--check")
