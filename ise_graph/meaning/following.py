@@ -91,6 +91,8 @@ def _centered(known: Meanings, own: Read, encoder: Encoder) -> WordMeanings:
     confidence = np.where(
         old.confidence > 0, old.confidence, np.ceil(own_chance * 255).clip(0, 255).astype(np.uint8)
     )
+    if not old.confidence.any():
+        inventory = replace(inventory, unsure=int(is_unsure(confidence).sum()))
     return replace(old, confidence=confidence, inventory=inventory)
 
 
