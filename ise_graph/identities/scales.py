@@ -1,22 +1,28 @@
 """Numbers and dates, in whatever way they were typed, as stretches of one axis."""
 
+import csv
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import cache, partial
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from babel.dates import get_month_names
-from babel.numbers import NumberFormatError, parse_decimal
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 PERIODS = ("decade", "year", "quarter", "month", "week", "day")
-_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "sv", "da", "nb", "fi", "pl", "tr", "ru", "uk", "id")
-_THOUSANDS = {"en": ",", "de": ".", "de_CH": "’"}  # a locale for each way to write a number
+_MONTHS = {
+    language: [forms.split() for forms in months]
+    for language, *months in csv.reader(
+        Path(__file__).with_name("months.csv").read_text("utf-8").splitlines()[1:]
+    )
+}
+_MARKS = (",.", ".,", "’.")  # the ways to write a number: what parts its thousands, and its fraction
 _PROBES = 20
 # A field that a date leaves out takes its value from the default, and so differs between these two.
 _NO_YEAR = 4
@@ -129,21 +135,18 @@ def period_of(moment: datetime, period: str) -> str:
 
 
 def _readers(day_first: bool) -> Iterator[Reader]:
-    yield from (partial(_number, style) for style in _THOUSANDS)
-    yield from (partial(_date, language, day_first) for language in _LANGUAGES)
+    yield from (partial(_number, *marks) for marks in _MARKS)
+    yield from (partial(_date, language, day_first) for language in _MONTHS)
 
 
-def _number(style: str, name: str) -> Span | None:
+def _number(thousands: str, point: str, name: str) -> Span | None:
     if years := _YEARS.fullmatch(name):
         return Span(int(years[3]), int(years[3]) + 9) if years[3] else Span(int(years[1]), int(years[2]))
     digits = re.sub(r"[$€£¥%]|(?<=\d)\s(?=\d{3}\b)", "", name).replace("−", "-").replace("'", "’").strip()
-    if not re.fullmatch(r"[-+]?[\d.,’]+(?:e[-+]?\d+)?", digits):
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+|\d*"
+    if not re.fullmatch(rf"[-+]?(?=[{point}]?\d)(?:{whole})(?:[{point}]\d*)?(?:e[-+]?\d{{1,4}})?", digits):
         return None
-    try:
-        # Strict reading checks the places of the separators, and is needed only if there are any.
-        exact = parse_decimal(digits, style, strict=_THOUSANDS[style] in digits)
-    except NumberFormatError:
-        return None
+    exact = Decimal(digits.replace(thousands, "").replace(point, "."))
     if not math.isfinite(number := float(exact)):
         return None
     number = number if abs(number) < 2**53 else int(exact)  # as floats, two long ids could be one
@@ -190,16 +193,9 @@ def _span(moment: datetime, length: relativedelta) -> Span:
 
 @cache
 def _parser(language: str) -> parser.parser:
-    forms = [
-        get_month_names(width, context, language)
-        for width in ("wide", "abbreviated")
-        for context in ("format", "stand-alone")
-    ]
-
     class Words(parser.parserinfo):
         MONTHS = [  # noqa: RUF012
-            (*english, *(names[month].rstrip(".") for names in forms))
-            for month, english in enumerate(parser.parserinfo.MONTHS, 1)
+            (*english, *own) for english, own in zip(parser.parserinfo.MONTHS, _MONTHS[language], strict=True)
         ]
         JUMP = [*parser.parserinfo.JUMP, "de", "г", "er"]  # noqa: RUF012
 

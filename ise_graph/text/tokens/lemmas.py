@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ise_graph.runtime.errors import InputError, import_extra
+from ise_graph.runtime.errors import InputError
 from ise_graph.text.tokens.spelling import spell
 
 _CODES = {"no": "nb", "hr": "hbs"}
@@ -23,15 +23,14 @@ def without_ending(word: str, language: str | None) -> str:
 def require_lemmas(language: str | None) -> None:
     try:
         _base("a", language or "")
-    except InputError:
-        raise
     except ValueError:
         cause = f"There are no lemmas for {language!r}" if language else "The language is not clear"
         raise InputError(f"{cause}. Name the language with --language, or leave out --lemmas.") from None
 
 
 def _base(word: str, language: str) -> str:
-    simplemma = import_extra("simplemma", "lemmas", "Finding the base forms of words")
+    import simplemma
+
     # The dictionaries would turn "isn't" into "be", and spell out "1990s".
     if any(character in "'_" or character.isdigit() for character in word):
         return word

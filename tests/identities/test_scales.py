@@ -1,0 +1,20 @@
+import pytest
+
+from ise_graph.identities.scales import find_scale
+
+
+@pytest.mark.parametrize(
+    "written", ["1,234,567.5", "1.234.567,5", "1’234’567.5", "1'234'567.50", "1 234 567,5", "1.2345675e6"]
+)
+def test_a_number_is_read_however_its_thousands_are_parted(written):
+    assert find_scale([written]).spans[written].start == 1_234_567.5
+
+
+@pytest.mark.parametrize("written", ["1,23,4", "1.2.3.4", ",", "1e99999"])
+def test_marks_in_the_wrong_places_make_no_number(written):
+    assert find_scale([written]) is None
+
+
+@pytest.mark.parametrize("written", ["14 février 2020", "14. FEB. 2020", "14 lutego 2020", "февраль 2020"])
+def test_months_are_known_in_each_of_their_forms(written):
+    assert find_scale([written]).spans[written].moment.strftime("%Y-%m") == "2020-02"
