@@ -116,7 +116,7 @@ def test_a_column_keeps_its_type(load, save, caplog):
     assert counts(graph.sync())[:4] == [0, 0, 0, 41]
     graph.add_files(save(rows(1, first=60).assign(year=2005.0, code=7), "more.csv"))
     found = "MATCH (d:IseDocument {corpus: $corpus}) WHERE d.year >= 2003 AND d.code = '7' RETURN d.year AS y"
-    assert graph.query(found)["y"].tolist() == [2004] * 6 + [2005]
+    assert sorted(graph.query(found)["y"]) == [2004] * 6 + [2005]
 
 
 @pytest.mark.parametrize(
