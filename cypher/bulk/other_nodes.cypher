@@ -3,7 +3,7 @@
 // Columns: found
 MATCH (n)
 WHERE NOT coalesce(CASE
-  WHEN n:IseSense|IseWord|IseIdentity|IseDocument|IseRareWord|IseMeaning|IseRun|IseChunk|IseOverride THEN n.corpus IN $names
+  WHEN n:IseSense|IseWord|IseIdentity|IseDocument|IseRareWord|IseMeaning|IseRun|IseChange|IseChunk|IseOverride THEN n.corpus IN $names
   WHEN n:IseCorpus THEN n.name IN $names
   WHEN n:IseLock THEN n.pid <> $pid
   ELSE n:IseMarker END, false)

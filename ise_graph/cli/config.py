@@ -10,7 +10,7 @@ import click
 from ise_graph.runtime.errors import InputError, suggestion
 
 # Elsewhere a name such as --min-count or --format means something else.
-_JOBS = ("run", "load", "embed", "add", "remove", "sync", "inspect")
+_JOBS = ("run", "load", "embed", "add", "remove", "sync", "update", "inspect")
 _EVERYWHERE = ("uri", "username", "database", "json")
 
 

@@ -2,8 +2,8 @@
 
 import shlex
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +17,12 @@ from ise_graph.runtime.errors import InputError, IseError
 from ise_graph.runtime.progress import log
 from ise_graph.text.presets import PRESETS
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ise_graph.graph import Graph
+
+_CHANGES_SHOWN = 20
 _RECOGNIZING = ("identity", "threshold", "topics", "iterations")
 _LOADING = (*_RECOGNIZING, "window", "min_count", "min_edge_weight", "compact", "replace", "detach")
 _TRAINING = ("vector_size", "samples", "negative", "learning_rate", "seed", "workers")
@@ -53,6 +59,9 @@ _training_options = combined(
     click.option(
         "--workers", type=_count, help="Threads. The vectors do not depend on it. Default: every core."
     ),
+)
+_all_option = click.option(
+    "--all", "every", is_flag=True, help="Every corpus. One that fails does not stop the others."
 )
 _job_options = combined(
     click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True),
@@ -135,7 +144,7 @@ def compact(name: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name", required=False)
-@click.option("--all", "every", is_flag=True, help="Every corpus. One that fails does not stop the others.")
+@_all_option
 @click.option("--warm-start", is_flag=True, help="Continue from the published vectors, with fewer samples.")
 @click.option("--if-changed", is_flag=True, help="Do nothing if the graph and options are as last time.")
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="Train with this set of defaults.")
@@ -146,18 +155,54 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
 
     The preset, vector size, negatives and learning rate stay as in the published run unless given.
     """
-    if every == (name is not None):
-        raise InputError("Give either a corpus's name or --all.")
     if click.get_current_context().get_parameter_source("seed") is click.core.ParameterSource.DEFAULT:
         del options["seed"]  # so that --if-changed does not take it for a new choice
     _use_cluster(ray)
+    _for_each(name, every, as_json, lambda graph: graph.embed(**options))
+
+
+@click.command()
+@click.argument("name", required=False)
+@_all_option
+@click.option("--samples", type=_count, help="Edge samples. Default: by the corpus's size and what is new.")
+@click.option("--workers", type=_count, help="Threads. Default: every core.")
+@json_option
+@connection_options
+def update(name: str | None, every: bool, as_json: bool, **options: Any) -> None:
+    """Do a whole night: sync with the source, follow the meanings, train, publish, and say what changed.
+
+    If nothing is new, nothing is trained. After any failure, run it again.
+    """
+    _for_each(name, every, as_json, lambda graph: graph.update(**options))
+
+
+@click.command()
+@click.argument("name")
+@click.option("--since", type=int, metavar="RUN", help="Compare with this run. Default: the one before.")
+@click.option("--run", type=int, metavar="RUN", help="Default: the published one.")
+@json_option
+@connection_options
+def changes(name: str, as_json: bool, **runs: Any) -> None:
+    """Say what changed with a run: new meanings, new words, and shares that moved beyond chance."""
+    table = connect().graph(name).changes(**runs)
+    for note in table.attrs["notes"]:
+        log.warning(note)
+    if as_json:
+        print_json(table)
+    elif table.attrs["since"]:
+        _describe_changes(table, "from run {since} to run {run}".format_map(table.attrs))
+
+
+def _for_each(name: str | None, every: bool, as_json: bool, job: Callable[["Graph"], dict[str, Any]]) -> None:
+    if every == (name is not None):
+        raise InputError("Give either a corpus's name or --all.")
     database = connect()
     # A name that starts with ~ is a replacement being loaded.
     names = [name] if name is not None else [each for each in database.corpora()["name"] if each[0] != "~"]
     summaries, failures = [], []
     for each in names:
         try:
-            summaries.append(database.graph(each).embed(**options))
+            summaries.append(job(database.graph(each)))
             if not as_json:
                 _describe_run(summaries[-1])
         except IseError as error:
@@ -205,6 +250,8 @@ def _describe_corpus(summary: Mapping[str, Any]) -> None:
 def _describe_run(summary: Mapping[str, Any]) -> None:
     import pandas as pd
 
+    if "added" in summary:
+        say("{name}: {added:,} added, {replaced:,} replaced, {removed:,} removed.".format_map(summary))
     if not summary["trained"]:
         say("{name}: the graph is as run {run} saw it, so there is nothing to do.".format_map(summary))
         return
@@ -212,5 +259,17 @@ def _describe_run(summary: Mapping[str, Any]) -> None:
         "{name}: published run {run}, {vector_size} dimensions from {samples:,} samples".format_map(summary)
         + ("." if summary["loss"] is None else f", loss {summary['loss']:.3f}.")
     )
-    if summary["moved"]:
-        print_table(pd.DataFrame(summary["moved"]), title="Senses that moved most")
+    if "changes" in summary:
+        _describe_changes(pd.DataFrame(summary["changes"], dtype=object), "with this run")
+    elif summary["moved"]:
+        print_table(pd.DataFrame(summary["moved"]), title="Senses that moved most, for their counts")
+
+
+def _describe_changes(table: "pd.DataFrame", when: str) -> None:
+    if table.empty:
+        say(f"Nothing changed beyond chance {when}.")
+        return
+    print_table(table[:_CHANGES_SHOWN], title=f"Changes {when}")
+    say("Shares are of the earlier and of the new documents: for a meaning, of those with the word.", "dim")
+    if len(table) > _CHANGES_SHOWN:
+        say(f"{len(table) - _CHANGES_SHOWN:,} more are not shown. --json gives all.", "dim")

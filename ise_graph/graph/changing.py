@@ -73,6 +73,7 @@ def change_documents(
         refitted = refit and _refit(stored, old, new, marks, detach)
         if not refitted and (old or new):
             change(writer, old, new, marks, detach=detach)
+        writer.write("runs/withdraw")
     return refitted
 
 

@@ -9,17 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from ise_graph.graph.analytics import before_switch
+from ise_graph.graph.meaning_upkeep import settled
 from ise_graph.graph.meaning_vectors import fill_idle_slot
+from ise_graph.graph.meanings import reader_of
+from ise_graph.graph.run_changes import note_run
+from ise_graph.meaning.meanings import Meanings
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
-from ise_graph.runtime.errors import require_count
+from ise_graph.runtime.errors import StateError, require_count
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
 from ise_graph.server import LocalServer
 from ise_graph.store import publishing, sizing
+from ise_graph.store.connection import Rows
+from ise_graph.store.meanings.reading import State
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import require_rights
 from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.writer import Writer
+from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.training import moved, train
 from ise_graph.training.crew import Crew
 from ise_graph.training.options import Options
@@ -44,13 +52,15 @@ def embed(
 ) -> dict[str, Any]:
     """``unedited`` vouches that a corpus which was just loaded is as it was written, and saves the export."""
     check_training(**options)
-    with stored.writing():
+    with stored.writing() as writer:
         started, before = time.monotonic(), stored.status()
         if not stored.connection.is_local:
             require_rights(stored.connection, stored.record())
         _require_room(stored, options.get("vector_size"), before["vector_size"])
         with _exported(stored, options.get("workers"), unedited) as network:
             if if_changed and network.fingerprint == before["fingerprint"] and _as_published(stored, options):
+                if reader_of(stored).any:  # a cut may have come between the documents and their meanings
+                    _settled(stored, writer)
                 return {**before, "trained": False}
             if warm_start and before["run"] is None:
                 log.warning(f"{stored.name!r} has no vectors to start from, so this run starts cold.")
@@ -59,7 +69,8 @@ def embed(
             folder = checkpoint_folder(stored.record())
             embedding = train(network, initial=initial, checkpoint=folder, **options)
         del network  # the edges are most of the job's memory
-        publish(stored, embedding)
+        new = unedited and stored.just_loaded and not stored.record()["meanings"]
+        publish(stored, embedding, stored.just_loaded.labeled if new and stored.just_loaded else None)
         return {
             **stored.status(),
             "trained": True,
@@ -77,19 +88,37 @@ def check_training(*, preset: str | None = None, workers: int | None = None, **o
         require_count("workers", workers)
 
 
-def publish(stored: StoredCorpus, embedding: Embedding) -> int:
+def publish(stored: StoredCorpus, embedding: Embedding, loaded: LabeledCorpus | None = None) -> int:
+    """``loaded`` is the corpus if it was just written, and so has no meanings."""
+
+    def prepare(run: int) -> Rows | None:
+        state = None if loaded else _settled(stored, writer)
+        fill_idle_slot(stored, writer, state, embedding)
+        known = Meanings.none(loaded.corpus) if loaded else state and state.meanings
+        changes = note_run(writer, known, run, stored.record()["run"]) if known else None
+        before_switch(stored)
+        return changes
+
     with stored.writer() as writer:
-        return publishing.publish(writer, embedding, partial(_before_switch, stored, embedding))
+        return publishing.publish(writer, embedding, prepare)
 
 
 def rollback(stored: StoredCorpus) -> int:
+    def prepare(embedding: Embedding) -> None:
+        if reader_of(stored).any:
+            fill_idle_slot(stored, writer, _settled(stored, writer), embedding)
+        before_switch(stored)
+
     with stored.writer() as writer:
-        return publishing.rollback(writer, partial(_before_switch, stored, None))
+        return publishing.rollback(writer, prepare)
 
 
-def _before_switch(stored: StoredCorpus, embedding: Embedding | None) -> None:
-    fill_idle_slot(stored, embedding)
-    before_switch(stored)
+def _settled(stored: StoredCorpus, writer: Writer) -> State | None:
+    try:
+        return settled(stored, writer)
+    except StateError as error:  # that must not keep the senses from being published
+        log.warning(f"The meanings get no vectors, and no changes are looked for. {error}")
+        return None
 
 
 def _require_room(stored: StoredCorpus, wanted: int | None, published: int | None) -> None:

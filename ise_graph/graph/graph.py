@@ -18,6 +18,8 @@ from ise_graph.graph import (
     meaning_storing,
     meaning_vectors,
     meanings,
+    run_changes,
+    searching,
     syncing,
     tagging,
 )
@@ -186,6 +188,33 @@ class Graph:
         return syncing.sync(
             self._stored, source, cypher=cypher, dry_run=dry_run, force=force, detach=detach, **reading
         )
+
+    def update(self, *, samples: int | None = None, workers: int | None = None) -> dict[str, Any]:
+        """Do a whole night: ``sync`` if there is a source, and a warm ``embed`` if anything changed.
+
+        Returns the summary of ``embed``, with the numbers added, replaced and removed, and the ``changes``.
+        """
+        return syncing.update(self._stored, samples=samples, workers=workers)
+
+    def changes(self, *, since: int | None = None, run: int | None = None) -> pd.DataFrame:
+        """What the new documents of a run, by default the published one, say that earlier ones did not.
+
+        A row a change, clearest first. ``kind`` is "new meaning", "new word", "grew" or "shrank". ``before``
+        and ``after`` are shares of the earlier and the new documents: for a meaning, of those with its word.
+        ``since`` is the run to compare with, by default the one that this run followed.
+        """
+        return run_changes.changes(self._stored, since, run)
+
+    def search(
+        self, text: str, *, topn: int = 10, identity: Choice | None = None, where: Where | None = None
+    ) -> pd.DataFrame:
+        """The documents that use a question's words in the question's meanings, best first.
+
+        The columns are document (its id), score, identity, passage and meanings, and ``node`` if they came
+        from your own nodes. A question that is too short to tell gets hits for each meaning, and
+        ``attrs["notes"]`` says so. ``identity`` and ``where`` are as in ``concordance``.
+        """
+        return searching.search(self._stored, text, topn=topn, identity=identity, where=where)
 
     def compact(self) -> dict[str, Any]:
         """Delete the light context edges, as if loaded with ``compact``. Exports, vectors and edits stay."""

@@ -6,45 +6,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.graph.meaning_upkeep import settled, vectors_of
+from ise_graph.graph.meaning_upkeep import vectors_of
 from ise_graph.graph.meanings import none_stored, reader_of, with_lexicon
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import meaning_number
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import InputError, NotFoundError, StateError
-from ise_graph.store.meanings.reading import MeaningReader
-from ise_graph.store.records import SLOTS, CorpusRecord
-from ise_graph.store.snapshots import read_snapshot
+from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.store.batches import slices
+from ise_graph.store.meanings.reading import MeaningReader, State
+from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.writer import Writer
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import mentions_of_token
 
 
-def fill_idle_slot(stored: StoredCorpus, embedding: Embedding | None) -> None:
-    """Before the pointer moves, train the meanings against the new run or, with None, the previous one."""
-    if not reader_of(stored).any:
-        return
-    with stored.writer() as writer:
-        try:
-            labeled, known, _ = settled(stored, writer)
-        except StateError as error:  # that must not keep the senses from being published
-            progress.log.warning(f"The meanings get no vectors. {error}")
-            known = None
-        reader = reader_of(stored)
-        record, nodes = reader.record, reader.nodes(list(reader.words()))
-        embedding = embedding or read_snapshot(stored.connection, stored.name, record["previous_run"])
-        vectors = vectors_of(embedding, labeled, known, known.words) if known else {}
-        with progress.task("Writing the vectors of meanings", total=len(nodes)) as task:
-            for first in range(0, len(nodes), 1_000):
-                some = nodes[first : first + 1_000]
-                own = (vectors.get((node["word"], node["number"])) for node in some)
-                columns = {"ids": [node["node"] for node in some]}
-                columns["vectors"] = [None if vector is None else vector.tolist() for vector in own]
-                writer.write_rows(
-                    "meanings/vectors", columns, task=task, slot=SLOTS[record["slot"] == SLOTS[0]]
-                )
+def fill_idle_slot(stored: StoredCorpus, writer: Writer, state: State | None, embedding: Embedding) -> None:
+    """Before the pointer moves, train the meanings against the run that is to be published."""
+    reader = reader_of(stored)
+    nodes, slot = reader.nodes(list(reader.words())), reader.record.idle_slot
+    vectors = vectors_of(embedding, state.labeled, state.meanings, state.meanings.words) if state else {}
+    with progress.task("Writing the vectors of meanings", total=len(nodes)) as task:
+        for part in slices(len(nodes), 1_000):
+            own = (vectors.get((node["word"], node["number"])) for node in nodes[part])
+            columns = {"ids": [node["node"] for node in nodes[part]]}
+            columns["vectors"] = [None if vector is None else vector.tolist() for vector in own]
+            writer.write_rows("meanings/vectors", columns, task=task, slot=slot)
 
 
 def meaning_embedding(stored: StoredCorpus) -> MeaningEmbedding:

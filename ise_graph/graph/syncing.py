@@ -10,9 +10,11 @@ from typing import Any
 
 from ise_graph.graph.changing import change_documents
 from ise_graph.graph.difference import OUTCOMES, REMEMBERED_SYNCS, Difference, compare
+from ise_graph.graph.embedding import check_training, embed
 from ise_graph.graph.incoming import require_heap
 from ise_graph.graph.querying import read_query, refuse_both
 from ise_graph.graph.reading import read_like
+from ise_graph.graph.run_changes import as_records, changes
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.applying import write_marks
@@ -63,6 +65,18 @@ def sync(
             writer.update(columns=json.dumps(columns))
         done = replace(difference, outcomes=difference.outcomes | cut)
         return _summary(stored, corpus, done) | {"linked": linked}
+
+
+def update(stored: StoredCorpus, **training: Any) -> dict[str, Any]:
+    """A whole night. A corpus without a source on record gets its documents from ``add``."""
+    check_training(**training)
+    origin = _columns(stored).get("origin", {})
+    with stored.writer():
+        synced = sync(stored) if origin.get("paths") or origin.get("cypher") else {}
+        summary = embed(stored, warm_start=stored.record()["run"] is not None, if_changed=True, **training)
+        table = changes(stored, None, None)
+    counts = {outcome: synced.get(outcome, 0) for outcome in OUTCOMES}
+    return summary | counts | {"changes": as_records(table) if summary["trained"] else []}
 
 
 def _read(

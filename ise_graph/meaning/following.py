@@ -31,8 +31,10 @@ def follow(known: Meanings, fresh: NDArray[np.bool_]) -> Meanings:
     touched = _present(known.corpus, new) & known.words.keys()
     known = recentered(known, touched, ~new)
     for encoder, words in _by_encoder(known.words, touched).items():
-        reads = read_words(known.corpus, known.tokens_of(words) & new, encoder)
-        known = known.updated(_joined(own, known.words[own.mentions.word]) for own in reads)
+        reads, unsure = read_words(known.corpus, known.tokens_of(words) & new, encoder), _unsure(known)
+        known = known.updated(
+            _joined(own, known.words[own.mentions.word], unsure[own.mentions.word]) for own in reads
+        )
         known = _gathered(known, words, encoder)
     if known.rule:
         unknown = [w for w in frequent(known.corpus, known.rule.min_count) if w not in known.words]
@@ -96,49 +98,54 @@ def _centered(known: Meanings, own: Read, encoder: Encoder) -> WordMeanings:
     return replace(old, confidence=confidence, inventory=inventory)
 
 
-def _joined(own: Read, inventory: Inventory) -> WordMeanings:
-    return assigned(own, replace(inventory, evidence=inventory.evidence + len(evidence_of(own))))
+def _joined(own: Read, inventory: Inventory, unsure: int) -> WordMeanings:
+    """``unsure`` counts the word's earlier mentions that are so. A removal may have left fewer."""
+    evidence = inventory.evidence + len(evidence_of(own))
+    return assigned(own, replace(inventory, evidence=evidence, unsure=min(inventory.unsure, unsure)))
 
 
 def _gathered(known: Meanings, words: list[str], encoder: Encoder) -> Meanings:
     """Once enough more of a word's mentions are unsure to make a meaning, all of those are clustered."""
-    unsure = is_unsure(known.confidence)
-    counts = np.bincount(known.corpus.tokens[unsure], minlength=len(known.corpus.words)).tolist()
-    count_of = dict(zip(known.corpus.words, counts, strict=True))
+    counts, inventories, grown = _unsure(known), dict(known.words), []
     due = [
-        w for w in words if count_of[w] >= known.words[w].unsure + clustering.fewest(known.words[w].evidence)
+        w for w in words if counts[w] >= inventories[w].unsure + clustering.fewest(inventories[w].evidence)
     ]
-    grown, same = [], []
-    for own in read_words(known.corpus, known.tokens_of(due) & unsure, encoder):
-        old = known.words[own.mentions.word]
-        is_word, far = any(map(str.isalpha, own.mentions.word)), evidence_of(own)
-        limit = clustering.limit_of(encoder, old.recipe.threshold * is_word)
+    for own in read_words(known.corpus, known.tokens_of(due) & is_unsure(known.confidence), encoder):
+        old = inventories[word := own.mentions.word]
+        limit = clustering.limit_of(encoder, old.recipe.threshold * any(map(str.isalpha, word)))
         centers = clustering.new_centers(
-            far, old.centers.astype(np.float32), old.evidence, limit, old.recipe.seed
+            evidence_of(own), old.centers.astype(np.float32), old.evidence, limit, old.recipe.seed
         )
-        if len(centers):
-            grown.append(_with(own, old, centers))
-        else:
-            same.append(replace(known.of(own.mentions), inventory=replace(old, unsure=len(own.mentions))))
-    known = known.updated([*same, *grown])
-    return (
-        named(known, list(_whole(known, [own.mentions.word for own in grown])), encoder) if grown else known
-    )
+        inventories[word] = _with(old, centers) if len(centers) else replace(old, unsure=counts[word])
+        grown += [word] * bool(len(centers))
+    known = replace(known, words=inventories)
+    if not grown:
+        return known
+    # Some mentions of the new meaning were near enough to an old one to join it.
+    reads = read_words(known.corpus, known.tokens_of(grown), encoder)
+    return named(known, [_counted(assigned(own, inventories[own.mentions.word])) for own in reads], encoder)
 
 
-def _with(own: Read, old: Inventory, centers: clustering.Vectors) -> WordMeanings:
+def _with(old: Inventory, centers: clustering.Vectors) -> Inventory:
     """A word that had one meaning had its own spelling for a name, which tells nothing among several."""
     numbers = list(range(old.last + 1, old.last + 1 + len(centers)))
     names = {n: name if n in old.named or len(old.names) > 1 else "" for n, name in old.names.items()}
-    inventory = replace(
+    return replace(
         old,
         numbers=np.append(old.numbers, numbers).astype(np.uint16),
         centers=np.vstack([old.centers, centers]).astype(np.float16),
         names=names | dict.fromkeys(numbers, ""),
         last=numbers[-1],
     )
-    found = assigned(own, inventory)
-    return replace(found, inventory=replace(inventory, unsure=int(is_unsure(found.confidence).sum())))
+
+
+def _counted(found: WordMeanings) -> WordMeanings:
+    return replace(found, inventory=replace(found.inventory, unsure=int(is_unsure(found.confidence).sum())))
+
+
+def _unsure(known: Meanings) -> dict[str, int]:
+    counts = np.bincount(known.corpus.tokens[is_unsure(known.confidence)], minlength=len(known.corpus.words))
+    return dict(zip(known.corpus.words, counts.tolist(), strict=True))
 
 
 def _without_lost(known: Meanings) -> Meanings:

@@ -67,7 +67,7 @@ def read_texts(connection: Connection, record: CorpusRecord) -> list[Document]:
     )
     nodes = [dict(zip(row["keys"], row["values"], strict=True)) for rows in parts for row in rows]
     try:
-        return [_document(node) for node in sorted(nodes, key=lambda node: node["ise_position"])]
+        return [to_document(node) for node in sorted(nodes, key=lambda node: node["ise_position"])]
     except (LookupError, TypeError):
         return []
 
@@ -98,7 +98,7 @@ def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> Labe
             if len(tokens) != len(token_identities):
                 raise ValueError("tokens and identities differ in number")
             positions.append(int(node["ise_position"]))
-            documents.append(_document(node))
+            documents.append(to_document(node))
         except (LookupError, TypeError, ValueError) as error:
             raise StateError(
                 f"The document {node.get('id')!r} of {record['name']!r} was damaged by an edit ({error!r}). "
@@ -129,7 +129,7 @@ def _rows_of(names: Sequence[str], among: Sequence[str]) -> Any:
     return np.array([rows[name] for name in names], np.int32)
 
 
-def _document(node: Mapping[str, Any]) -> Document:
+def to_document(node: Mapping[str, Any]) -> Document:
     # `label` decides, because it is the one that a user would edit.
     label, labels = node.get("label"), tuple(node.get("labels", ()))
     if labels[:1] != (label,):

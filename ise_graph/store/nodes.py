@@ -28,6 +28,7 @@ LABELS = {
     "overrides": ("IseOverride",),
     "meanings": ("IseMeaning", "Meaning"),
     "runs": ("IseRun", "Run"),
+    "changes": ("IseChange",),
     "chunks": ("IseChunk",),
 }
 EMBEDDED = ("senses", "words", "identities")  # the kinds that training gives vectors

@@ -13,7 +13,7 @@ from ise_graph.model.embedding import Embedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, TrainingError
 from ise_graph.store import schema
-from ise_graph.store.connection import Transaction
+from ise_graph.store.connection import Rows, Transaction
 from ise_graph.store.dropping import delete_snapshots
 from ise_graph.store.nodes import EMBEDDED, Ids, node_ids, read_nodes
 from ise_graph.store.records import CorpusRecord, get_corpus
@@ -37,8 +37,8 @@ class _Match:
     vectors: NDArray[np.float32]
 
 
-def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[], None]) -> int:
-    """Returns the new run's id."""
+def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[int], Rows | None]) -> int:
+    """Returns the new run's id. ``before_switch`` is given that, and returns its changes, if known."""
     connection, name, started = writer.connection, writer.corpus, time.monotonic()
     record = get_corpus(connection, name)
     record.require_ready()
@@ -52,13 +52,15 @@ def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[], No
     slot = _fill_idle_slot(writer, record, embedding, matches)
     write_snapshot(writer, run, embedding)
     schema.await_vector_index(connection, record["uid"], slot)
-    before_switch()
+    changes = before_switch(run)
 
     pointer = {"run": run, "slot": slot, "previous_run": record["run"]}
     properties = new_run(run, embedding, connection.version, time.monotonic() - started)
+    if changes is not None:
+        properties |= {"since": record["run"], "changes": len(changes)}
 
     def switch(transaction: Transaction) -> None:
-        transaction.run("runs/create", corpus=name, properties=properties)
+        transaction.run("runs/create", corpus=name, properties=properties, changes=changes or [])
         transaction.run("corpus/update", corpus=name, properties={**pointer, "copied_run": None})
 
     writer.transact(switch)
@@ -66,7 +68,7 @@ def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[], No
     return run
 
 
-def rollback(writer: Writer, before_switch: Callable[[], None]) -> int:
+def rollback(writer: Writer, before_switch: Callable[[Embedding], None]) -> int:
     """Returns the id of the run that is published afterwards."""
     connection, name = writer.connection, writer.corpus
     record = get_corpus(connection, name)
@@ -85,7 +87,7 @@ def rollback(writer: Writer, before_switch: Callable[[], None]) -> int:
     embedding = read_snapshot(connection, name, run)
     slot = _fill_idle_slot(writer, record, embedding, _match(writer, embedding))
     schema.await_vector_index(connection, record["uid"], slot)
-    before_switch()
+    before_switch(embedding)
     writer.update(run=run, slot=slot, previous_run=None, copied_run=None)
     finish_switch(writer)
     return run

@@ -1,18 +1,28 @@
-"""The record of each published training."""
+"""The record of each published training, and the tally of the documents that it saw."""
 
+import io
 import json
 import platform
 from importlib.metadata import version
 from typing import Any
+from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ise_graph import __version__
 from ise_graph.model.embedding import Embedding
 from ise_graph.store.connection import Connection
 from ise_graph.store.records import CorpusRecord
+from ise_graph.store.snapshots import read_chunks, write_chunks
 from ise_graph.store.values import to_python
+from ise_graph.store.writer import Writer
 
+Arrays = dict[str, NDArray[Any]]
+
+KEPT_TALLIES = 100
+_TALLIES = -100  # a run's tally is stored as the chunks of this number, less the run's
 _COLUMNS = (
     *("id", "status", "created", "seed", "vector_size", "loss", "train_seconds", "publish_seconds"),
     *("fingerprint", "training", "versions"),
@@ -40,6 +50,22 @@ def new_run(run: int, embedding: Embedding, neo4j_version: str, publish_seconds:
 
 def read_runs(connection: Connection, corpus: str) -> list[dict[str, Any]]:
     return [to_python(row["run"]) for row in connection.read("runs/all", corpus=corpus)]
+
+
+def write_tally(writer: Writer, run: int, arrays: Arrays) -> None:
+    """In place of any that a cut attempt at this run left."""
+    own = _TALLIES - run
+    writer.write("runs/delete_tallies", first=_TALLIES, low=own + 1, high=own + KEPT_TALLIES - 1)
+    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **arrays)
+    write_chunks(writer, own, file, "Noting the run's documents")
+
+
+def read_tally(connection: Connection, corpus: str, run: int) -> Arrays | None:
+    try:
+        with np.load(read_chunks(connection, corpus, _TALLIES - run)) as file:
+            return dict(file)
+    except (BadZipFile, EOFError, ValueError):
+        return None
 
 
 def runs_table(connection: Connection, record: CorpusRecord) -> pd.DataFrame:

@@ -7,6 +7,8 @@ import pandas as pd
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Duration, Time
 
+Record = neo4j.Record
+
 _SIMPLE = (str, int, float, bool, type(None))
 _EXACT_AS_FLOAT = 2**53  # pandas makes floats of whole numbers that stand beside a missing value
 
@@ -19,6 +21,12 @@ def to_frame(result: neo4j.Result) -> pd.DataFrame:
         if any(type(value) is int and abs(value) > _EXACT_AS_FLOAT for value in values):
             frame[name] = pd.Series(values, dtype=object if float in map(type, values) else "Int64")
     return frame
+
+
+def element_of(record: Record) -> str | None:
+    """The element id of the node that a row is about."""
+    nodes = (value.element_id for value in record.values() if isinstance(value, Node))
+    return record.get("elementId") or next(nodes, None)
 
 
 def to_python(value: Any) -> Any:

@@ -17,6 +17,7 @@ from ise_graph.training.state import State
 
 _LEAST_SHARE = 0.25  # of a cold run's samples
 _HELD_SHARE = 0.25
+_PEERS = 101
 
 
 def warm_state(initial: Embedding, vocabulary: Vocabulary, seed: int) -> State:
@@ -48,8 +49,9 @@ def moved(
 ) -> pd.DataFrame:
     """The senses that moved most in a warm start: word, identity, count, count_before and movement.
 
-    Movement is 1 minus the cosine of the two vectors. Senses that either embedding lacks, or has fewer
-    than ``min_count`` times, are left out.
+    Movement is 1 minus the cosine of the two vectors. Rare senses move most by chance, so they are ranked by
+    their movement over that of senses of their count. Senses that either embedding lacks, or has fewer than
+    ``min_count`` times, are left out.
     """
     require_kind("moved", before, Embedding)
     require_kind("moved", after, Embedding)
@@ -62,7 +64,10 @@ def moved(
     pair = before.vectors[old[rows]], after.vectors[rows]
     lengths = np.linalg.norm(pair[0], axis=1) * np.linalg.norm(pair[1], axis=1)
     movement = np.maximum(1 - np.einsum("ij,ij->i", *pair) / np.maximum(lengths, 1e-12), 0)
-    most = np.argsort(-movement, kind="stable")[:topn]
+    # The usual movement is the median of the senses that are next in count.
+    by_count = pd.Series(movement).iloc[np.argsort(counts[rows], kind="stable")]
+    usual = by_count.rolling(_PEERS, min_periods=1, center=True).median().sort_index().to_numpy()
+    most = np.argsort(-movement / np.maximum(usual, 1e-12), kind="stable")[:topn]
     return after.vocabulary.table(rows[most]).assign(
         count_before=counts[rows[most]], movement=movement[most].astype(float)
     )
