@@ -94,7 +94,8 @@ def test_runs_are_recorded_and_one_can_be_rolled_back(db, graph, network, vector
     ]
     assert runs["versions"][0]["ise-graph"] == ise.__version__
     assert graph.status()["fingerprint"] == graph.export().fingerprint
-    assert set(db.query("MATCH (k:IseChunk {corpus: $c}) RETURN k.run AS run", c=graph.name)["run"]) == {2, 3}
+    kept = db.query("MATCH (k:IseChunk {corpus: $c}) RETURN k.run AS run", c=graph.name)["run"]
+    assert set(kept) == {2, 3, -101, -102, -103}  # two snapshots, and each run's tally
 
     assert graph.rollback() == 2
     assert marks(db, graph) == marks(db, graph, "n.embedding") == [(2, 4)]
