@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
@@ -193,10 +193,11 @@ def _span(moment: datetime, length: relativedelta) -> Span:
 
 @cache
 def _parser(language: str) -> parser.parser:
+    both = zip(parser.parserinfo.MONTHS, _MONTHS[language], strict=True)
+    months: list[Any] = [(*english, *own) for english, own in both]
+
     class Words(parser.parserinfo):
-        MONTHS = [  # noqa: RUF012
-            (*english, *own) for english, own in zip(parser.parserinfo.MONTHS, _MONTHS[language], strict=True)
-        ]
+        MONTHS = months
         JUMP = [*parser.parserinfo.JUMP, "de", "г", "er"]  # noqa: RUF012
 
         def convertyear(self, year: int, century_specified: bool = False) -> int:
