@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,8 @@ from ise_graph.runtime.spreading import current_cluster, spread
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions
 
-_AT_ONCE = 10_000  # mentions, whose passages are one task
+_AT_ONCE = 10_000  # tokens to encode, roughly, in one task
+_PASSAGE = 20  # tokens, roughly
 
 
 class _Part(NamedTuple):
@@ -70,7 +71,8 @@ def unit(vectors: NDArray[np.number]) -> NDArray[np.float32]:
 
 
 def _slices(mentions: Mentions) -> Iterator[slice]:
-    return (slice(first, first + _AT_ONCE) for first in range(0, len(mentions), _AT_ONCE))
+    tasks = np.diff(mentions.positions, prepend=0).clip(1, _PASSAGE).cumsum() // _AT_ONCE
+    return starmap(slice, pairwise([*np.flatnonzero(np.diff(tasks, prepend=-1)).tolist(), len(mentions)]))
 
 
 def _prepared(mentions: Mentions, part: slice, cache: Cache) -> _Part:

@@ -79,6 +79,7 @@ def _prose(docstring: str) -> Iterator[str]:
             # A doctest and its output run to the end of their block.
             lines = block.partition(">>>")[0].splitlines()
             marked = "\n".join("\0" if _NOT_PROSE.match(line) else line for line in lines)
+            marked = re.sub(r":math:`[^`]*`", "[…]", marked)  # a quotation shows its hole
             for paragraph in _MARKUP.sub(" ", marked).replace("`", "").split("\0"):
                 if len(words := paragraph.split()) >= 3:
                     yield " ".join(words)

@@ -60,7 +60,8 @@ def one_line(passage: str) -> str:
 def flaws(sentence: str) -> int:
     """How far it is from a plain sentence: signs of code, markup or formulas, and an awkward length."""
     fragment, unended = len(sentence.encode(errors="replace")) < _SHORTEST, not _ENDED.search(sentence)
-    return len(_NOT_PROSE.findall(sentence)) + 2 * fragment + len(sentence) // _LONGEST + unended
+    cut = unended + sentence[:1].islower()
+    return len(_NOT_PROSE.findall(sentence)) + 2 * fragment + len(sentence) // _LONGEST + cut
 
 
 @lru_cache(8)  # a paragraph often has the word several times

@@ -123,7 +123,7 @@ class _Builder:
 
     def _norm(self, change: str, state: str, name: str) -> str:
         return self._node(
-            "com.microsoft.SkipLayerNormalization", change, state, *self._pair(name), **self._eps
+            "LayerNormalization", self._node("Add", change, state), *self._pair(name), **self._eps
         )
 
     @property

@@ -17,8 +17,9 @@ from ise_graph.runtime.errors import InputError, ResourceError, StateError
 from ise_graph.runtime.files import replacing_folder
 from ise_graph.runtime.machine import cache_folder
 
-_FORMAT = 2  # of the converted files
+_FORMAT = 3  # of the converted files
 _PROVIDERS = ["CPUExecutionProvider"]
+_SLOWER = ["SkipLayerNormFusion"]  # than the two steps that it joins
 
 
 class LightModel(Model):
@@ -30,7 +31,9 @@ class LightModel(Model):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a batch a thread scales better
         try:
-            self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, _PROVIDERS)
+            self._session = onnxruntime.InferenceSession(
+                folder / "model.onnx", options, _PROVIDERS, disabled_optimizers=_SLOWER
+            )
             self._words, self._places = np.load(folder / "words.npy", "r"), np.load(folder / "places.npy")
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:
