@@ -111,6 +111,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("part", choices=["held-out", "coarse", "in-context"])
     parser.add_argument("--encoder")
+    parser.add_argument("--words", type=int, help="Score so many words, drawn at random. Default: all.")
     parser.add_argument("--release", type=lambda path: Path(path).absolute())
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
     given = parser.parse_args()
@@ -120,7 +121,8 @@ def main():
         uses = (
             cases.coarse(given.data) if given.part == "coarse" else cases.held_out(given.data, given.wordnet)
         )
-        clusters(uses, given.encoder, given.release)
+        words = uses["word"].drop_duplicates().sort_values().sample(frac=1, random_state=0)[: given.words]
+        clusters(uses[uses["word"].isin(words)].reset_index(drop=True), given.encoder, given.release)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,12 @@ Vectors = NDArray[np.float32]
 
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
-# Mean distance at which groups stay apart. Ours are chosen on held-out lemmas, as docs/encoders.md says.
-DISTANCES = {"english": 0.4, "multilingual": 0.4, "": 0.35, "corpus": 0.5}
-# Fitted on the same lemmas: the odds that a mention has a meaning are exp(SLOPE * (cosine - EVEN * usual)).
-SLOPE, EVEN = 8.0, 0.65
-UNSURE = 0.25  # a mention that is less likely than this to have any of the meanings gets none
+# Cosine distance at which two groups' centers stay apart, for our weights, any other model and the corpus's
+# own vectors. docs/encoders.md says how they were chosen.
+DISTANCES = {"english": 0.22, "multilingual": 0.22, "": 0.35, "corpus": 0.5}
+# Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
+SLOPE, MARGIN = 8.0, 0.24
+UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets none
 
 
 def limit_of(encoder: Encoder, threshold: float) -> float:
@@ -50,7 +51,7 @@ def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: float, see
 def likelihoods(vectors: Vectors, centers: Vectors) -> Vectors:
     """Mentions x centers. What a row lacks of 1 is the chance that the mention has none of them."""
     usual = np.linalg.norm(centers, axis=1).min(initial=1)  # its members' mean cosine to a center
-    odds = np.exp(SLOPE * (vectors @ unit(centers).T - EVEN * usual))
+    odds = np.exp(SLOPE * (vectors @ unit(centers).T - usual + MARGIN))
     return odds / (1 + odds.sum(axis=1, keepdims=True))
 
 
@@ -67,7 +68,7 @@ def assign(
 
 
 def _clusters(vectors: Vectors, limit: float, seed: int) -> tuple[Vectors, NDArray[np.float64]]:
-    """Ward's method cuts a sample into groups, and average linkage joins them. Sizes are of the whole."""
+    """Ward's method cuts a sample into groups, and those with the nearest centers join. Sizes are of the whole."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
     total = len(vectors)
