@@ -10,6 +10,17 @@ from tests.release import surface
 from tests.release.stored import ARTEFACTS, RECORDED
 from tests.release.surface import broken_promises
 
+# What has changed on purpose. CHANGELOG.md tells users of each.
+CHANGED = {
+    "Graph.meanings / threshold / default: 0.5 is now None",
+    "ise meanings / --threshold / default: 0.5 is now None",
+    "ise compare / --seed / default: 1 is now None",
+}
+
+
+def unannounced(released, today):
+    return sorted({*broken_promises(released, today), *newly_required(released, today)} - CHANGED)
+
 
 def newly_required(released, today):
     """Parameters that an old call does not give, and that have no default."""
@@ -33,7 +44,7 @@ def test_the_comparison_allows_additions_and_nothing_else():
 
 def test_functions_and_classes_keep_their_parameters_and_defaults():
     today = surface.python_names(ise.Embedding.load(ARTEFACTS / "model"))
-    assert broken_promises(RECORDED["python"], today) + newly_required(RECORDED["python"], today) == []
+    assert unannounced(RECORDED["python"], today) == []
 
 
 def test_errors_keep_their_bases_and_exit_codes():
@@ -50,7 +61,7 @@ def test_commands_keep_their_arguments_flags_and_defaults():
             parsed = main.ise.get_command(None, command).make_context(command, ["shop", *values[:count]])
             assert values[:count] in parsed.params.values()
         ours |= {f"argument {place}": released[f"argument {place}"] for place in range(1, len(values) + 1)}
-    assert broken_promises(RECORDED["commands"], today) + newly_required(RECORDED["commands"], today) == []
+    assert unannounced(RECORDED["commands"], today) == []
 
 
 @pytest.mark.slow
