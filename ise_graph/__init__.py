@@ -38,6 +38,7 @@ _EXPORTS = {
     "concordance": "analysis.concordance",
     "connect": "graph",
     "contexts": "analysis.senses",
+    "distances": "comparison",
     "embed_meanings": "analysis.meaning_vectors",
     "evaluate": "evaluation.evaluating",
     "export": "exports",
@@ -48,6 +49,7 @@ _EXPORTS = {
     "moved": "training",
     "on_cluster": "cluster",
     "plot_comparison": "report",
+    "plot_distances": "report.distance_plot",
     "plot_loss": "report",
     "plot_map": "report",
     "plot_meanings": "report",
@@ -80,6 +82,7 @@ if TYPE_CHECKING:
     from ise_graph.analysis.stability import stability as stability
     from ise_graph.cluster import on_cluster as on_cluster
     from ise_graph.comparison import compare as compare
+    from ise_graph.comparison import distances as distances
     from ise_graph.comparison import trace as trace
     from ise_graph.demonstration import run_demo as run_demo
     from ise_graph.estimators import SenseClassifier as SenseClassifier
@@ -108,6 +111,7 @@ if TYPE_CHECKING:
     from ise_graph.report import save_figure as save_figure
     from ise_graph.report import write_plot as write_plot
     from ise_graph.report import write_report as write_report
+    from ise_graph.report.distance_plot import plot_distances as plot_distances
     from ise_graph.runtime.errors import IseError as IseError
     from ise_graph.text.corpus import Corpus as Corpus
     from ise_graph.text.corpus import Document as Document

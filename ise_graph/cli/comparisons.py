@@ -12,75 +12,77 @@ _BAND_WIDTH = 24
 
 
 def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
-    top, groups, tested = table.head(topn), table.attrs["groups"], bool(table["p"].notna().any())
-    if not tested:
-        found = f"{len(table):,} words, not tested"
-    elif "changed" in table:
-        found = f"{table['changed'].sum():,} of {len(table):,} words differ in their meanings"
-    else:
-        found = (
-            f"{(table['q'] <= 0.05).sum():,} of {len(table):,} words differ at q <= 0.05 in their contexts"
+    groups, tested = table.attrs["groups"], bool(table["p"].notna().any())
+    found, what = (
+        table[table["changed"]] if tested else table,
+        "meanings" if "meanings" in table else "contexts",
+    )
+    title = "A = {}, B = {}".format(*groups) if len(groups) == 2 else ", ".join(groups)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in found["kind"].value_counts(sort=False).items())
+    verdict = (
+        f"differ in their {what}" + f" ({kinds})" * bool(kinds) if tested else "were measured, not tested"
+    )
+    say(f"{prefix}{title}: {len(found):,} of {len(table):,} words {verdict}", "bold")
+    for _, row in found.head(topn).iterrows():
+        mentions = (
+            f"{row['mentions']:,}" if "farthest" in row else f"{row['mentions_a']:,}:{row['mentions_b']:,}"
         )
-    say(
-        f"{prefix}{'A = {}, B = {}'.format(*groups) if len(groups) == 2 else ', '.join(groups)}: {found}",
-        "bold",
-    )
-    if tested and table["q"].min() > 0.05:
-        say("Chance alone could give every row below.")
-    shown = top[["word"]].assign(
-        score=top["score"].map("{:.2f}".format), effect=list(map(_effect, top.itertuples()))
-    )
-    if tested:
-        shown["q"] = top["q"].map("{:.2g}".format)
-    if len(groups) == 2:
-        shown["mentions A:B"] = [f"{row.mentions_a:,}:{row.mentions_b:,}" for row in top.itertuples()]
-    else:
-        shown["mentions"], shown["stands out"] = top["mentions"], top["farthest"]
-    if "changed" in table:
-        shown["changed"] = top["changed"].map({True: "yes", False: ""})
-    if "shares_a" in table:
-        shown["the meaning that differs most, A:B"] = list(map(_widest, top.itertuples()))
-    elif len(groups) == 2:
-        shown["near it in A"], shown["near it in B"] = (top[f"contexts_{side}"].str[:3] for side in "ab")
-    else:
-        shown["near it there"] = top["contexts"].str[:5]
-    print_table(shown)
+        say()
+        q = f"q = {row['q']:.2g}, " * tested
+        say(f"{row['word']} ({row['kind']}): effect {_effect(row)}, {q}{mentions} mentions", "bold")
+        say(f"  {row['summary']}")
+        for column in ("quotes", "quotes_rest") if "farthest" in row else ("quotes_a", "quotes_b"):
+            _quote(row[column][:1], "dim")
     say()
-    if len(further := table[topn:].query("q <= 0.05")):
-        say(f"Further down, also at q <= 0.05: {listing(further['word'], 15)}.")
-    _explain(table)
-    say("Rows are in order of score: the effect, less uncertainty, repeats and what all words share.", "dim")
-    say("Add --word WORD for quotations, or --json for every word and column.", "dim")
+    if len(found) > topn:
+        say(f"Further down: {listing(found['word'][topn:], 15)}.")
+    elif tested:
+        nearest = listing(table[len(found) :].nsmallest(5, "p")["word"])
+        say(
+            f"No {'other ' * bool(len(found))}word differs both clearly and beyond chance."
+            + f" The nearest are {nearest}." * (len(found) < len(table))
+        )
+    say(table.attrs["scale"], "dim")
+    say("Add --word WORD for more quotations, or --json for every word and column.", "dim")
 
 
 def show_words(table: "pd.DataFrame", prefix: str) -> None:
     for _, row in table.iterrows():
         say(f"{prefix}{row['word']}: effect {_effect(row)}", "bold")
         if row["permutations"]:
-            alone = (
-                "for this word alone"
-                if len(table) == 1
-                else f"and q = {row['q']:.2g} over {len(table)} words"
+            among = (
+                f"and q = {row['q']:.2g} over {len(table)} words" if len(table) > 1 else "for this word alone"
             )
-            say(f"p = {row['p']:.2g} from {row['permutations']:,} shuffles, {alone}.")
-            if row["p"] > 0.05:
+            say(f"p = {row['p']:.2g}, {among}.")
+            if row["changed"]:
+                say(f"A difference of {row['kind']}. {row['summary']}.")
+            elif row["q"] > 0.05:
                 say("Chance alone could give this, and the contexts below.")
-            elif row["low"] <= 0:
-                say("The interval is cautious near 0. Go by p for whether there is a difference.", "dim")
-        if "changed" in row:
-            say("Its meanings differ." if row["changed"] else "No change of meaning is shown.")
+            else:
+                say("The difference is more than chance, but slight.")
         if "farthest" in row:
             say(f"{row['farthest']} stands out most from the other groups.", "bold")
             _evidence(row["context_counts"], "mentions", "elsewhere", row["quotes"])
         else:
             _sides(row, table.attrs)
         say()
-    _explain(table)
+    say(table.attrs["scale"], "dim")
     say(
         "A context's counts are the mentions that have it near, here:elsewhere. The quotations are the most "
         "distinctive, not a random sample. If you picked a word from the ranking, report its q from there.",
         "dim",
     )
+
+
+def show_distances(table: "pd.DataFrame", topn: int) -> None:
+    top = table.head(topn)
+    shown = top[["a", "b", "distance", "low", "high"]].assign(
+        **{"the words that differ": top["words"].str[:5]}
+    )
+    print_table(shown, title=f"The nearest {len(top):,} of {len(table):,} pairs of groups")
+    say()
+    say(f"Alike groups side by side: {', '.join(table.attrs['groups'])}.")
+    say(f"A distance is the effect over all the words that two groups share. {table.attrs['scale']}", "dim")
 
 
 def show_trace(table: "pd.DataFrame") -> None:
@@ -96,7 +98,10 @@ def show_trace(table: "pd.DataFrame") -> None:
         shown["near it"] = table["contexts"].str[:4]
     print_table(shown)
     say()
-    _explain(table)
+    for group, summary in zip(table["group"], table.get("summary", ()), strict=False):
+        if summary:
+            say(f"{group}: {summary}")
+    say(table.attrs["scale"], "dim")
     say(
         "Past the band, p <= 0.05. A row without an effect is in the baseline, or has too few documents.",
         "dim",
@@ -115,14 +120,8 @@ def show_gaps(table: "pd.DataFrame", prefix: str) -> None:
             shown[title] = table[column].str[:3]
     print_table(shown)
     say()
-    _explain(table)
-    say("Past the band, p <= 0.05. A period without an effect has too few documents in a group.", "dim")
-
-
-def _explain(table: "pd.DataFrame") -> None:
     say(table.attrs["scale"], "dim")
-    if "changed" not in table:
-        say("To compare meanings, add --meanings.", "dim")
+    say("Past the band, p <= 0.05. A period without an effect has too few documents in a group.", "dim")
 
 
 def _sides(row: "pd.Series", names: dict[Any, Any]) -> None:
@@ -144,15 +143,12 @@ def _sides(row: "pd.Series", names: dict[Any, Any]) -> None:
 def _evidence(counts: list[dict[str, Any]], here: str, elsewhere: str, quotes: list[dict[str, str]]) -> None:
     near = ", ".join(f"{count['context']} ({count[here]:,}:{count[elsewhere]:,})" for count in counts)
     say(f"  near it: {near or 'no word stands out'}")
+    _quote(quotes)
+
+
+def _quote(quotes: list[dict[str, str]], style: str | None = None) -> None:
     for quote in quotes:
-        say(f"  [{quote['document']}] {quote['text']}")
-
-
-def _widest(row: Any) -> str:
-    name, a, b = max(
-        zip(row.meanings, row.shares_a, row.shares_b, strict=True), key=lambda m: abs(m[1] - m[2])
-    )
-    return f"{name} {a:.0%}:{b:.0%}"
+        say(f"  [{quote['document']}] {quote['text']}", style)
 
 
 def _chart(table: "pd.DataFrame") -> "pd.DataFrame":

@@ -36,6 +36,7 @@ _COMMANDS = {
     "query": "exploring",
     "tag": "tagging",
     "compare": "comparing",
+    "distances": "comparing",
     "meanings": "meanings",
     "concordance": "concordance",
     "analyze": "analytics",

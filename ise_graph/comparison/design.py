@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy.interpolate import BSpline
-from scipy.sparse import csc_array
 
 from ise_graph.identities.columns import Column
 from ise_graph.identities.groups import Groups
@@ -16,77 +14,40 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.text.corpus import Corpus
 
 Floats = NDArray[np.float64]
-Matrix = Any  # dense or sparse
 
 _DEGREES_OF_FREEDOM = 4
 _MOST_COLUMNS = 300
+_MOST_STRATA = 200  # in which one word is tested; the time grows with their cube
 _NOTHING = 1e-6
 _LITTLE = 0.1
-_SMALL = 20_000  # entries, below which making a sparse matrix takes longer than using a dense one
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """``strata`` numbers the values of the category that has the most. ``columns`` holds the other controls.
 
-    A category of thousands of values then costs no more than one of two. ``described`` names the controls.
+    ``described`` names the controls.
     """
 
     strata: NDArray[np.intp]
     columns: Floats
     described: tuple[str, ...] = ()
 
-    @classmethod
-    def without_controls(cls, corpus: Corpus) -> "Design":
-        return cls(np.zeros(len(corpus), np.intp), np.zeros((len(corpus), 0)))
+    def of(self, documents: NDArray[np.integer], in_a: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Floats]:
+        """The mentions that can be compared within a stratum, and their controls, which span a constant."""
+        if not self.described:
+            return np.arange(len(documents)), np.ones((len(documents), 1))
+        strata = self.strata[documents]
+        mixed = np.intersect1d(strata[in_a], strata[~in_a])
+        mixed = mixed[:: len(mixed) // _MOST_STRATA + 1]
+        (kept,) = np.nonzero(np.isin(strata, mixed))
+        return kept, np.hstack([strata[kept, None] == mixed, self.columns[documents[kept]]])
 
 
-class Adjustment:
-    """The weighted least squares fit of the controls to cells, each of which lies in one document."""
-
-    def __init__(self, design: Design, documents: NDArray[np.integer], weights: Floats) -> None:
-        self.roots = np.sqrt(weights)[:, None]
-        self.strata = np.unique(design.strata[documents], return_inverse=True)[1]
-        # Orthonormal columns, one for each stratum and then those of ``basis``, span the controls.
-        self.shares = self.roots[:, 0] / np.sqrt(np.bincount(self.strata, weights))[self.strata]
-        self._members = summing(self.strata, self.shares)
-        self.basis = np.zeros((len(weights), 0))
-        if design.columns.shape[1]:
-            self.basis = orthonormal(self.rest(design.columns[documents]), weights.sum())
-
-    def rest(self, values: NDArray[np.number]) -> Floats:
-        """What the controls do not explain, times the root of each cell's weight."""
-        rest = values * self.roots
-        rest -= self.shares[:, None] * (self._members @ rest)[self.strata]
-        return np.asarray(rest - self.basis @ (self.basis.T @ rest))
-
-    def absorbed(self, values: Floats, parts: NDArray[np.intp]) -> tuple[Matrix, Floats]:
-        """For each part's values alone, their coordinates along the strata and along the other controls."""
-        by_part = summing(parts, values)
-        return by_part @ self._members.T, by_part @ self.basis
-
-
-def summing(places: NDArray[np.intp], weights: NDArray[np.floating]) -> Matrix:
-    """The matrix that adds each row of another, weighted, to the row that ``places`` gives it."""
-    shape = (places.max() + 1, len(places))
-    if shape[0] * shape[1] > _SMALL:
-        return csc_array((weights, places, np.arange(len(places) + 1)), shape)
-    matrix = np.zeros(shape)
-    matrix[places, np.arange(len(places))] = weights
-    return matrix
-
-
-def orthonormal(columns: Floats, weight: float) -> Floats:
-    """A basis for the columns, without the directions that are nothing beside the total ``weight``."""
-    sizes, axes = np.linalg.eigh(columns.T @ columns)
-    kept = sizes > _NOTHING * weight
-    return np.asarray(columns @ (axes[:, kept] / np.sqrt(sizes[kept])))
-
-
-def controlled(corpus: Corpus, groups: Groups, names: Sequence[str]) -> tuple[Groups, Design | None]:
+def controlled(corpus: Corpus, groups: Groups, names: Sequence[str]) -> tuple[Groups, Design]:
     """The groups without the documents that lack a control's value, and the design that they need."""
     if not names:
-        return groups, None if len(groups.names) == 2 else Design.without_controls(corpus)
+        return groups, Design(np.zeros(len(corpus), np.intp), np.zeros((len(corpus), 0)))
     documents = np.repeat(np.arange(len(corpus)), corpus.lengths)
     used = np.bincount(documents[groups.sides >= 0], minlength=len(corpus)) > 0
     columns = [Column.of(corpus, name).united() for name in names]
@@ -152,6 +113,8 @@ def _design(columns: Sequence[Column], values: Sequence[Floats], used: NDArray[n
 
 
 def _spline(numbers: Floats, levels: Floats) -> Floats:
+    from scipy.interpolate import BSpline
+
     inner = np.quantile(levels, np.linspace(0, 1, _DEGREES_OF_FREEDOM - 1))
     knots = np.concatenate([[levels[0]] * 3, inner, [levels[-1]] * 3])
     return np.asarray(BSpline.design_matrix(numbers, knots, 3).toarray()[:, 1:])
@@ -164,7 +127,11 @@ def _overlap(
     inside, count = groups.sides >= 0, len(groups.names)
     owners, sides = np.divmod(np.unique(documents[inside] * count + groups.sides[inside]), count)
     members = np.eye(count)[sides]
-    rest = Adjustment(design, owners, np.ones(len(owners))).rest(members)
+    both = pd.DataFrame(np.hstack([members, design.columns[owners]]))
+    rest, others = np.hsplit(
+        (both - both.groupby(design.strata[owners]).transform("mean")).to_numpy(), [count]
+    )
+    rest = rest - others @ np.linalg.lstsq(others, rest, _NOTHING)[0]
     left = (rest**2).sum() / max(members.var(axis=0).sum() * len(members), _NOTHING)
     if left < _NOTHING or any(_apart(trend[owners], sides) for trend in trends):
         raise InputError(

@@ -1,123 +1,208 @@
-"""What a reader needs to believe a difference: the contexts that mark each side, and quotations."""
+"""What a reader needs to believe a difference: its kind, a sentence, each side's contexts, and quotations."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from scipy.special import kl_div
 
-from ise_graph.comparison.contexts import Term
-from ise_graph.comparison.contrast import Contrast, Found
-from ise_graph.comparison.windows import count_contexts
-from ise_graph.text.mentions import locate
+from ise_graph.comparison.uses import Reader, Uses
+from ise_graph.meaning.word_vectors import neighbors
+from ise_graph.text.locating import locate
 from ise_graph.text.sentences import flaws, one_line, sentence_around
 
-_LEAST_SCORE = 0.4
-_SPARE = 2  # sentences that are read beyond those wanted
+_MOST = 0.5  # of a side's mentions, or of a gap, decide its kind
+_LEAST_SCORE = 0.4  # of a context, in nats
+_SAMPLE = 60  # mentions of a side, in which names and formulas are sought
+_NAME = regex.compile(r"\p{Lu}\p{Ll}[\w'’]*+(?: \p{Lu}\p{Ll}[\w'’]*+){0,2}")
+_NAME_BEFORE = regex.compile(r"(?r)(?:\b\p{Lu}\p{Ll}+ ){0,2}")
+_IN_SENTENCE = regex.compile(r"(?<=[\p{L},]\s)")
+_CAPITAL_NOUNS = ("de", "lb")
+_ARTICLE = regex.compile(
+    r"(?i)(?<=\b(?:d(?:e[rnms]|ie|as)|(?:[kmds]?ein|ihr|unser|dies|jed|all|viel|\w+(?:ig|isch|lich))(?:e[rnms]?)?"
+    r"|[ai]m|[ai]ns|zu[mr]|vom|beim|\d+)\s(?-i:\p{Ll}+e[rnms]?\s)?)"
+)
 
 
-class Marks(NamedTuple):
-    """The words that mark a side; for each, the mentions with it here and elsewhere; and quotations."""
+class Detail(NamedTuple):
+    """How much of a side is shown, and how many more sentences are read in search of plain ones."""
 
-    contexts: list[str]
-    counts: list[tuple[int, int]]
-    quotes: list[dict[str, str]]
+    contexts: int
+    quotes: int
+    spare: int
 
-    def columns(self, suffix: str = "", keys: tuple[str, str] = ("mentions", "elsewhere")) -> dict[str, Any]:
-        pairs = zip(self.contexts, self.counts, strict=True)
-        counts = [
-            {"context": word, **dict(sorted(zip(keys, own, strict=True), reverse=not suffix))}
-            for word, own in pairs
+
+SLIGHT, USUAL, FULL = Detail(6, 1, 0), Detail(6, 1, 4), Detail(15, 5, 4)
+
+
+class Side:
+    """The mentions of a word at ``own``, beside those at ``other``."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        uses: Uses,
+        own: NDArray[np.bool_],
+        other: NDArray[np.bool_],
+        detail: Detail = USUAL,
+    ) -> None:
+        self._detail = detail
+        self._reader, self._uses, self.own, self._other = reader, uses, own, other
+        self._corpus, self._rows = uses.mentions.corpus, np.flatnonzero(own & uses.readable)
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """Of each meaning, among all the side's mentions, some of which may fit none."""
+        numbers = self._uses.numbers[self.own]
+        return [
+            float((numbers == n).mean()) if len(numbers) else np.nan for n in sorted(self._uses.names or ())
         ]
+
+    @cached_property
+    def formula(self) -> tuple[float, int, int]:
+        """The share that is in the commonest run of three tokens, one such mention, and the run's start.
+
+        Two tokens may be a mere compound.
+        """
+        sample = self._rows[:: len(self._rows) // _SAMPLE + 1]
+        near = neighbors(self._uses.mentions.select(sample), 2).astype(np.int64)
+        runs = (near[:, :-1] * len(self._corpus.words) + near[:, 1:]) * 3 + np.arange(3)
+        rows, starts = np.nonzero(np.minimum(near[:, :-1], near[:, 1:]) >= 0)
+        if not len(rows):
+            return 0.0, 0, 0
+        _, firsts, counts = np.unique(runs[rows, starts], return_index=True, return_counts=True)
+        first = firsts[counts.argmax()]
+        return (counts.max() - 1) / len(near), sample[rows[first]], starts[first] - 2
+
+    @cached_property
+    def repeated(self) -> float:
+        copied = 1 - self._uses.weights[self._rows].mean() if len(self._rows) else 0
+        return float(max(copied, self.formula[0]))
+
+    @cached_property
+    def name(self) -> str:
+        """The commonest name that the word is part of, if it is mostly written as one."""
+        mentions = self._uses.mentions.select(self._rows[:: len(self._rows) // _SAMPLE + 1])
+        names, plain, nouns = Counter[str](), 0, 0
+        for row, start in zip(mentions.rows.tolist(), mentions.starts.tolist(), strict=True):
+            text = self._corpus.documents[row].text
+            if not (name := _NAME.match(text, start)):
+                plain += 1
+            elif _IN_SENTENCE.match(text, start):
+                names[_NAME_BEFORE.match(text, 0, start)[0] + name[0]] += 1  # type: ignore[index]
+                nouns += self._corpus.tokenizer.language in _CAPITAL_NOUNS and bool(
+                    _ARTICLE.match(text, start)
+                )
+        # Where every noun has a capital, a name is one that goes without an article.
+        return names.most_common(1)[0][0] if names.total() > max(plain, 1, 5 * nouns) else ""
+
+    def columns(self, suffix: str, keys: tuple[str, str]) -> dict[str, Any]:
+        marks = self.marks
+        counts = [{"context": word, keys[0]: here, keys[1]: there} for word, here, there in marks]
         return {
-            f"contexts{suffix}": self.contexts,
+            f"contexts{suffix}": [word for word, *_ in marks],
             f"context_counts{suffix}": counts,
-            f"quotes{suffix}": self.quotes,
+            f"quotes{suffix}": self.quotations(),
         }
 
+    def sentence(self, kind: str) -> str:
+        if kind == "meaning":
+            share = float((self._uses.numbers[self.own] == self.favorite).mean())
+            name = (self._uses.names or {}).get(self.favorite, "uses that fit no meaning")
+            return f"{'mostly' if share > _MOST else 'more often'} {name}, {share:.0%}"
+        if kind == "name" and self.name:
+            return f"a name, as in {self.name}"
+        if kind == "formula" and self.formula[0] >= _MOST:
+            mentions, (_, row, start) = self._uses.mentions, self.formula
+            ends = mentions.positions[row] + start + np.array([0, 1 + mentions.widths[row]])
+            (first, _), (_, last) = locate(self._corpus, ends)
+            text = self._corpus.tokenizer.quotable(self._corpus.documents[mentions.rows[row]].text)
+            phrase = text[min(first, mentions.starts[row]) : max(last, mentions.ends[row])]
+            return f'mostly in "{one_line(phrase)}"'
+        if kind == "formula" and self.repeated >= _MOST:
+            return "mostly in copied text"
+        near = ", ".join(word for word, *_ in self.marks[:3])
+        return f"near {near}" if near else "no word stands out near it"
 
-class Evidence:
-    """Keeps arrays to work in, so each thread needs its own."""
+    @cached_property
+    def favorite(self) -> int:
+        """The meaning in which the side is furthest ahead of the other. 0 is none."""
+        numbers = self._uses.numbers
+        own, other = (np.bincount(numbers, side / max(side.sum(), 1)) for side in (self.own, self._other))
+        return int((own - other + 1e-9 * own).argmax())
 
-    def __init__(self, contrast: Contrast, contexts: int, quotes: int) -> None:
-        self._contrast, self._text = contrast, contrast.contexts
-        self._contexts, self._quotes = contexts, quotes
-        self._decay = self._text.decay * (np.abs(self._text.steps) <= self._text.window)
-        self._slots = np.full(self._text.blank + 1, -1, np.int32)
-        self._weights = np.zeros(len(self._slots), np.float32)
-
-    def of(self, found: Found, *groups: int) -> list[Marks]:
-        """What marks a group's mentions against all the others. A second group must be those others."""
-        sides, documents = (found.sides != groups[0]).view(np.int8), self._text.documents[found.positions]
-        # A document's mentions count as their root, so that one text's refrain does not speak for its group.
-        crowds = np.searchsorted(documents, documents, "right") - np.searchsorted(documents, documents)
-        weights = self._text.weights[found.positions] / np.sqrt(crowds, dtype=np.float32)
-        room = min(found.windows.size, len(self._slots))
-        words, seen = np.empty(room, np.int32), np.zeros((3, 2, room), np.float32)
-        count = count_contexts(
-            found.windows, self._decay, weights, sides, documents, self._slots, words, seen
+    @cached_property
+    def marks(self) -> list[tuple[str, int, int]]:
+        """The words that are near it here more than there, with each side's mentions that have them."""
+        uses, (around, words, kinds, pulls) = self._uses, self._uses.surroundings
+        mass, other = (
+            np.bincount(kinds, (pulls * side[:, None]).ravel()) for side in (self.own, self._other)
         )
-        totals = seen[0, :, :count].sum(axis=1) + 1e-9
-        spread = (seen[2, :, :count].max(axis=0) >= 2).nonzero()[0]
-        words, (mass, mentions, holders) = words[spread], seen.take(spread, axis=2)
-        shared = np.outer(totals / totals.sum(), mass.sum(axis=0))
-        apart, marks = kl_div(mass, shared).sum(axis=0), []
-        for side, group in enumerate(groups):
-            usual = self._contrast.counts[group].take(words) * (
-                totals[side] / max(self._contrast.tokens[group], 1)
-            )
-            marking = ((mass[side] > np.maximum(shared[side], usual)) & (holders[side] >= 2)).nonzero()[0]
-            # A context must stand out from the other side, and from the rest of its own group's text.
-            scores = np.minimum(apart[marking], kl_div(mass[side, marking], usual[marking]))
-            best = np.argsort(-scores, kind="stable")[: self._contexts]
-            best = best[scores[best] >= _LEAST_SCORE * weights.mean()]
-            contexts, inside = words[marking[best]], (sides == side).nonzero()[0]
-            self._weights[contexts] = np.sqrt(scores[best])
-            richness = self._weights.take(found.windows.take(inside, axis=0)) @ self._decay
-            self._weights[contexts] = 0
-            here, elsewhere = mentions[[side, 1 - side]][:, marking[best]].astype(int).tolist()
-            names, positions = [self._text.words[word] for word in contexts.tolist()], found.positions[inside]
-            quotes = self._quotations(
-                found.term, found.chosen[inside], richness * np.sqrt(self._text.weights[positions])
-            )
-            marks.append(Marks(names, list(zip(here, elsewhere, strict=True)), quotes))
+        # A context must stand out from the other side, and from the text at large.
+        expected = (mass + other) * mass.sum() / max(mass.sum() + other.sum(), 1e-9)
+        usual = self._reader.rates[words] * mass.sum()
+        (best,) = np.nonzero(
+            (mass > np.maximum(expected, usual)) & self._reader.telling[words] & (words >= 0)
+        )
+        mass, other, expected, usual = (values[best] for values in (mass, other, expected, usual))
+        scores = np.minimum(
+            kl_div(mass, expected) + kl_div(other, mass + other - expected), kl_div(mass, usual)
+        )
+        order = np.argsort(-scores, kind="stable")[: 3 * self._detail.contexts]
+        marks, documents = [], uses.mentions.rows
+        for word in words[best[order[scores[order] >= _LEAST_SCORE * pulls.max(axis=1).mean()]]].tolist():
+            near = np.flatnonzero(around.ravel() == word) // around.shape[1]
+            here, there = (near[side[near]] for side in (self.own, self._other))
+            if documents[here[0]] != documents[here[-1]] and len(marks) < self._detail.contexts:
+                marks.append((self._corpus.words[word], len(set(here.tolist())), len(set(there.tolist()))))
         return marks
 
-    def _quotations(
-        self, term: Term, chosen: NDArray[np.intp], richness: NDArray[np.float32]
-    ) -> list[dict[str, str]]:
-        """The sentences of the richest mentions that are in different documents and read differently.
+    def quotations(self) -> list[dict[str, Any]]:
+        """The most typical mentions of the side and least of the other, from different documents.
 
-        One that is no plain prose gives way to a somewhat poorer one that is.
+        One that is no plain prose gives way to a somewhat less typical one that is.
         """
-        corpus, read, plain = self._text.corpus, dict[str, tuple[int, str]](), 0
-        positions = term.positions[chosen]
-        while plain < self._quotes and len(read) < self._quotes + _SPARE and richness.max(initial=-1) >= 0:
-            best = int(richness.argmax())
-            document = corpus.documents[row := self._text.documents[positions[best]]]
-            spans = locate(corpus, positions[[best]]) if term.spans is None else term.spans[chosen[[best]]]
-            start, end = spans[0].tolist()
+        uses, rows, corpus = self._uses, self._rows, self._corpus
+        own, other = (
+            uses.weights * side / max(uses.weights @ side, 1e-9) for side in (self.own, self._other)
+        )
+        typical = uses.vectors[rows] @ ((2 * own - other).astype(np.float32) @ uses.vectors)
+        rows = rows[np.lexsort((-typical, uses.numbers[rows] != self.favorite))]
+        rows = rows[np.sort(np.unique(uses.mentions.rows[rows], return_index=True)[1])]
+        (_, count, spare), read = self._detail, dict[str, tuple[int, dict[str, Any]]]()
+        for row in rows[: count + spare].tolist():
+            document, start, end = corpus.documents[uses.mentions.rows[row]], *_span(uses, row)
             first, last = sentence_around(document.text, start, end, corpus.tokenizer.language)
-            richness[best] = -1
-            if (text := one_line(corpus.tokenizer.quotable(document.text)[first:last])) not in read:
-                read[text] = flaws(text), document.id
-                plain += not read[text][0]
-                richness[self._text.documents[positions] == row] = -1
-        quoted = sorted(read, key=lambda text: read[text][0])[: self._quotes]
-        return [{"document": read[text][1], "text": text} for text in quoted]
+            written = corpus.tokenizer.quotable(document.text)
+            text, lead = one_line(written[first:last]), len(one_line(written[first:start] + ".")) - 1
+            span = {"start": lead, "end": lead + len(one_line(written[start:end]))}
+            read.setdefault(text, (flaws(text), {"document": document.id, "text": text, **span}))
+            if sum(not faults for faults, _ in read.values()) >= count:
+                break
+        return [quote for _, quote in sorted(read.values(), key=lambda pair: pair[0])[:count]]
 
 
-def repeated(contrast: Contrast, found: Found, side: int) -> float:
-    """How much of a group's mentions, from 0 to 1, are repeats: in copied passages, or in one formula.
+def _span(uses: Uses, row: int) -> tuple[int, int]:
+    return int(uses.mentions.starts[row]), int(uses.mentions.ends[row])
 
-    A formula, such as "Read more in the User Guide", is a run of three tokens. Two may be a mere compound.
-    """
-    own, text = found.sides == side, contrast.contexts
-    if not own.any():
-        return 0.0
-    middle = len(text.steps) // 2
-    near = found.windows[own, max(middle - 2, 0) : middle + 2].astype(np.int64)
-    runs = (near[:, :-1] * text.blank + near[:, 1:]) * 3 + np.arange(near.shape[1] - 1)
-    known = runs[np.maximum(near[:, :-1], near[:, 1:]) < text.blank]
-    formula = np.unique(known, return_counts=True)[1].max(initial=1) - 1
-    return float(max(1 - text.weights[found.positions[own]].mean(), formula / len(near)))
+
+def kind_of(uses: Uses, a: Side, b: Side) -> str:
+    """A name or a formula on either side is what differs. Else it is meaning, if shares make the gap."""
+    if a.name or b.name:
+        return "name"
+    if max(a.repeated, b.repeated) >= _MOST:
+        return "formula"
+    if len(uses.names or ()) < 2:
+        return "subject"
+    pulls = np.subtract(*(uses.weights * side.own / (uses.weights @ side.own) for side in (a, b)))
+    members = (uses.numbers == np.unique(uses.numbers)[:, None]) & (pulls != 0)
+    centers = (
+        (members * uses.weights).astype(np.float32)
+        @ uses.vectors
+        / (members @ uses.weights).clip(1e-9)[:, None]
+    )
+    gap, by_shares = pulls.astype(np.float32) @ uses.vectors, (members @ pulls) @ centers
+    return "meaning" if by_shares @ gap >= _MOST * (gap @ gap) else "subject"

@@ -1,198 +1,143 @@
-"""Rank the words that groups use differently."""
+"""A row a word: the effect and its test, and the evidence on each side."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
-from threadpoolctl import threadpool_limits
+from numpy.typing import ArrayLike, NDArray
 
-from ise_graph.comparison.chunks import in_chunks
-from ise_graph.comparison.contexts import Term
-from ise_graph.comparison.contrast import Contrast, Found
-from ise_graph.comparison.evidence import Evidence, repeated
-from ise_graph.comparison.inference import Difference, first_round, p_values
-from ise_graph.comparison.measures import CHANGE, Measured, measure, shares
+from ise_graph.comparison.contrast import REST, Contrast
+from ise_graph.comparison.difference import Difference
+from ise_graph.comparison.evidence import FULL, SLIGHT, USUAL, Side, kind_of
+from ise_graph.comparison.uses import Uses
 from ise_graph.identities.groups import FEWEST_UNITS
-from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, listing
 
 DISCOVERY = 0.05
-SHUFFLES_FOR_ONE_WORD = 19_999
-_FEW_WORDS = 20
+CHANGE = 0.05  # the smallest effect that counts as a finding
 _UNITS = 5
-_WORDS_PER_CHUNK = 100
-_FIRST_COLUMNS = ["word", "effect", "low", "high", "p", "q", "permutations"]
-_PAIR_COLUMNS = [
-    *("mentions_a", "mentions_b", "documents_a", "documents_b", "log2_ratio"),
-    *("contexts_a", "contexts_b", "quotes_a", "quotes_b"),
-]
 
-_Examined = tuple[int, dict[str, Any], tuple[int, float]]  # a term's number, its record and its first round
+Record = dict[str, Any]
 
 
-def compare_words(
-    contrast: Contrast, *, min_count: int = 10, exclude: Collection[str] = (), seed: int = 1
-) -> pd.DataFrame:
-    """A row for each word that two of the groups use enough."""
-    words, counts = contrast.contexts.words, contrast.counts[:, :-1]
-    fewest = _UNITS if np.sort(contrast.groups.presence().sum(axis=0))[-2] >= 2 * _UNITS else FEWEST_UNITS
-    common = np.flatnonzero((counts.sum(axis=0) >= 2 * min_count) & (np.sort(counts, axis=0)[-2] >= fewest))
-
-    def enough(found: Found, difference: Difference) -> bool:
-        # No shuffle changes these numbers. Asking for a side's actual mentions would favor
-        # words that one of its documents repeats, and make their p-values too small.
-        sizes = difference.sizes
-        return sorted(sizes)[-2] >= max(fewest, min_count * sum(sizes) / len(found.positions))
-
-    rows = [row for row in common.tolist() if words[row] not in exclude]
-    table = _table(contrast, rows, contrast.contexts.term, enough, (6, 1), seed)
-    if table.empty:
-        raise InputError(
-            f"No word has about {min_count} mentions, in {fewest} documents or clusters, in two of "
-            f"{listing(contrast.groups.names, 5)}{_where_alike(contrast)}. Lower --min-count, or compare "
-            f"larger groups."
-        )
-    return table
-
-
-def compare_terms(
-    contrast: Contrast, terms: Sequence[Term], *, family: int = 0, seed: int = 1
-) -> pd.DataFrame:
-    """A row for each term that can be tested, with more evidence. q is over ``family`` words, if more."""
-    table = _table(contrast, range(len(terms)), terms.__getitem__, None, (15, 5), seed, family)
-    tested = set() if table.empty else set(table["word"])
-    if thin := [term.name for term in terms if term.name not in tested]:
-        problem = (
-            f"A comparison needs a word, with others around it, in {FEWEST_UNITS} documents or clusters "
-            f"on each "
-            f"side{_where_alike(contrast)}"
-        )
-        if tested:
-            table.attrs["notes"].append(f"{problem}, so {listing(thin, 10)} got no row.")
-        else:
-            held = zip(contrast.documents(contrast.find(terms[0])), contrast.groups.names, strict=True)
-            counts = " and ".join(f"{count:,} documents of {name!r}" for count, name in held)
-            raise InputError(
-                f"{thin[0]!r} occurs in {counts}. {problem}. `ise senses` describes a word without a test."
-            )
-    return table
-
-
-def record_of(contrast: Contrast, evidence: Evidence, found: Found, measured: Measured) -> dict[str, Any]:
-    """A term's row, but for its test."""
-    record: dict[str, Any] = dict(zip(_FIRST_COLUMNS, (found.term.name, *measured.effect), strict=False))
-    mentions, documents = np.bincount(found.sides, minlength=contrast.size), contrast.documents(found)
-    if contrast.size == 2:
-        record |= {"mentions_a": mentions[0], "mentions_b": mentions[1]}
-        record |= {"documents_a": documents[0], "documents_b": documents[1]}
-        record["log2_ratio"] = np.log2(np.divide(*(mentions / contrast.tokens)))
-        a, b = evidence.of(found, 0, 1)
-        record |= a.columns("_a", ("mentions_a", "mentions_b")) | b.columns(
-            "_b", ("mentions_b", "mentions_a")
-        )
-    else:
-        record |= {"mentions": mentions.sum(), "documents": sum(documents)}
-        record["mentions_by_group"] = dict(zip(contrast.groups.names, mentions.tolist(), strict=True))
-        record["farthest"] = contrast.groups.names[measured.farthest]
-        record |= evidence.of(found, measured.farthest)[0].columns()
-    record["shared"] = measured.shared
-    sides = [0, 1] if contrast.size == 2 else [measured.farthest]
-    record["repeated"] = max(repeated(contrast, found, side) for side in sides)
-    if found.term.meanings:
-        record |= meaning_names(found.term)
-        parts = [shares(found, side) for side in range(contrast.size)]
-        if contrast.size == 2:
-            record["shares_a"], record["shares_b"] = parts
-        else:
-            record["shares"] = [
-                dict(zip(contrast.groups.names, own, strict=True)) for own in zip(*parts, strict=True)
-            ]
-    return record
-
-
-def meaning_names(term: Term) -> dict[str, list[Any]]:
-    assert term.meanings
-    numbers = sorted(term.meanings.names)
-    return {"numbers": numbers, "meanings": [term.meanings.names[number] for number in numbers]}
-
-
-def corrected(table: pd.DataFrame, family: int = 0) -> pd.DataFrame:
-    """With q, and ``changed`` if meanings were compared. The rest of the ``family`` counts as p = 1."""
-    p = table["p"].dropna().astype(float)
-    q = (
-        false_discovery_control(np.pad(p.to_numpy(), (0, max(family - len(p), 0)), constant_values=1))
-        if len(p)
-        else p
+def rank(contrasts: Sequence[Contrast], named: Sequence[Uses] | None) -> pd.DataFrame:
+    """Of the ``named`` words, or of all that are used enough. A word's row is of its clearest contrast."""
+    first, records = contrasts[0], []
+    groups, min_count = first.groups, first.reader.options.min_count
+    fewest = _UNITS if np.sort(groups.presence().sum(axis=0))[-2] >= 2 * _UNITS else FEWEST_UNITS
+    for uses in first.reader.frequent(groups) if named is None else named:
+        tried = [c for c in contrasts if named or _enough(c, uses, fewest, min_count)]
+        if best := clearest(tried, uses):
+            contrast, found, p = best
+            records.append(record_of(contrast, uses, found, bool(named)) | {"p": p})
+    notes, tested = list(groups.notes), {record["word"] for record in records}
+    beyond = ", beyond what the controls use up" * bool(first.design.described)
+    problem = (
+        f"A comparison needs a word, in running text, in {FEWEST_UNITS} {groups.unit} on each side{beyond}"
     )
-    table = table.assign(q=pd.Series(q[: len(p)], p.index, float))
-    if "meanings" in table:
-        table["changed"] = (table["q"] <= DISCOVERY) & (table["effect"] > CHANGE)
-    return table
-
-
-def _table(
-    contrast: Contrast,
-    numbers: Sequence[int],
-    term_of: Callable[[int], Term],
-    enough: Callable[[Found, Difference], bool] | None,
-    detail: tuple[int, int],
-    seed: int,
-    family: int = 0,
-) -> pd.DataFrame:
-    testable, few = contrast.groups.testable, not enough and max(len(numbers), family) <= _FEW_WORDS
-
-    def examine(chunk: Sequence[int], random: np.random.Generator) -> list[_Examined]:
-        evidence, examined = Evidence(contrast, *detail), []
-        for number in chunk:
-            measured = measure(contrast, found := contrast.find(term_of(number)))
-            if measured and (not enough or enough(found, measured.difference)):
-                record, test = record_of(contrast, evidence, found, measured), measured.difference
-                if testable and few:  # a word's p does not depend on its company
-                    shuffled = test.shuffled(SHUFFLES_FOR_ONE_WORD, np.random.default_rng(seed))
-                    record |= {"p": test.p_value(shuffled), "permutations": len(shuffled)}
-                examined.append((number, record, first_round(test, random) if testable else (0, 1.0)))
-        return examined
-
-    def test_of(number: int) -> Difference:
-        measured = measure(contrast, contrast.find(term_of(number)))
-        assert measured
-        return measured.difference
-
-    random = np.random.default_rng(seed)
-    # The products are small: more threads for each would only wait for each other.
-    with threadpool_limits(1, "blas"):
-        with progress.task("Comparing words", total=len(numbers)) as task:
-            examined = in_chunks(examine, numbers, _WORDS_PER_CHUNK, random, task)
-        if not examined:
-            return pd.DataFrame()
-        rows, records, first = zip(*examined, strict=True)
-        columns = dict.fromkeys([*_FIRST_COLUMNS, *_PAIR_COLUMNS * (contrast.size == 2), *records[0]])
-        table = pd.DataFrame(list(records), columns=list(columns))
-        if testable and not few:
-            table["p"], table["permutations"] = p_values(rows, test_of, first, random, max(family, len(rows)))
-    return _ranked(corrected(table, family), contrast)
-
-
-def _ranked(table: pd.DataFrame, contrast: Contrast) -> pd.DataFrame:
-    """By the effect, with discounts for luck, for what all words share, and for boilerplate."""
-    cautious = ((table["effect"] + table["low"]) / 2).clip(lower=0)
-    kept = (1 - table["q"].fillna(0)) * (1 - table["shared"]) * (1 - table["repeated"] ** 2)
-    table["score"] = cautious * kept
-    table = table.sort_values(["score", "effect", "word"], ascending=[False, False, True], ignore_index=True)
-    if not contrast.groups.testable:
-        table = table.assign(low=np.nan, high=np.nan, permutations=0)
-    notes, names = list(contrast.groups.notes), contrast.groups.names
-    if "meanings" not in table and (table["q"] <= DISCOVERY).sum() > max(len(table) / 2, 10):
-        notes.append(
-            "Most words differ, as they do when groups write on different subjects or in different styles. "
-            "Go by the size of the effect, not by q."
+    if named and not records:
+        held = zip((_documents(named[0], side) for side in first.sides(named[0])), first.names, strict=True)
+        counts = " and ".join(f"{count:,} documents of {name!r}" for count, name in held)
+        raise InputError(
+            f"{named[0].mentions.word!r} occurs in {counts}. {problem}. `ise senses` describes a word "
+            "without a test."
         )
-    table.attrs = {"a": names[0], "b": names[1]} if len(names) == 2 else {}
-    table.attrs |= {"groups": list(names), "notes": notes}
+    if not records:
+        raise InputError(
+            f"No word has about {min_count} mentions, in {fewest} {groups.unit}, in two of "
+            f"{listing(groups.names, 5)}{beyond}. Lower --min-count, or compare larger groups."
+        )
+    if thin := [uses.mentions.word for uses in named or () if uses.mentions.word not in tested]:
+        notes.append(f"{problem}, so {listing(thin, 10)} got no row.")
+    table = _ordered(corrected(pd.DataFrame(records), groups.testable))
+    table.attrs = {"notes": notes}
     return table
 
 
-def _where_alike(contrast: Contrast) -> str:
-    return ", beyond what the controls use up" if contrast.design and contrast.design.described else ""
+def clearest(contrasts: Sequence[Contrast], uses: Uses) -> tuple[Contrast, Difference, float] | None:
+    """The contrast with the smallest p, and that p with Simes's correction for having chosen it."""
+    if not (found := [(contrast, own) for contrast in contrasts if (own := contrast.measure(uses))]):
+        return None
+    return *min(found, key=lambda pair: (pair[1].p, -pair[1].z)), _adjusted([own.p for _, own in found]).min()
+
+
+def record_of(contrast: Contrast, uses: Uses, found: Difference, detailed: bool) -> Record:
+    in_a, in_b = contrast.sides(uses)
+    detail = FULL if detailed else USUAL if found.p <= DISCOVERY and found.effect > CHANGE else SLIGHT
+    a, b = (Side(contrast.reader, uses, *sides, detail) for sides in ((in_a, in_b), (in_b, in_a)))
+    kind, (low, high) = kind_of(uses, a, b), found.interval
+    names, groups = contrast.names, contrast.groups
+    record: Record = {"word": uses.mentions.word, "kind": kind, "effect": found.effect, "low": low}
+    record |= {"high": high, "p": found.p, "q": np.nan, "changed": False}
+    if names[0] not in groups.names:  # a cut in time
+        record["since"], names = names[1], (names[0], f"from {names[1]}")
+    record["summary"] = f"{names[0]}: {a.sentence(kind)}; {names[1]}: {b.sentence(kind)}"
+    if len(groups.names) > 2 and names[1] == REST:
+        places = groups.sides[uses.mentions.positions]
+        counts = np.bincount(places + 1, minlength=len(groups.names) + 1)[1:].tolist()
+        record |= {"mentions": sum(counts), "documents": _documents(uses, in_a | in_b), "farthest": names[0]}
+        record["mentions_by_group"] = dict(zip(groups.names, counts, strict=True))
+        record |= a.columns("", ("mentions", "elsewhere"))
+        record |= b.columns("_rest", ("elsewhere", "mentions"))
+        each = (Side(contrast.reader, uses, places == place, in_b).shares for place in range(len(counts)))
+        shares: Record = {
+            "shares": [dict(zip(groups.names, own, strict=True)) for own in zip(*each, strict=True)]
+        }
+    else:
+        record |= {"mentions_a": int(in_a.sum()), "mentions_b": int(in_b.sum())}
+        record |= {"documents_a": _documents(uses, in_a), "documents_b": _documents(uses, in_b)}
+        record["log2_ratio"] = np.log2(in_a.sum() / in_b.sum() * contrast.tokens[1] / contrast.tokens[0])
+        record |= a.columns("_a", ("mentions_a", "mentions_b"))
+        record |= b.columns("_b", ("mentions_b", "mentions_a"))
+        shares = {"shares_a": a.shares, "shares_b": b.shares}
+    if uses.names is not None:
+        record |= meaning_names(uses) | shares
+    return record | {
+        "shared": found.shared,
+        "repeated": max(a.repeated, b.repeated),
+        "permutations": found.deals - 1,
+    }
+
+
+def meaning_names(uses: Uses) -> Record:
+    names = sorted((uses.names or {}).items())
+    return {"numbers": [number for number, _ in names], "meanings": [name for _, name in names]}
+
+
+def corrected(table: pd.DataFrame, testable: bool) -> pd.DataFrame:
+    """With q and ``changed``. Groups that were inferred from the text keep their effects alone."""
+    if not testable:
+        blank = dict.fromkeys(["low", "high", "null_low", "null_high", "p"], np.nan) | {"permutations": 0}
+        table = table.assign(**{column: value for column, value in blank.items() if column in table})
+    p = table["p"].dropna()
+    table = table.assign(q=pd.Series(_adjusted(p), p.index, float))
+    return table.assign(changed=(table["q"] <= DISCOVERY) & (table["effect"] > CHANGE))
+
+
+def _adjusted(p: ArrayLike | Iterable[float]) -> NDArray[np.float64]:
+    """Benjamini and Hochberg's q. Importing scipy.stats for it would take a second."""
+    p = np.asarray(p, float)
+    order, q = np.argsort(-p, kind="stable"), np.empty(len(p))
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return q
+
+
+def _enough(contrast: Contrast, uses: Uses, fewest: int, min_count: int) -> bool:
+    """A unit counts at the word's average. Actual counts would favor words that one document repeats."""
+    units = contrast.groups.units[uses.mentions.positions]
+    sides = [side & uses.readable for side in contrast.sides(uses)]
+    sizes = [len(set(units[side].tolist())) for side in sides]
+    return min(sizes) >= fewest and min(sizes) * np.sum(sides) >= min_count * sum(sizes)
+
+
+def _documents(uses: Uses, chosen: NDArray[np.bool_]) -> int:
+    return len(set(uses.mentions.rows[chosen].tolist()))
+
+
+def _ordered(table: pd.DataFrame) -> pd.DataFrame:
+    """Findings of meaning, then of subject, then the other findings, and then the rest; each by effect."""
+    steps = table["kind"].map({"meaning": 3, "subject": 2, "name": 1, "formula": 1})
+    shown = table["changed"] | table["q"].isna()
+    table["score"] = (steps * shown + table["effect"].clip(lower=0)) / 4
+    return table.sort_values(["score", "effect", "word"], ascending=[False, False, True], ignore_index=True)

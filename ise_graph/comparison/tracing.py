@@ -1,61 +1,60 @@
-"""Words over periods: each period against a baseline, or the gap between groups within each."""
+"""A word over periods: each period against a baseline, or the gap between groups within each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ise_graph.comparison.contexts import Term
-from ise_graph.comparison.contrast import Contrast, Study
-from ise_graph.comparison.evidence import Evidence
-from ise_graph.comparison.measures import Measured, measure, shares
-from ise_graph.comparison.ranking import corrected, meaning_names, record_of
+from ise_graph.comparison.contrast import Contrast, contrasts
+from ise_graph.comparison.difference import Difference
+from ise_graph.comparison.evidence import Side
+from ise_graph.comparison.ranking import DISCOVERY, Record, clearest, corrected, meaning_names, record_of
+from ise_graph.comparison.uses import Reader, Uses
 from ise_graph.identities.groups import FEWEST_UNITS, Choice, Grouping, Groups
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, listing
 
 PREVIOUS = "previous"
-SHUFFLES = 4999
 _MOST_GROUPS = 100
 _BASELINE_MENTIONS = 100
 _THIN_UNITS = 6
-_TEST_COLUMNS = ["effect", "null_low", "null_high", "p", "q"]
-_COLUMNS = ["group", "against", *_TEST_COLUMNS, "mentions", "documents", "per_million", "contexts", "quotes"]
+_LEAST_TREND = 0.1  # of a word's mentions, that a meaning must gain or lose
+_TEST_COLUMNS = ["effect", "null_low", "null_high", "p", "q", "changed"]
 
 
-def trace_word(
-    study: Study, grouping: Grouping, term: Term, *, against: Choice | None = None
-) -> pd.DataFrame:
-    """A row a group, each compared with ``against``: a group, "previous", or by default the earliest.
+def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> pd.DataFrame:
+    """A row a group, each compared with its baseline.
 
     Groups with too few documents of the word are listed without a test, and are nobody's baseline.
     """
-    names, records, units, notes, thin = periods_of(grouping), {}, {}, list[str](), []
-    with progress.task("Tracing", total=2 * len(names)) as task:
-        for name in names:
-            groups = grouping.split(name, units=grouping.units)
-            records[name], units[name] = _describe(Contrast(study.contexts, groups), term)
-            task.advance()
-        counts = {name: record["mentions"] for name, record in records.items()}
-        for name, baseline in _baselines(grouping, units, counts, against).items():
-            contrast = study.contrast(grouping.split(name, baseline, units=grouping.units))
-            if measured := measure(contrast, contrast.find(term)):
-                records[name] |= {
-                    "against": contrast.groups.names[1],
-                    **_test(contrast, measured, study.seed),
-                }
-                thin += [name] * (contrast.groups.testable and min(measured.difference.sizes) < _THIN_UNITS)
+    records, units, notes, thin, testable = dict[str, Record](), dict[str, int](), list[str](), [], True
+
+    def between(a: Choice, b: Choice) -> Contrast:
+        return contrasts(reader, grouping.split(a, b, units=grouping.units))[0]
+
+    for name in periods_of(grouping):
+        records[name], units[name] = _describe(reader, grouping, uses, name)
+    counts = {name: record["mentions"] for name, record in records.items()}
+    baselines = _baselines(grouping, units, counts, reader.options.against)
+    with progress.task("Tracing", total=len(baselines)) as task:
+        for name, baseline in baselines.items():
+            contrast = between(name, baseline)
+            if found := contrast.measure(uses):
+                records[name] |= {"against": contrast.names[1], **_test(found)}
+                testable = contrast.groups.testable
+                thin += [name] * (testable and min(found.sizes) < _THIN_UNITS)
             notes += contrast.groups.notes
             task.advance()
-    unit = grouping.units.name
-    table = _frame([{"group": name, **record} for name, record in records.items()], _COLUMNS)
+    unit, word = grouping.units.name, uses.mentions.word
+    table = _frame(
+        [{"group": name, **own} for name, own in records.items()], ["group", "against", *_TEST_COLUMNS]
+    )
     if table["effect"].isna().all():
         raise InputError(
-            f"No two groups both have {term.name!r} in {FEWEST_UNITS} {unit}, so there is "
+            f"No two groups both have {word!r} in {FEWEST_UNITS} {unit}, so there is "
             "nothing to test. Make the groups larger with --step, or choose another baseline with --against."
             + " With --cluster none, documents count."
             * unit.endswith("clusters")
@@ -65,38 +64,45 @@ def trace_word(
             f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {unit}. "
             "Even a large change can stay inside such a band. A larger --step or a wider --against helps."
         )
-    table = corrected(table)
-    table.attrs = {"word": term.name, "notes": list(dict.fromkeys(notes)), "ordered": grouping.numeric}
+    if uses.names is not None:
+        used = [name for name in records if counts[name] and testable and grouping.numeric]
+        trends = [_trends(between, uses, number, records, used) for number in sorted(uses.names)]
+        table["trends"] = [[own.get(name, "") for own in trends] for name in records]
+        table["summary"] = [
+            "; ".join(
+                f"{name} {trend}, {share:.0%}" for name, trend, share in zip(*row, strict=True) if trend
+            )
+            for row in zip(table["meanings"], table["trends"], table["shares"], strict=True)
+        ]
+    table = corrected(table, testable)
+    table.attrs = {"word": word, "notes": list(dict.fromkeys(notes)), "ordered": grouping.numeric}
     return table
 
 
-def trace_gap(study: Study, groups: Groups, periods: Grouping, terms: Sequence[Term]) -> pd.DataFrame:
-    """A row for each term in each period: how the groups differ within that period."""
-    names, records = periods_of(periods), list[dict[str, Any]]()
+def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence[Uses]) -> pd.DataFrame:
+    """A row for each word in each period: how the groups differ within that period."""
+    names = periods_of(periods)
+    records = {(uses, name): {"word": uses.mentions.word, "period": name} for uses in named for name in names}
     with progress.task("Comparing the groups in each period", total=len(names)) as task:
         for name in names:
             inside = replace(groups, sides=np.where(periods.members(name), groups.sides, np.int8(-1)))
-            own: list[dict[str, Any]] = [{"word": term.name, "period": name} for term in terms]
             with suppress(InputError):  # the controls leave nothing to compare in this period
-                contrast = study.contrast(inside)
-                for record, term in zip(own, terms, strict=True):
-                    if measured := measure(contrast, found := contrast.find(term)):
-                        record |= record_of(contrast, Evidence(contrast, 6, 1), found, measured)
-                        record |= _test(contrast, measured, study.seed)
-            records += own
+                sides = contrasts(reader, inside)
+                for uses in named:
+                    if best := clearest(sides, uses):
+                        contrast, found, p = best
+                        records[uses, name] |= (
+                            record_of(contrast, uses, found, False) | _test(found) | {"p": p}
+                        )
             task.advance()
-    places = {term.name: place for place, term in enumerate(terms)}
-    records.sort(key=lambda record: places[record["word"]])
-    table = _frame(records, ["word", "period", "effect", "low", "high", *_TEST_COLUMNS[1:]])
+    table = _frame(list(records.values()), ["word", "period", "effect", "low", "high", *_TEST_COLUMNS[1:]])
     if table["effect"].isna().all():
         raise InputError(
-            f"In no period do two groups each have {listing(places, 5)} in {FEWEST_UNITS} documents or "
-            f"clusters. "
-            "Make the periods longer with --step."
+            f"In no period do two groups each have {listing(table['word'].unique(), 5)} in {FEWEST_UNITS} "
+            "documents or clusters. Make the periods longer with --step."
         )
-    table = corrected(table)
-    table.attrs = dict(zip("ab", groups.names, strict=False)) if len(groups.names) == 2 else {}
-    table.attrs |= {"groups": list(groups.names), "notes": [*groups.notes, *periods.notes]}
+    table = corrected(table, groups.testable)
+    table.attrs = {"notes": [*groups.notes, *periods.notes]}
     return table
 
 
@@ -132,26 +138,54 @@ def _baselines(
     return {name: against for name in names if name not in inside}
 
 
-def _describe(contrast: Contrast, term: Term) -> tuple[dict[str, Any], int]:
+def _describe(reader: Reader, grouping: Grouping, uses: Uses, name: str) -> tuple[Record, int]:
     """A word in one group, set against all the others, and how many of the group's units hold it."""
-    found = contrast.find(term)
-    own = found.positions[found.sides == 0]
-    record: dict[str, Any] = {"mentions": len(own), "documents": contrast.documents(found)[0]}
-    record["per_million"] = 1e6 * len(own) / max(contrast.tokens[0], 1)
-    record |= Evidence(contrast, contexts=6, quotes=1).of(found, 0)[0].columns()
-    if term.meanings:
-        record |= meaning_names(term) | {"shares": shares(found, 0)}
-    return record, len(np.unique(contrast.groups.units[own]))
+    own = grouping.holds(name, uses.mentions)
+    side, documents = Side(reader, uses, own, ~own), uses.mentions.rows[own]
+    record: Record = {"mentions": len(documents), "documents": len(np.unique(documents))}
+    record["per_million"] = 1e6 * len(documents) / max(grouping.members(name).sum(), 1)
+    record |= side.columns("", ("mentions", "elsewhere"))
+    if uses.names is not None:
+        record |= meaning_names(uses) | {"shares": side.shares}
+    return record, len(np.unique(grouping.units.numbers[documents]))
 
 
-def _test(contrast: Contrast, measured: Measured, seed: int) -> dict[str, Any]:
-    if not contrast.groups.testable:
-        return {"effect": measured.effect[0]}
-    shuffled = measured.difference.shuffled(SHUFFLES, np.random.default_rng(seed))
-    values = measured.effect[0], *measured.band(shuffled), measured.difference.p_value(shuffled)
-    return dict(zip(_TEST_COLUMNS, values, strict=False))
+def _trends(
+    between: Callable[[Choice, Choice], Contrast],
+    uses: Uses,
+    number: int,
+    records: dict[str, Record],
+    names: list[str],
+) -> dict[str, str]:
+    """When a meaning appears, rises or falls. A period is set against all since the meaning last moved."""
+    has = replace(uses, vectors=(uses.numbers == number).astype(np.float32)[:, None])
+    place, trends, first = sorted(uses.names or ()).index(number), {}, 0
+    shares = np.array([records[name]["shares"][place] for name in names])
+    counts = np.array([records[name]["mentions"] for name in names])
+    for now in range(1, len(names)):
+        before = np.average(shares[first:now], weights=counts[first:now])
+        if abs(shares[now] - before) < _LEAST_TREND:
+            continue
+        with suppress(InputError):  # the controls tell these periods apart
+            found = between(names[now], names[first:now]).measure(has, whole=True)
+            if found and found.p <= DISCOVERY / (len(names) - 1):
+                trends[names[now]], first = "rises" if shares[now] > before else "falls", now
+    # A stray mention is no appearance, and the share may have grown for a while before the test could tell.
+    seen = int((shares >= _LEAST_TREND / 2).argmax()) if len(names) else 0
+    if seen and next(iter(trends.values()), "") == "rises":
+        trends[names[seen]] = "appears"
+    return trends
 
 
-def _frame(records: Sequence[dict[str, Any]], first: Sequence[str]) -> pd.DataFrame:
+def _test(found: Difference) -> Record:
+    return {
+        "effect": found.effect,
+        "null_low": found.by_chance(0.95),
+        "null_high": found.by_chance(0.05),
+        "p": found.p,
+    }
+
+
+def _frame(records: Sequence[Record], first: Sequence[str]) -> pd.DataFrame:
     columns = dict.fromkeys([*first, *(key for record in records for key in record)])
     return pd.DataFrame(records, columns=list(columns))

@@ -1,23 +1,17 @@
-"""A comparison or a trace of a stored corpus."""
+"""A study of a stored corpus."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
-import pandas as pd
-
+from ise_graph.comparison import Options, Study
 from ise_graph.graph.meanings import with_lexicon
 from ise_graph.store.stored import StoredCorpus
 
 
-def ask(
-    stored: StoredCorpus, question: Callable[..., pd.DataFrame], *about: Any, **options: Any
-) -> pd.DataFrame:
-    options["window"] = stored.record().settings.window
-    if not options["meanings"]:
-        return question(stored.labeled(), *about, **options)
-    recipe = {key: options.pop(key) for key in ("encoder", "threshold") if options[key] is not None}
+def study(stored: StoredCorpus, options: Options) -> Study:
+    """With the corpus's window and its stored meanings."""
+    options = replace(options, window=options.window or stored.record().settings.window)
+    if not options.meanings:
+        return Study(stored.labeled(), options)
     return with_lexicon(
-        stored,
-        lambda labeled, lexicon: question(labeled, *about, **options | {"meanings": lexicon}),
-        **recipe,
+        stored, lambda labeled, known: Study(labeled, options, known), options.encoder, options.threshold
     )

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ise_graph.analysis.stability import stability
-from ise_graph.comparison import compare, trace
-from ise_graph.comparison.terms import Wanted
+from ise_graph.comparison.options import Options, Wanted, for_compare, for_distances, for_trace
 from ise_graph.graph import (
     analytics,
     changing,
@@ -375,86 +374,22 @@ class Graph:
         """
         return tagging.tag(self._stored, text, probabilities=probabilities, meanings=meanings)
 
+    @for_compare
     def compare(
-        self,
-        a: Choice | None = None,
-        b: Choice | None = None,
-        *more: Choice,
-        word: Wanted | None = None,
-        words: Iterable[Wanted] | str | None = None,
-        exclude: Iterable[str] | str | None = None,
-        by: str | None = None,
-        cluster: str | None = None,
-        control: str | Sequence[str] | None = None,
-        where: Where | None = None,
-        over: str | None = None,
-        step: Step | None = None,
-        meanings: bool = False,
-        encoder: str | None = None,
-        threshold: float | None = None,
-        remove_shift: bool = True,
-        placebo: bool = False,
-        min_count: int = 10,
-        seed: int = 1,
+        self, a: Choice | None = None, b: Choice | None = None, *more: Choice, **options: Any
     ) -> pd.DataFrame:
         """As ``ise.compare``, with the corpus's window and its stored meanings."""
-        return comparing.ask(
-            self._stored,
-            compare,
-            a,
-            b,
-            *more,
-            word=word,
-            words=words,
-            exclude=exclude,
-            by=by,
-            cluster=cluster,
-            control=control,
-            where=where,
-            over=over,
-            step=step,
-            meanings=meanings,
-            encoder=encoder,
-            threshold=threshold,
-            remove_shift=remove_shift,
-            placebo=placebo,
-            min_count=min_count,
-            seed=seed,
-        )
+        return comparing.study(self._stored, Options(**options)).compare(a, b, *more)
 
-    def trace(
-        self,
-        word: Wanted,
-        *,
-        by: str | None = None,
-        step: Step | None = None,
-        against: Choice | None = None,
-        cluster: str | None = None,
-        control: str | Sequence[str] | None = None,
-        where: Where | None = None,
-        meanings: bool = False,
-        encoder: str | None = None,
-        threshold: float | None = None,
-        remove_shift: bool = True,
-        seed: int = 1,
-    ) -> pd.DataFrame:
+    @for_trace
+    def trace(self, word: Wanted | None = None, **options: Any) -> pd.DataFrame:
         """As ``ise.trace``, with the corpus's window and its stored meanings."""
-        return comparing.ask(
-            self._stored,
-            trace,
-            word,
-            by=by,
-            step=step,
-            against=against,
-            cluster=cluster,
-            control=control,
-            where=where,
-            meanings=meanings,
-            encoder=encoder,
-            threshold=threshold,
-            remove_shift=remove_shift,
-            seed=seed,
-        )
+        return comparing.study(self._stored, Options(**options)).trace(word)
+
+    @for_distances
+    def distances(self, *groups: Choice, **options: Any) -> pd.DataFrame:
+        """As ``ise.distances``, with the stored meanings."""
+        return comparing.study(self._stored, Options(**options)).distances(*groups)
 
     def to_networkx(
         self,

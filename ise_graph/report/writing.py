@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
-from ise_graph.comparison import compare_pairs
+from ise_graph.comparison import Options, Study
 from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meanings import with_lexicon
 from ise_graph.meaning.lexicon import Lexicon
@@ -75,15 +76,12 @@ def write_report(
     try:
         if compare:
             pairs = choose_pairs(labeled, compare, by)
-            tables = compare_pairs(
-                labeled,
-                pairs,
-                by=by,
-                cluster=cluster,
-                min_count=MIN_COUNT,
-                window=network.settings.window,
-                seed=seed,
-            )
+            options = Options(by=by, cluster=cluster, min_count=MIN_COUNT, seed=seed, meanings=False)
+            study = Study(labeled, options)
+            tables = [study.compare(*pairs[0])]
+            for pair in pairs[1:]:
+                with suppress(InputError):
+                    tables.append(study.compare(*pair))
     except InputError as error:
         if compare is not True or by or cluster:
             raise
@@ -122,7 +120,7 @@ def write_plot(
     check_figure_path(path, replace)
     if plot == "comparison":
         a, b = choose_pairs(graph.labeled(), compare or True, by)[0]
-        figure = plot_comparison(graph.compare(a, b, by=by, cluster=cluster, seed=seed))
+        figure = plot_comparison(graph.compare(a, b, by=by, cluster=cluster, seed=seed, meanings=False))
     elif plot == "loss":
         figure = plot_loss(graph.embedding())
     else:

@@ -23,13 +23,13 @@ def graph(db, generate):
 
 
 def test_compare_prints_every_word_as_ranked_rows(graph, capsys):
-    assert run(["compare", graph.name, "a", "b", "--cluster", "author", "--json"]) == 0
+    assert run(["compare", graph.name, "a", "b", "--cluster", "author", "--contexts", "--json"]) == 0
     rows = json.loads(capsys.readouterr().out)
     assert len(rows) > 90
     assert rows[0]["word"] == "bank"
     assert 0.00216 <= rows[0]["p"] <= 0.01  # six authors a side can be dealt in 462 ways
     assert all("So few can show only large differences" in row.pop("ise_caveats") for row in rows)
-    assert rows == graph.compare("a", "b", cluster="author").to_dict("records")
+    assert rows == graph.compare("a", "b", cluster="author", meanings=False).to_dict("records")
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_compare_prints_every_word_as_ranked_rows(graph, capsys):
         (
             ["..1929", "1930..", "--by", "year", "--word", "bank", "--cluster", "none"],
             0,
-            ["p = 5e-05", "river", "[b"],
+            ["for this word alone", "river", "[b"],
         ),
         (["a", "b", "--placebo", "--word", "bank"], 0, ["Placebo"]),
         (["--word", "bank", "--by", "year", "--step", "10"], 0, ["against 1900", "1950"]),
@@ -50,13 +50,13 @@ def test_compare_prints_every_word_as_ranked_rows(graph, capsys):
     ],
 )
 def test_compare_answers_or_says_why_not(graph, capsys, arguments, code, expected):
-    assert run(["compare", graph.name, *arguments]) == code
+    assert run(["compare", graph.name, *arguments, "--contexts"]) == code
     printed = "".join(capsys.readouterr())
     assert [text for text in expected if text not in printed] == []
 
 
 def test_a_trace_draws_the_band_of_chance_and_the_effect(graph, capsys):
-    assert run(["compare", graph.name, "--word", "bank", "--by", "year", "--step", "10"]) == 0
+    assert run(["compare", graph.name, "--word", "bank", "--by", "year", "--step", "10", "--contexts"]) == 0
     (row,) = [line for line in capsys.readouterr().out.splitlines() if line.lstrip().startswith("1950")]
     assert re.search(r"\| *=+ *o", row)  # the change is beyond the band
 

@@ -14,17 +14,20 @@ from tests.shop import reviews
 @pytest.mark.parametrize(
     ("arguments", "shown"),
     [
-        ("lamps bags --min-count 3", "different contexts"),
+        ("lamps bags --min-count 3 --contexts", "different contexts"),
         ("lamps bags --word light --word the,bag,bags,lamp --control year --method", "Benjamini"),
         ("--all-groups --word light", "stands out most"),
-        ("lamps bags beers --min-count 3", "stands out"),
+        ("lamps bags beers --min-count 3", "the rest: "),
         ("lamps bags --word light --over year --step 5", "in each period"),
-        ("lamps bags --word light --meanings --encoder corpus", "mentions in"),
-        ("--word light --meanings --encoder corpus", "#1"),
+        ("lamps bags --word light", "mentions in"),
+        ("--word light", "#1"),
+        ("--word light --contexts", "near it"),
+        ("--by year", "A = before"),
     ],
 )
 def test_each_question_is_printed_written_and_drawn(released_graph, tmp_path, arguments, shown):
     files = ["-o", tmp_path / "t.csv", "-o", tmp_path / "t.tex", "--plot", tmp_path / "t.svg"]
+    arguments += " --encoder corpus" * ("--contexts" not in arguments)
     result = CliRunner().invoke(
         compare, [released_graph.name, *arguments.split(), *map(str, files)], catch_exceptions=False
     )
@@ -37,6 +40,7 @@ def test_each_question_is_printed_written_and_drawn(released_graph, tmp_path, ar
 def test_words_come_from_flags_and_a_file(released_graph, tmp_path):
     (file := tmp_path / "words.txt").write_text("Light\nnowhere\n")
     arguments = [released_graph.name, "lamps", "bags", "--word", "absent", "--words", str(file), "--json"]
+    arguments.append("--contexts")
     result = CliRunner().invoke(compare, arguments, catch_exceptions=False)
     assert [row["word"] for row in json.loads(result.stdout)] == ["light"]
 

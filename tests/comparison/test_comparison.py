@@ -5,46 +5,30 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
-from ise_graph.comparison import ranking, tracing
-from ise_graph.comparison.contexts import Contexts
-from ise_graph.comparison.contrast import Contrast, Study
-from ise_graph.comparison.terms import find_terms
-from ise_graph.identities.groups import Grouping
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.text.corpus import LabeledCorpus
 
 
-def compare_words(contexts, groups, **options):
-    return ranking.compare_words(Contrast(contexts, groups), **options)
+def compare(labeled, a="a", b="b", **options):
+    return ise.compare(labeled, a, b, meanings=False, **options)
 
 
-def compare_word(contexts, groups, word):
-    return ranking.compare_terms(Contrast(contexts, groups), find_terms(contexts.corpus, [word])[0])
-
-
-def trace_word(contexts, grouping, word, **options):
-    return tracing.trace_word(Study(contexts), grouping, find_terms(contexts.corpus, [word])[0][0], **options)
-
-
-def compare(labeled, cluster=None, **options):
-    return ise.compare(labeled, "a", "b", cluster=cluster, **options)
+def trace(labeled, **options):
+    return ise.trace(labeled, "bank", meanings=False, **options)
 
 
 @pytest.fixture(scope="module")
-def planted(generate):
-    labeled = generate()
-    return labeled, Contexts(labeled.corpus)
+def labeled(generate):
+    return generate()
 
 
-def test_the_word_that_differs_comes_first_with_its_evidence(planted):
-    labeled, mentions = planted
-    table = compare_words(mentions, Grouping(labeled).split("a", "b"))
+def test_the_word_that_differs_comes_first_with_its_evidence(labeled):
+    table = compare(labeled)
     top, texts = table.iloc[0], {document.id: document.text for document in labeled.corpus.documents}
     assert top.word == "bank"
     assert 0 < top.low < top.effect < top.high
     assert table.score.is_monotonic_decreasing
     assert (table.q >= table.p).all()
-    # Among 101 words, this needs a p-value that the first 1,000 shuffles cannot give.
     assert top.q <= 0.01
     for side, theme in {"a": "river", "b": "money"}.items():
         own = [text for id, text in texts.items() if id.startswith(side)]
@@ -53,27 +37,23 @@ def test_the_word_that_differs_comes_first_with_its_evidence(planted):
         assert [word[:5] for word in top[f"contexts_{side}"]] == [theme] * 6
         (quote,) = top[f"quotes_{side}"]
         assert quote["document"].startswith(side)
-        assert "Bank" in quote["text"]
+        assert quote["text"][quote["start"] : quote["end"]] == "Bank"
         assert quote["text"].strip("…") in texts[quote["document"]]
 
 
-def test_one_word_has_the_effect_that_the_ranking_gives_it(planted):
-    labeled, mentions = planted
-    groups = Grouping(labeled).split("a", "b")
-    one = compare_word(mentions, groups, "BANK").iloc[0]
-    assert one.effect == compare_words(mentions, groups).effect[0]
-    assert one.p == 1 / 20_000
+def test_one_word_has_the_effect_that_the_ranking_gives_it(labeled):
+    one = compare(labeled, word="BANK").iloc[0]
+    assert (one.effect, one.p) == tuple(compare(labeled, seed=2).loc[0, ["effect", "p"]])
+    assert one.p < 1e-6
     assert len({quote["document"] for quote in one.quotes_a}) == 5
-    mirrored = compare_word(mentions, Grouping(labeled).split("b", "a"), "bank").iloc[0]
+    mirrored = compare(labeled, "b", "a", word="bank").iloc[0]
     assert (mirrored.effect, mirrored.log2_ratio) == pytest.approx((one.effect, -one.log2_ratio), rel=1e-4)
     with pytest.raises(NotFoundError, match="Did you mean 'bank'"):
-        compare_word(mentions, groups, "banks")
+        compare(labeled, word="banks")
 
 
-def test_the_placebo_loses_the_real_difference(planted):
-    labeled, mentions = planted
-    groups = Grouping(labeled).split("a", "b")
-    tables = [compare_words(mentions, groups.shuffled(np.random.default_rng(seed))) for seed in range(3)]
+def test_the_placebo_loses_the_real_difference(labeled):
+    tables = [compare(labeled, placebo=True, seed=seed) for seed in range(3)]
     assert all(table.set_index("word").q["bank"] > 0.05 for table in tables)
     assert (pd.concat(tables).p <= 0.05).mean() < 0.1
     assert "Placebo" in tables[0].attrs["notes"][0]
@@ -121,7 +101,7 @@ def test_different_subjects_flag_every_word_unless_the_shift_is_removed(generate
 def test_clusters_undo_the_false_discoveries_of_prolific_authors(generate):
     corpora = [generate(120, 120, seed=seed, bank=False, authors=8) for seed in range(4)]
     naive, clustered = (
-        pd.concat([compare(labeled, cluster, remove_shift=False) for labeled in corpora])
+        pd.concat([compare(labeled, cluster=cluster, remove_shift=False) for labeled in corpora])
         for cluster in ("none", None)
     )
     assert (naive.p <= 0.05).mean() > 0.2
@@ -140,59 +120,47 @@ def test_tags_that_share_documents_are_tested_within_them(generate):
     assert "by construction" in tables[0].attrs["notes"][0]
 
 
-def test_topics_get_effects_and_no_p_values(planted):
-    labeled, mentions = planted
-    table = compare_words(mentions, Grouping(replace(labeled, kind="topic")).split("a", "b"))
+def test_topics_get_effects_and_no_p_values(labeled):
+    table = compare(replace(labeled, kind="topic"))
     assert table.word[0] == "bank"
     assert table[["p", "q", "low", "high"]].isna().all().all()
-    by_label = Grouping(replace(labeled, kind="topic"), by="label").split("a", "b")
-    assert compare_word(mentions, by_label, "bank").p[0] < 0.001
+    assert compare(replace(labeled, kind="topic"), by="label", word="bank").p[0] < 0.001
 
 
-def test_the_vectors_do_not_depend_on_the_groups(planted):
-    labeled, contexts = planted
-    unlabeled = [replace(document, labels=(), metadata={}) for document in labeled.corpus.documents]
-    assert np.array_equal(Contexts(replace(labeled.corpus, documents=unlabeled)).vectors, contexts.vectors)
-
-
-def test_groups_that_share_no_common_word_get_a_way_out(planted):
-    labeled, mentions = planted
+def test_groups_that_share_no_common_word_get_a_way_out(labeled):
     with pytest.raises(InputError, match=r"Lower .*min.count"):
-        compare_words(mentions, Grouping(labeled).split("a", "b"), min_count=10_000)
+        compare(labeled, min_count=10_000)
 
 
-def test_a_trace_pools_thin_early_groups_and_names_thin_rows(planted):
-    labeled, mentions = planted
-    table = trace_word(mentions, Grouping(labeled, by="year", step=2), "bank")
+def test_a_trace_pools_thin_early_groups_and_names_thin_rows(labeled):
+    table = trace(labeled, by="year", step=2)
     pooled = table.iloc[: table["effect"].first_valid_index()]
     assert set(table["against"].dropna()) == {f"1900..{pooled['group'].iloc[-1]}"}
     assert pooled["mentions"].iloc[:-1].sum() < 100 <= pooled["mentions"].sum()
     assert any("fewer than 6 documents" in note for note in table.attrs["notes"])
 
 
-def test_a_trace_passes_over_a_baseline_too_thin_to_test(planted):
-    labeled, mentions = planted
-    holders = np.unique(mentions.documents[mentions.term(mentions.words.index("bank")).positions])
-    waves = dict(zip(holders.tolist(), "aabbbbcccc", strict=False))
+def test_a_trace_passes_over_a_baseline_too_thin_to_test(labeled):
+    holders = [row for row, document in enumerate(labeled.corpus.documents) if "Bank" in document.text]
+    waves = dict(zip(holders, "aabbbbcccc", strict=False))
     documents = [
         replace(d, metadata={"wave": waves.get(row), "blank": None})
         for row, d in enumerate(labeled.corpus.documents)
     ]
     labeled = ise.recognize(replace(labeled.corpus, documents=documents))
-    assert trace_word(mentions, Grouping(labeled, by="wave"), "bank")["against"].dropna().tolist() == ["b"]
+    assert trace(labeled, by="wave")["against"].dropna().tolist() == ["b"]
     with pytest.raises(InputError, match="nothing to test"):
-        trace_word(mentions, Grouping(labeled, by="blank"), "bank")
+        trace(labeled, by="blank")
 
 
-def test_a_trace_leaves_the_band_when_the_meaning_changes(planted):
-    labeled, mentions = planted
-    decades = Grouping(labeled, by="year", step=10)
-    first = trace_word(mentions, decades, "bank").set_index("group")
+def test_a_trace_leaves_the_band_when_the_meaning_changes(labeled):
+    decades = {"by": "year", "step": 10}
+    first = trace(labeled, **decades).set_index("group")
     assert first.index.tolist() == ["1900", "1910", "1920", "1930", "1940", "1950"]
     assert (first.q <= 0.01).tolist() == [False, False, False, True, True, True]
     assert ((first.effect > first.null_high) == (first.p <= 0.05)).all()
-    rolling = trace_word(mentions, decades, "bank", against="previous").set_index("group")
+    rolling = trace(labeled, **decades, against="previous").set_index("group")
     assert rolling.index[rolling.q <= 0.01].tolist() == ["1930"]
     assert rolling.against["1930"] == "1920"
-    late = trace_word(mentions, decades, "bank", against="1940..").set_index("group")
+    late = trace(labeled, **decades, against="1940..").set_index("group")
     assert (late.q <= 0.01).tolist() == [True, True, True, False, False, False]

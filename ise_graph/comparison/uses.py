@@ -1,0 +1,197 @@
+"""The mentions of the words that a question is about, each with its vector and its meaning."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import regex
+from numpy.typing import NDArray
+
+from ise_graph.comparison.difference import Floats, damped
+from ise_graph.comparison.options import Options, Wanted
+from ise_graph.identities.groups import FEWEST_UNITS, Groups, filtered
+from ise_graph.meaning.encoders.choosing import Encoder, successor
+from ise_graph.meaning.encoders.model import SIZE
+from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.reading import read, unit
+from ise_graph.meaning.word_vectors import neighbors
+from ise_graph.runtime import progress
+from ise_graph.runtime.errors import NotFoundError
+from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.mentions import Mentions, find_mentions, mentions_at, typed_forms
+from ise_graph.text.settings import Settings
+from ise_graph.text.tokens.languages import stop_list
+
+# What makes a token a piece of "self-rule", "cs.utah.edu" or "max_iter". After a full stop, a capital
+# is rather a sentence that lacks its space.
+_JOINED_BEFORE = regex.compile(r"(?<=\w[-‐‑_@])|(?<=\w\.)\p{Ll}")
+_JOINED_AFTER = regex.compile(r"[-‐‑_@]\w|\.\p{Ll}")
+_SAMPLE = 20_000  # tokens that stand for all
+
+
+@dataclass(frozen=True, eq=False)
+class Uses:
+    """One word's mentions. ``numbers`` has their meanings, and ``names`` is None if contexts are compared.
+
+    ``readable`` is false for a mention that has no vector, or is a piece of a compound.
+    """
+
+    mentions: Mentions
+    vectors: NDArray[np.float32]
+    readable: NDArray[np.bool_]
+    numbers: NDArray[np.uint16]
+    names: Mapping[int, str] | None
+    window: int
+
+    @cached_property
+    def copies(self) -> NDArray[np.int64]:
+        """For each mention, how many have the same three tokens a side, as quotations and form letters do."""
+        rows = neighbors(self.mentions, 3)
+        _, kinds, counts = np.unique(rows.view(f"V{6 * rows.itemsize}"), False, True, True)
+        return counts[kinds.ravel()]
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        """All copies of a mention together weigh as much as one."""
+        return self.readable / self.copies
+
+    @cached_property
+    def surroundings(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp], Floats]:
+        """Mentions x the tokens around them; the different ones; each one's place among those; weights."""
+        around, steps = neighbors(self.mentions, self.window), np.arange(1, self.window + 1)
+        around[around == self.mentions.corpus.tokens[self.mentions.positions, None]] = -1
+        kinds, words = pd.factorize(around.ravel())
+        pulls = damped(self.weights, self.mentions.rows)[:, None] / np.r_[steps[::-1], steps]
+        return around, words, kinds, pulls * (around >= 0)
+
+
+class Reader:
+    """Reads the documents that ``options.where`` keeps, each token once. Meanings are found in them all."""
+
+    def __init__(self, labeled: LabeledCorpus, options: Options, lexicon: Lexicon | None = None) -> None:
+        self.options, self._whole = options, labeled.corpus
+        self.labeled, self.notes = filtered(labeled, options.where)
+        self.corpus = self.labeled.corpus
+        self._lexicon = lexicon or Lexicon(self._whole, encoder=options.encoder, threshold=options.threshold)
+        kept = {id(document) for document in self.corpus.documents}
+        self._kept = np.array([id(document) in kept for document in self._whole.documents], bool)
+        self._vectors = np.zeros((len(self.corpus.tokens), SIZE), np.int8)  # takes memory only once written
+        self._done, self._pieces = np.zeros((2, len(self.corpus.tokens)), bool)
+        self._window = min(
+            Settings.of(labeled, options.window).window, int(self.corpus.lengths.max(initial=1))
+        )
+        normalize = self.corpus.tokenizer.normalize
+        self._excluded = {normalize(form) for entry in options.exclude or () for form in typed_forms(entry)}
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return self._lexicon.recipe.encoder if self.options.meanings else Encoder()
+
+    @cached_property
+    def telling(self) -> NDArray[np.bool_]:
+        """For each word, whether it can be a finding or a context: numerals and lone letters cannot."""
+        idle = stop_list(self.corpus.tokenizer.language, False)
+        letters = ((word, sum(map(str.isalpha, word))) for word in self.corpus.words)
+        return np.array([count > word.isascii() and word not in idle for word, count in letters], bool)
+
+    @cached_property
+    def rates(self) -> NDArray[np.float64]:
+        """Each word's share of the tokens."""
+        return np.bincount(self.corpus.tokens, minlength=len(self.corpus.words)) / len(self.corpus.tokens)
+
+    def frequent(self, groups: Groups) -> Iterator[Uses]:
+        """The words of which the groups may have enough, with their mentions in the groups."""
+        corpus, inside = self.corpus, groups.sides >= 0
+        counts = np.array(
+            [
+                np.bincount(corpus.tokens[groups.sides == side], minlength=len(corpus.words))
+                for side in range(len(groups.names))
+            ]
+        )
+        total = counts.sum(axis=0)
+        enough = (total >= 2 * self.options.min_count) & (total - counts.max(axis=0) >= FEWEST_UNITS)
+        words = [word for word in np.flatnonzero(enough) if self._is_word(corpus.words[word])]
+        if not words:
+            return
+        known = self._lexicon.all if self.options.meanings else None
+        numbers = known.numbers[np.repeat(self._kept, self._whole.lengths)] if known else 0 * corpus.tokens
+        mentions = self._read(np.flatnonzero(inside & np.isin(corpus.tokens, words)))
+        order = np.argsort(corpus.tokens[mentions.positions], kind="stable")
+        with progress.task("Comparing words", total=len(words)) as task:
+            for word, rows in zip(words, np.split(order, np.cumsum(total[words])[:-1]), strict=True):
+                own, text = mentions.select(rows), corpus.words[word]
+                at, names = own.positions, known and (known.words[text].names if text in known.words else {})
+                yield self._uses(
+                    replace(own, word=text), self._vectors[at], self._pieces[at], numbers[at], names
+                )
+                task.advance()
+
+    def named(self, wanted: Sequence[Wanted]) -> tuple[list[Uses], list[str]]:
+        """Each once, and a note on those that the corpus lacks. It is an error if it lacks them all."""
+        found, absent = dict[str, tuple[Wanted, Mentions]](), []
+        for forms in wanted:
+            try:
+                mentions = find_mentions(self.corpus, forms)
+            except NotFoundError as error:
+                absent.append(error)
+            else:
+                found[mentions.word] = forms, mentions
+        if absent and not found:
+            raise absent[0]
+        told = " ".join(map(str, absent[:5]))
+        notes = [f"{len(absent):,} of the words were left out. {told}"] if absent else []
+        return [self._named(*own) for word, own in found.items() if word not in self._excluded], notes
+
+    @cached_property
+    def any_word(self) -> Uses:
+        """Tokens of all words, which show what the groups differ in whatever the word."""
+        at = np.arange(0, len(self.corpus.tokens), len(self.corpus.tokens) // _SAMPLE + 1)
+        return self._uses(self._read(at), self._vectors[at], self._pieces[at], np.zeros_like(at), None)
+
+    def _uses(
+        self,
+        mentions: Mentions,
+        vectors: NDArray[np.int8],
+        pieces: NDArray[np.bool_],
+        numbers: NDArray[np.integer],
+        names: Mapping[int, str] | None,
+    ) -> Uses:
+        readable = vectors.any(axis=1) & ~pieces
+        return Uses(mentions, unit(vectors), readable, numbers.astype(np.uint16), names, self._window)
+
+    def _is_word(self, word: str) -> bool:
+        numeral = not any(map(str.isalpha, word)) and any(map(str.isnumeric, word))
+        return not (
+            numeral or word[0].isdigit() or (len(word) == 1 and word.isascii()) or word in self._excluded
+        )
+
+    def _read(self, positions: NDArray[np.int64]) -> Mentions:
+        mentions = mentions_at(self.corpus, "", positions)
+        if len(new := mentions.select(~self._done[positions])):
+            self._vectors[new.positions] = read(new, self.encoder)
+            self._pieces[new.positions], self._done[new.positions] = _pieces(new), True
+        return mentions
+
+    def _named(self, forms: Wanted, mentions: Mentions) -> Uses:
+        numbers, names, encoder = np.zeros(len(mentions), np.uint16), None, Encoder()
+        if self.options.meanings:
+            found = self._lexicon.of(forms, mentions if self._kept.all() else None)
+            numbers, names = found.numbers[self._kept[found.mentions.rows]], found.names
+            encoder = successor(found.inventory.recipe.encoder)
+        mentions, numbers = mentions.select(mentions.among_tokens), numbers[mentions.among_tokens]
+        pieces = _pieces(mentions)
+        # Whoever names "self" or "non" means the piece.
+        return self._uses(
+            mentions, read(mentions, encoder), pieces & (2 * pieces.sum() < len(pieces)), numbers, names
+        )
+
+
+def _pieces(mentions: Mentions) -> NDArray[np.bool_]:
+    texts = (mentions.corpus.documents[row].text for row in mentions.rows.tolist())
+    places = zip(texts, mentions.starts.tolist(), mentions.ends.tolist(), strict=True)
+    joined = (
+        _JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, end) for text, start, end in places
+    )
+    return np.fromiter(map(bool, joined), bool, len(mentions))
