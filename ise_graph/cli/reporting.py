@@ -30,7 +30,7 @@ _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
     "--word",
     "words",
     multiple=True,
-    help="Find this word's meanings and map its senses. The page opens on the first. May be repeated.",
+    help="Open on this word or phrase, however rare, and map its senses. May be repeated.",
 )
 @click.option(
     "--encoder", help="For meanings that are not stored: a model on the hub, a folder, or 'corpus'."
@@ -43,9 +43,9 @@ _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
     "groups",
     nargs=2,
     metavar="A B",
-    help="The groups to compare first. Default: the two largest.",
+    help="A pair to compare, beside those of the largest groups.",
 )
-@click.option("--by", metavar="COLUMN", help="Take A and B from this metadata column.")
+@click.option("--by", metavar="COLUMN", help="Compare the values of this metadata column.")
 @cluster_option
 @click.option("--no-meanings", is_flag=True, help="Leave out the meanings, and so need no encoder.")
 @click.option("--no-compare", is_flag=True, help="Leave out the comparisons.")
@@ -61,7 +61,6 @@ def report(
     plot: str | None,
     groups: tuple[str, str] | None,
     about: str | None,
-    encoder: str | None,
     time: str | None,
     no_meanings: bool,
     no_compare: bool,
@@ -85,12 +84,12 @@ def report(
             output,
             about=about,
             meanings=not no_meanings,
-            encoder=encoder,
             time=time,
             compare=groups or not no_compare,
             quotes=not no_quotes,
             **options,
         )
     else:
-        write_plot(graph, output, plot or ("comparison" if groups else "map"), compare=groups, **options)
+        plot = plot or ("comparison" if groups else "map")
+        write_plot(graph, output, plot, compare=groups, **options)
     say(f"Wrote {output} ({output.expanduser().stat().st_size / 1e6:.2f} MB).")

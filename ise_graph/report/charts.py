@@ -1,11 +1,14 @@
 """Figures of a comparison, of a word over time, and of a run's loss."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.model.embedding import Embedding
 from ise_graph.report.figures import (
     INK,
@@ -22,16 +25,15 @@ from ise_graph.report.layout import PALETTE
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind
 
-DISCOVERY = 0.05  # the q at or below which a difference is drawn as found
-
 _EFFECT = "Difference in use"
 _DOTS, _SIDES = 0.3, (0.33, 0.67)  # shares of the width: where the dots end, and where each side begins
+_GLOSS = re.compile(r".* \(([^,()]+).*\)")  # "glow" in "light (glow, lamp)"
 _LETTERS_PER_INCH = 14
 _NAMED_PERIOD_INCHES = 1.15
 
 
 def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = None) -> Figure:
-    """The first words of ``compare``'s table: their effects, and the contexts that mark each side."""
+    """The first words of ``compare``'s table: their effects, and the meanings or contexts of each side."""
     require_count("topn", topn)
     columns = ["word", "effect", "low", "high", "q", "contexts_a", "contexts_b"]
     require_table(table, columns, "ise.compare or graph.compare")
@@ -68,8 +70,7 @@ def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = No
             if table["q"].notna().any()
             else "These groups cannot be tested, so the effects only describe."
         )
-        order = " by score" if "score" in table else ""
-        shown = f"The first {len(top):,} of {len(table):,} words{order}, with each group's {_subject(table)}."
+        shown = f"The first {len(top):,} of {len(table):,} words, with each group's {_subject(table)}."
         drawn.caption(shown, tested, table.attrs.get("scale", ""), *notes_of(table))
     return drawn.figure
 
@@ -122,21 +123,19 @@ def plot_loss(embedding: Embedding, *, ax: Axes | None = None) -> Figure:
 
 
 def _subject(table: pd.DataFrame) -> str:
-    return "commonest meanings" if "meanings" in table else "marking contexts"
+    return "commonest meanings, or else its contexts" if "meanings" in table else "marking contexts"
 
 
 def _words(table: pd.DataFrame, side: str) -> list[list[str]]:
-    """For each row, the contexts of a side or, if meanings were compared, those with their shares."""
-    if "meanings" not in table:
-        return [list(near) for near in table.get(f"contexts{side}", [[]] * len(table))]
-    return [
-        [
-            f"{share:.0%} {name.partition(', ')[0]}"
-            for share, name in sorted(zip(shares, names, strict=False), reverse=True)
-            if share > 0
-        ]
-        for names, shares in zip(table["meanings"], table[f"shares{side}"], strict=True)
-    ]
+    """For each row, a side's shares of meanings if those are what differs, and else its contexts."""
+    lists = []
+    for row in table.to_dict("records"):
+        if len(row.get("meanings", ())) > 1 and row.get("kind", "meaning") == "meaning":
+            ranked = sorted(zip(row[f"shares{side}"], row["meanings"], strict=True), reverse=True)
+            lists.append([f"{share:.0%} " + _GLOSS.sub(r"\1", name) for share, name in ranked if share > 0])
+        else:
+            lists.append(list(row.get(f"contexts{side}", ())))
+    return lists
 
 
 def _name_periods(axes: Axes, table: pd.DataFrame, contexts: list[list[str]], gap: float) -> None:

@@ -1,15 +1,13 @@
-"""What the report says of itself: the texts and groups, the run, and what is left out."""
+"""What the report says of itself: the texts, the groups and the run."""
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ise_graph import __version__
 from ise_graph.identities import UNLABELED
 from ise_graph.identities.columns import Column
 from ise_graph.model.embedding import Embedding
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.divisions import Division
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.demo import is_demo
@@ -53,51 +51,6 @@ def _listed(names: Sequence[str]) -> str:
     if len(names) > _NAMED_GROUPS:
         names = [*names[: _NAMED_GROUPS // 2], f"{len(names) - _NAMED_GROUPS // 2:,} more"]
     return f"{', '.join(names[:-1])} and {names[-1]}"
-
-
-def omissions(content: Mapping[str, Any]) -> list[str]:
-    """What the page does not hold, counted from what it does."""
-    sizes, entries, comparisons = content["sizes"], content["entries"], content["comparisons"]
-    described = [sense for entry in entries for sense in entry["senses"] if len(sense) > 2]
-    lines = [
-        f"Most words have no meanings here. {content['meanings']['bound']} The overview's words were "
-        "picked for their large differences, so they are not typical of all words."
-        if content["meanings"]["words"]
-        else content["meanings"]["bound"],
-        f"The map shows {len(content['points']):,} of {sizes['senses']:,} senses.",
-    ]
-    if len(described) < sizes["senses"]:
-        lines.append(
-            f"The search knows {len(entries):,} of {sizes['words']:,} words (those mapped or compared, "
-            f"then the commonest), and describes {len(described):,} of their senses. Senses seen fewer than "
-            f"{NEIGHBOR_MIN_COUNT} times may be only counted. `ise senses` describes any word."
-        )
-    lines.append(
-        f"The words under “used like” were seen {NEIGHBOR_MIN_COUNT} times or more in the sense's own "
-        "group. They change with the seed; `ise similar --stability` says how much."
-    )
-    lines.append(
-        "The sentences behind a share are drawn at random. All others are chosen to be typical and to read "
-        "well, so they are clearer than most."
-        if content["quotes"]
-        else "Quotations were left out on request."
-    )
-    quoted = sum(bool(sense[-1]) for sense in described)
-    if content["quotes"] and quoted < len(described):
-        lines.append(
-            f"{quoted:,} senses have quotations: those mapped, then those that are frequent and a large "
-            "share of their word. `ise concordance` lists the sentences of any word."
-        )
-    if not comparisons:
-        lines.append(content["uncompared"])
-    elif len(comparisons) < sizes["pairs"]:
-        lines.append(
-            f"Of {sizes['pairs']:,} pairs of groups, the page compares {len(comparisons):,}, starting from "
-            "the largest groups. `--compare A B` chooses another."
-        )
-    if any(pair["beyond"] for pair in comparisons):
-        lines.append("A comparison lists only its first words. `ise compare --json` prints them all.")
-    return lines
 
 
 def run_settings(embedding: Embedding, seed: int) -> list[list[str]]:

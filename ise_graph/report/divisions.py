@@ -1,8 +1,11 @@
 """The ways in which the report divides the texts: by identity, by a column, and by period."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.identities import UNLABELED
@@ -42,17 +45,41 @@ class Division:
             return f"{name}–{int(name) + self.step - 1}"
         return name
 
-    def token_groups(self) -> NDArray[np.int32]:
-        """Each token's place in ``names``, or ``len(names)`` if it is in no group or in several."""
-        places: dict[tuple[str, ...], int] = {(name,): place for place, name in enumerate(self.names)}
-        codes = np.array([places.get(row, len(places)) for row in self.grouping.column.values], np.int32)
-        if self.by_token:
-            return codes[self.labeled.token_identities]
-        return np.repeat(codes, self.labeled.corpus.lengths)
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.grouping.names)}
 
-    def groups_of(self, row: int, position: int) -> tuple[str, ...]:
-        """The groups of the token at ``position``, which is in the document at ``row``."""
-        return self.grouping.column.values[self.labeled.token_identities[position] if self.by_token else row]
+    @cached_property
+    def sets(self) -> dict[tuple[str, ...], int]:
+        """A number for each set of groups that a document or a token is in."""
+        return {row: place for place, row in enumerate(dict.fromkeys(self.grouping.column.values))}
+
+    def sets_at(self, rows: NDArray[np.integer], positions: NDArray[np.integer]) -> NDArray[np.int32]:
+        """The sets of the tokens at ``positions``, which are in the documents at ``rows``."""
+        codes = np.array([self.sets[row] for row in self.grouping.column.values], np.int32)
+        return codes[self.labeled.token_identities[positions] if self.by_token else rows]
+
+    def sizes(self) -> "pd.Series[int]":
+        """Each group's number of tokens."""
+        values, labeled = self.grouping.column.values, self.labeled
+        tokens = np.bincount(labeled.token_identities, minlength=len(values))
+        frame = pd.DataFrame({"name": values, "size": tokens if self.by_token else labeled.corpus.lengths})
+        return frame.explode("name").groupby("name")["size"].sum().reindex(self.names)
+
+    def described(self) -> dict[str, Any]:
+        """As the page needs it."""
+        grouping = self.grouping
+        return {
+            "by": self.by,
+            "time": self.time,
+            "ordered": grouping.numeric,
+            "names": grouping.names,
+            "titles": list(map(self.title, grouping.names)),
+            "sets": [[self.places[name] for name in row] for row in self.sets],
+            "unit": grouping.units.name,
+            "notes": [*grouping.notes, *grouping.units.notes],
+            "inferred": self.by_token and self.labeled.kind == "topic",
+        }
 
 
 def divide(labeled: LabeledCorpus, by: str | None, time: str | None, cluster: str | None) -> list[Division]:

@@ -25,7 +25,7 @@ PALETTE = (
     *("#3e5468", "#7d7336"),
 )
 # Meanings have lighter colors of their own, so that none is taken for a group. Dark text can stand on each.
-_MEANING_COLORS = ("#7dbbe6", "#f2b04e", "#63c6a5", "#dfa0c6", "#e8dc6b", "#b3a6ea", "#ee9480", "#b4bec8")
+MEANING_COLORS = ("#7dbbe6", "#f2b04e", "#63c6a5", "#dfa0c6", "#e8dc6b", "#b3a6ea", "#ee9480", "#b4bec8")
 GRAY = "#737a84"
 MARKED_SENSES = 6  # of one word
 
@@ -83,7 +83,7 @@ def lay_out(
 
 def meaning_color(number: int) -> str:
     """By its number, so that a meaning has one color in every figure and in the report."""
-    return _MEANING_COLORS[(number - 1) % len(_MEANING_COLORS)]
+    return MEANING_COLORS[(number - 1) % len(MEANING_COLORS)]
 
 
 def marked_senses(embedding: Embedding, word: str, identities: Sequence[str] | None = None) -> list[int]:

@@ -10,14 +10,13 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from ise_graph.report.description import omissions
 from ise_graph.report.quotes import Quote
 
-MOST_BYTES = 9_500_000
+MOST_BYTES = 14_500_000
 _STYLES = ("page", "meanings", "comparison", "map")
 _SCRIPTS = (
-    *("data", "dom", "prose", "address", "vocabulary", "search", "senses", "shares", "meanings", "views"),
-    *("rows", "comparison", "labels", "map", "gestures", "atlas", "main"),
+    *("data", "dom", "prose", "address", "vocabulary", "search", "senses", "shares", "meanings", "rows"),
+    *("views", "about", "comparison", "likeness", "labels", "map", "picture", "gestures", "atlas", "main"),
 )
 
 
@@ -32,14 +31,15 @@ def render(content: Mapping[str, Any]) -> bytes:
         "script": script,
         "digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
-    entries, fewest = content["entries"], len({point[0] for point in content["points"]})
+    entries = kept = content["entries"]
+    mapped, count = {point[0] for point in content["points"]}, len(entries)
     while True:
-        data = {**content, "entries": entries}
-        page = template.substitute(fixed, data=_packed({**data, "omissions": omissions(data)})).encode()
-        if len(page) <= MOST_BYTES or len(entries) <= fewest:
+        page = template.substitute(fixed, data=_packed({**content, "entries": kept})).encode()
+        if len(page) <= MOST_BYTES or not count:
             return page
         # Later entries are smaller, so more than their share of the excess must go.
-        entries = entries[: max(fewest, int(len(entries) * min((MOST_BYTES / len(page)) ** 2, 0.95)))]
+        count = int(count * min((MOST_BYTES / len(page)) ** 3, 0.9))
+        kept = [entry for place, entry in enumerate(entries) if place < count or entry["word"] in mapped]
 
 
 def _packed(data: Mapping[str, Any]) -> str:

@@ -1,19 +1,24 @@
 """``ise.write_report`` and ``ise.write_plot``, from a graph or from memory."""
 
+import logging
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from ise_graph.comparison import Options, Study
+from threadpoolctl import threadpool_limits
+
+from ise_graph.comparison import Options
 from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meanings import with_lexicon
+from ise_graph.identities.groups import Grouping
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network, build_network
-from ise_graph.report.content import Sources, gather
-from ise_graph.report.divisions import divide
+from ise_graph.report.content import gather
+from ise_graph.report.description import introduce
+from ise_graph.report.divisions import Division, divide
+from ise_graph.report.findings import ask, choose_pairs
 from ise_graph.report.page import render
-from ise_graph.report.pairs import MIN_COUNT, choose_pairs
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
@@ -43,11 +48,11 @@ def write_report(
     seed: int = 1,
     replace: bool = False,
 ) -> None:
-    """Write one offline HTML file: words' meanings and who uses which, comparisons, and a map of senses.
+    """Write one offline HTML file: every word's meanings and who uses which, comparisons, and a map.
 
     It is of a ``Graph``, or of a labeled corpus and its ``embedding``, which is trained if not given.
     ``name`` is its title, and ``about`` a sentence on what the texts are. It opens on the first of
-    ``words``, or else on the word whose meanings differ most clearly between groups.
+    ``words``, which may be rare words or phrases, or else on the words that groups mean most differently.
 
     Meanings that are not stored are found with ``encoder``.
     They are shown over the column ``time``, by default the first that holds dates or years.
@@ -72,25 +77,18 @@ def write_report(
     for word in words:
         if word not in embedding.vocabulary.word_index:  # a stop word or a phrase has meanings, but no senses
             find_mentions(labeled.corpus, word) if meanings else embedding.vocabulary.word_row(word)
-    divisions, tables, problem = divide(labeled, by, time, cluster), [], {}
-    try:
-        if compare:
-            pairs = choose_pairs(labeled, compare, by)
-            options = Options(by=by, cluster=cluster, min_count=MIN_COUNT, seed=seed, meanings=False)
-            study = Study(labeled, options)
-            tables = [study.compare(*pairs[0])]
-            for pair in pairs[1:]:
-                with suppress(InputError):
-                    tables.append(study.compare(*pair))
-    except InputError as error:
-        if compare is not True or by or cluster:
-            raise
-        problem["uncompared"] = f"There is no comparison of groups. {error}"
-        log.warning(problem["uncompared"])
-    sources = Sources(
-        name or "Report", labeled, network, embedding, lexicon if meanings else None, divisions, tables
-    )
-    page = render(gather(sources, words, about, quotes, seed) | problem)
+    divisions, known, findings = divide(labeled, by, time, cluster), lexicon if meanings else None, {}
+    if compare:
+        options = Options(
+            by=by, cluster=cluster, meanings=meanings, window=network.settings.window, seed=seed
+        )
+        with _each_notice_once():
+            findings = ask(divisions, known, options, compare, quotes)
+        if not findings["comparisons"]:
+            log.warning(f"There is no comparison of groups. {findings['problems']['comparisons']}")
+    with threadpool_limits(1):  # the matrices are small, and threads would wait for each other
+        content = gather(divisions, known, network, embedding, findings, words, quotes, seed)
+    page = render(content | {"name": name or "Report", "about": introduce(labeled, divisions, about)})
     with new_path(path, replace) as file:
         file.write_bytes(page)
 
@@ -104,6 +102,7 @@ def write_plot(
     compare: tuple[str, str] | None = None,
     by: str | None = None,
     cluster: str | None = None,
+    encoder: str | os.PathLike[str] | None = None,
     seed: int = 1,
     replace: bool = False,
 ) -> None:
@@ -119,13 +118,25 @@ def write_plot(
         raise InputError(f"The plot is one of {listing(_PLOTS)}, not {plot!r}.")
     check_figure_path(path, replace)
     if plot == "comparison":
-        a, b = choose_pairs(graph.labeled(), compare or True, by)[0]
-        figure = plot_comparison(graph.compare(a, b, by=by, cluster=cluster, seed=seed, meanings=False))
+        labeled = graph.labeled()
+        a, b = choose_pairs(Division(labeled, Grouping(labeled, by), by), compare or True)[0]
+        figure = plot_comparison(graph.compare(a, b, by=by, cluster=cluster, encoder=encoder, seed=seed))
     elif plot == "loss":
         figure = plot_loss(graph.embedding())
     else:
         figure = plot_map(graph.embedding(), words=words, seed=seed)
     save_figure(figure, path, replace=replace)
+
+
+@contextmanager
+def _each_notice_once() -> Iterator[None]:
+    """Every pair of groups has much the same caveats."""
+    seen: dict[str, logging.LogRecord] = {}
+    log.addFilter(is_new := lambda record: seen.setdefault(record.getMessage(), record) is record)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
 
 
 def _network(labeled: LabeledCorpus, embedding: Embedding | None) -> Network:

@@ -48,9 +48,16 @@ def graph(db, labeled, embedding):
 @pytest.fixture(scope="package")
 def report(graph, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
-    # "Bank" always has a capital here, so the report would pass it over as a name.
     options = ["--word", "bank", "--compare", *GROUPS, "--encoder", "corpus", "--about", MARKUP]
     assert run(["report", graph.name, "-o", str(path), *options]) == 0
+    return path
+
+
+@pytest.fixture(scope="package")
+def plain_report(labeled, embedding, tmp_path_factory):
+    """With no word and no pair asked for."""
+    path = tmp_path_factory.mktemp("report") / "plain.html"
+    ise.write_report(labeled, path, embedding=embedding, encoder="corpus")
     return path
 
 

@@ -23,7 +23,7 @@ def ise(graph, tmp_path, monkeypatch):
     [
         ("map.png", ["--word", "bank"], b"\x89PNG"),
         ("loss.pdf", ["--plot", "loss"], b"%PDF"),
-        ("halves.svg", ["--by", "half", "--compare", "a", "b"], b"<?xml"),
+        ("halves.svg", ["--by", "half", "--compare", "a", "b", "--encoder", "corpus"], b"<?xml"),
     ],
 )
 def test_each_plot_is_written_as_an_image(ise, tmp_path, file, options, start):
@@ -37,8 +37,8 @@ def test_each_plot_is_written_as_an_image(ise, tmp_path, file, options, start):
     [
         (["report", "-o", "r.docx"], 2, ".html"),
         (["report", "--word", "banks"], 3, "Did you mean 'bank'"),
-        (["report", "--compare", "航空", "sea"], 3, "'sea'"),
-        (["report", "--by", "half"], 2, "--compare A B"),
+        (["report", "--compare", "航空", "sea", "--encoder", "corpus"], 3, "'sea'"),
+        (["report", "--by", "hafl"], 3, "'half'"),
         (["report", "--time", "half"], 2, "dates or numbers"),
         (["report", "--time", "yaer"], 3, "'year'"),
         (["export", "vectors"], 2, "--format"),

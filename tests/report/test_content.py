@@ -11,11 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.report import content, entries, page
+from ise_graph.report import entries, page, quotes
 from ise_graph.report.divisions import divide
-from ise_graph.report.quotes import Quote, best_quotes, quote_at
+from ise_graph.report.quotes import quote_at
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import Corpus, Document
+from ise_graph.text.mentions import mentions_of_token
 from tests.release.stored import ARTEFACTS
 from tests.report.pages import GROUPS, MARKUP, unpacked
 
@@ -31,36 +32,102 @@ def written(tmp_path):
     return write
 
 
+def entries_of(data):
+    return {entry["word"]: entry for entry in data["entries"]}
+
+
 def test_memory_gives_the_same_report_as_the_graph(written, report, graph, labeled, embedding):
-    in_memory = written(
-        labeled, embedding=embedding, name=graph.name, words="bank", compare=GROUPS, about=MARKUP
-    )
-    assert in_memory == unpacked(report.read_bytes())
-    assert len(in_memory["comparisons"]) == 3
-    assert all(sense[-1] for entry in in_memory["entries"] for sense in entry["senses"])
+    """A graph may number its words in another order."""
+    corpus = labeled.corpus
+    backward = replace(corpus, words=corpus.words[::-1], tokens=len(corpus.words) - 1 - corpus.tokens)
+    options = {
+        "embedding": embedding,
+        "name": graph.name,
+        "words": "bank",
+        "compare": GROUPS,
+        "about": MARKUP,
+    }
+    assert written(replace(labeled, corpus=backward), **options) == unpacked(report.read_bytes())
 
 
 def test_stored_meanings_are_shown_with_their_names(written, db, name, labeled, embedding):
     graph = db.load(name, labeled)
     graph.publish(embedding)
-    graph.store_meanings(["bank", "payload"], encoder="corpus")
+    graph.store_meanings(["bank"], encoder="corpus")
     graph.rename_meaning("bank", 2, "<b>mine")
-    answers = {answer["word"]: answer for answer in written(graph)["meanings"]["words"]}
-    assert answers["bank"]["meanings"][1]["name"] == "<b>mine"
-    assert {word for word, answer in answers.items() if answer["stored"]} == {"bank", "payload"}
+    stored = entries_of(written(graph))
+    assert stored["bank"]["meanings"][1][:2] == [2, "<b>mine"]
+    assert stored["loan"]["meanings"]
+
+
+def test_every_word_has_the_meanings_and_shares_that_the_library_gives(plain_report, labeled):
+    data, table = unpacked(plain_report.read_bytes()), ise.meanings(labeled, encoder="corpus")
+    held = [(entry["word"], *own[:3]) for entry in data["entries"] for own in entry.get("meanings", ())]
+    assert sorted(held) == sorted(table[["word", "meaning", "name", "count"]].itertuples(index=False))
+    several = [entry for entry in data["entries"] if len(entry.get("meanings", ())) > 1]
+    assert len(several) > 3
+    for entry in several:
+        shares = ise.meaning_shares(ise.meanings(labeled, entry["word"], encoder="corpus"))
+        for place, total, *cells in entry["shares"][0]:
+            own = shares[shares["group"] == data["divisions"][0]["names"][place]]
+            assert {total} == set(own["total"])
+            assert (
+                cells == (own[["count", "low", "high"]] * [1, 100, 100]).round().to_numpy().ravel().tolist()
+            )
+
+
+def test_every_share_has_a_sentence_of_its_own_group_and_meaning(plain_report, labeled):
+    data = unpacked(plain_report.read_bytes())
+    division = data["divisions"][0]
+    for entry in (entry for entry in data["entries"] if entry.get("shares")):
+        lines = ise.concordance(labeled, entry["word"], encoder="corpus").dropna(subset="meaning")
+        quoted = set()
+        for (sentence, start, end), meaning, _, groups, _ in entry["quotes"]:
+            document, text = data["sentences"][sentence]
+            assert text[start:end].lower() == entry["word"]
+            quoted.add((document, division["names"][division["sets"][groups][0]], meaning))
+        every = set(lines[["document", "identity", "meaning"]].itertuples(index=False, name=None))
+        assert quoted <= every
+        assert {line[1:] for line in quoted} == {line[1:] for line in every}
+
+
+def test_the_findings_are_those_of_compare_distances_and_trace(plain_report, labeled):
+    data = unpacked(plain_report.read_bytes())
+    together, first, *others = data["comparisons"]
+    assert (len(together["groups"]), len(others)) == (3, 2)
+    for held, table in [
+        (together, ise.compare(labeled, encoder="corpus")),
+        (first, ise.compare(labeled, *first["groups"], encoder="corpus")),
+        (data["changes"], ise.trace(labeled, by="year", step=5, encoder="corpus")),
+    ]:
+        said = ["; ".join(f"{side['name']}: {side['says']}" for side in row["sides"]) for row in held["rows"]]
+        assert said == table.loc[table["changed"], "summary"].tolist()
+        assert len(said) + len(held["others"]) == len(table)
+    for row in together["rows"]:
+        assert sum(side["mentions"] for side in row["sides"]) == entries_of(data)[row["word"]]["mentions"]
+    distances = ise.distances(labeled, encoder="corpus")["distance"].tolist()
+    assert [row["distance"] for row in data["distances"]["rows"]] == pytest.approx(distances, abs=1e-4)
+
+
+def test_a_range_of_years_is_not_rounded_to_the_periods(written, labeled, embedding):
+    pair = ("1950..1972", "1973..2001")
+    (first, *_) = written(labeled, embedding=embedding, by="year", compare=pair)["comparisons"]
+    table = ise.compare(labeled, *pair, by="year", encoder="corpus")
+    effects = {word: effect for word, effect, *_ in first["others"]}
+    effects |= {row["word"]: row["effect"] for row in first["rows"]}
+    assert effects == pytest.approx(dict(zip(table["word"], table["effect"], strict=True)), abs=1e-3)
 
 
 @pytest.mark.slow
 def test_a_pretrained_encoder_opens_on_the_word_with_several_meanings(written):
     shop = ise.recognize(ise.read(ARTEFACTS / "shop.csv", text="body", label="product", id="id"))
-    data = written(shop, encoder=None)
-    first = data["meanings"]["words"][0]
-    assert data["featured"] == first["word"] == "light"
-    assert first["contrast"]
-    assert first["encoder"] != "corpus"
+    data = written(shop, encoder=None, compare=True)
+    first = data["comparisons"][0]["rows"][0]
+    assert (first["word"], first["kind"]) == ("light", "meaning")
+    assert entries_of(data)["light"]["encoder"] != "corpus"
 
 
-def test_shuffled_groups_get_no_striking_difference(written, labeled, embedding):
+def test_shuffled_groups_get_no_finding(written, labeled, embedding):
     documents = labeled.corpus.documents
     order = np.random.default_rng(0).permutation(len(documents))
     dealt = [
@@ -68,40 +135,38 @@ def test_shuffled_groups_get_no_striking_difference(written, labeled, embedding)
         for d, other in zip(documents, order, strict=True)
     ]
     shuffled = ise.recognize(replace(labeled.corpus, documents=dealt))
-    answers = written(shuffled, embedding=embedding, words="bank")["meanings"]["words"]
-    assert max(len(answer["meanings"]) for answer in answers) > 1
-    assert not any(answer["contrast"] for answer in answers)
+    first = written(shuffled, embedding=embedding, compare=True)["comparisons"][0]
+    assert (first["rows"], first["tested"] > 20) == ([], True)
 
 
 def test_without_quotes_no_passage_or_document_id_is_in_the_file(written, labeled, embedding):
     data = written(labeled, embedding=embedding, quotes=False, compare=GROUPS, by=None, words="bank")
-    assert data["meanings"]["words"]
+    assert entries_of(data)["bank"]["shares"]
     assert data["sentences"] == []
-    assert not re.search("Bank|<u>|<script", json.dumps(data))
+    assert not re.search("😀 Bank|<u>|<script", json.dumps(data, ensure_ascii=False))
 
 
-def test_a_report_too_large_drops_rare_words_and_says_so(labeled, embedding, monkeypatch):
+def test_with_little_room_each_meaning_is_quoted_before_any_is_twice(
+    written, labeled, embedding, monkeypatch
+):
+    monkeypatch.setattr(quotes, "QUOTED_BYTES", 2_000)
+    monkeypatch.setattr(entries, "MOST_SENSES", 5)
+    data = written(labeled, embedding=embedding)
+    assert 1_500 < sum(len(text.encode()) for _, text in data["sentences"]) <= 2_000
+    meanings = [[quote[1] for quote in entry["quotes"]] for entry in data["entries"]]
+    assert all(len(own) == len(set(own)) and all(own) for own in meanings)
+
+
+def test_a_report_too_large_drops_the_rarest_words(written, labeled, embedding, monkeypatch, tmp_path):
     monkeypatch.setattr("ise_graph.report.layout._FEWEST_POINTS", 0)
     monkeypatch.setattr("ise_graph.report.layout._PAPER_SENSES", 2)
-    sources = content.Sources(
-        "c", labeled, ise.build_network(labeled), embedding, None, divide(labeled, None, None, None), []
-    )
-    whole = content.gather(sources)
-    monkeypatch.setattr(page, "MOST_BYTES", len(page.render(whole)) - 2000)
-    html = page.render(whole)
-    kept = [entry["word"] for entry in unpacked(html)["entries"]]
-    assert len(html) <= page.MOST_BYTES
-    assert {point[0] for point in whole["points"]} <= set(kept)
-    assert f"knows {len(kept)} of {len(embedding.vocabulary.words)} words" in " ".join(
-        unpacked(html)["omissions"]
-    )
-
-    monkeypatch.setattr(entries, "MOST_SENSES", 20)
-    assert (
-        17
-        < sum(len(sense) > 2 for entry in content.gather(sources)["entries"] for sense in entry["senses"])
-        <= 20
-    )
+    whole = written(labeled, embedding=embedding)
+    monkeypatch.setattr(page, "MOST_BYTES", (tmp_path / "r.html").stat().st_size - 2_000)
+    data = written(labeled, embedding=embedding)
+    assert (tmp_path / "r.html").stat().st_size <= page.MOST_BYTES
+    assert {point[0] for point in data["points"]} <= entries_of(data).keys() < entries_of(whole).keys()
+    assert "constructor" in entries_of(data)
+    assert data["sizes"] == whole["sizes"]
 
 
 @pytest.mark.parametrize(
@@ -128,14 +193,19 @@ def test_a_quote_marks_its_word(before, after):
     assert quote.sentence[quote.start : quote.end] == "Word"
 
 
-def test_prose_is_quoted_before_code_and_formulas():
+def test_prose_is_quoted_before_code_formulas_and_fragments():
     texts = [
         "sklearn.gaussian_process.kernels.RBF, sklearn.gaussian_process.kernels.Matern kernel.",
         r"The kernel is then given by \frac{1}{2} x^2 for every sample of the data.",
         "The kernel.",
+        "and so is the kernel of each of the other models that we have fitted.",
         "The kernel is evaluated between every pair of training samples.",
     ]
-    assert best_quotes((Quote("d", text, 0, 1) for text in texts), 1)[0].sentence == texts[-1]
+    labeled = ise.recognize(ise.read(texts, label=["a"] * 5, language="en"))
+    mentions, divisions = mentions_of_token(labeled.corpus, "kernel"), divide(labeled, None, None, None)
+    for seed in range(5):
+        [[(quote, *_)]] = quotes.choose_quotes([mentions], divisions, 0, seed)
+        assert quote.sentence == texts[-1]
 
 
 def test_a_wrong_kind_of_argument_is_told_what_to_pass(written, labeled, embedding):
@@ -153,6 +223,8 @@ def test_a_wrong_kind_of_argument_is_told_what_to_pass(written, labeled, embeddi
 def test_a_stop_word_that_is_asked_for_gets_its_meanings(written, labeled):
     documents = [ise.Document(d.id, f"We say: {d.text}", d.labels) for d in labeled.corpus.documents[::4]]
     corpus = ise.Corpus.from_documents(documents, ise.Tokenizer(stop_words={"we"}))
-    content = written(ise.recognize(corpus), words=["We"], encoder="corpus", compare=False)
-    (answer,) = (answer for answer in content["meanings"]["words"] if answer["word"] == "we")
-    assert (content["featured"], answer["mentions"] >= len(documents)) == ("we", True)
+    data = written(ise.recognize(corpus), words=["We", "we say"])
+    assert data["asked"] == ["we", "we_say"]
+    for word in data["asked"]:
+        assert entries_of(data)[word]["mentions"] == len(documents)
+        assert entries_of(data)[word]["quotes"]

@@ -33,19 +33,15 @@ def test_every_view_works_in_firefox(report, tmp_path):
         find(".bar a").click()
         assert "40 of 40 mentions" in find("#behind").text
 
-        find("nav [href='#comparison']").click()
+        find("nav [data-view=comparison]").click()
         link = find("#words tr:last-child th a")
         word = link.text
         link.click()
         assert word in find("h2").text
         firefox.go_back()
-        assert (
-            find("tr.current th").text
-            == firefox.execute_script("return document.activeElement.textContent")
-            == word
-        )
+        assert firefox.execute_script("return document.activeElement.textContent") == word
 
-        find("nav [href='#map']").click()
+        find("nav [data-view=map]").click()
         find("#search").send_keys("Bank\ue007")  # Enter
         assert firefox.get_url().endswith("#map&word=bank")
         assert len(firefox.find_elements("css selector", "#plane .mark")) == 3

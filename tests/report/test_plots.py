@@ -104,11 +104,13 @@ def test_a_comparison_fills_only_the_discoveries():
 
 
 def test_a_trace_and_the_loss_plot_their_values(labeled, embedding):
-    table = ise.trace(labeled, "bank")
+    table = ise.trace(labeled, "bank", meanings=False)
     figure = plot_trace(table)
     figure.savefig(io.BytesIO())
     assert np.array_equal(figure.axes[0].lines[0].get_ydata(), table["effect"], equal_nan=True)
     assert "\n".join(table["contexts"][0][:3]) in texts(figure)
+    table = ise.trace(labeled, "bank", encoder="corpus").assign(meanings=[["bank (shore, river)"] * 3] * 3)
+    assert texts(plot_trace(table)).count("100% shore") == 3
     assert list(plot_loss(embedding).axes[0].lines[0].get_ydata()) == embedding.training["loss"]
 
 
@@ -152,8 +154,8 @@ def test_every_plot_draws_on_given_axes_and_is_saved_in_one_call(labeled, embedd
     plots = {
         plot_map: embedding,
         plot_loss: embedding,
-        plot_comparison: ise.compare(labeled, "money $\\frac$", "航空"),
-        plot_trace: ise.trace(labeled, "bank"),
+        plot_comparison: ise.compare(labeled, "money $\\frac$", "航空", encoder="corpus"),
+        plot_trace: ise.trace(labeled, "bank", encoder="corpus"),
         ise.plot_meanings: ise.meanings(labeled, "bank", encoder="corpus"),
     }
     for (plot, source), ax in zip(plots.items(), figure.subplots(3, 2).flat, strict=False):

@@ -1,4 +1,4 @@
-// What the mouse and fingers do on the map.
+// What the mouse, fingers and keys do on the map.
 
 function listenToMap(map, onPick, describe) {
   const tooltip = find("#tooltip");
@@ -51,6 +51,20 @@ function listenToMap(map, onPick, describe) {
   listen("pointerup", (event) => {
     const sense = pressed.delete(event.pointerId) && travelled < 6 && map.senseAt(...place(event));
     if (sense) onPick(sense);
+  });
+  listen("keydown", (event) => {
+    const [center, step] = [[map.width / 2, map.height / 2], 40];
+    const pick = () => {
+      const sense = map.senseAt(...center, Infinity);
+      if (sense) onPick(sense);
+    };
+    const action = {
+      ArrowLeft: () => map.move(step, 0), ArrowRight: () => map.move(-step, 0), ArrowUp: () => map.move(0, step), ArrowDown: () => map.move(0, -step),
+      "+": () => map.zoom(1.6), "=": () => map.zoom(1.6), "-": () => map.zoom(1 / 1.6), 0: () => map.fit(), Enter: pick,
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
   });
   listen("pointercancel", (event) => pressed.delete(event.pointerId));
   listen("pointerleave", () => (tooltip.hidden = true));

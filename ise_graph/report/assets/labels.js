@@ -33,7 +33,7 @@ class Labels {
   }
 
   at(x, y) {
-    return this.taken.find((box) => box.sense && Math.abs(box.x - x) < box.w && Math.abs(box.y - y) < box.h);
+    return this.taken.find((box) => Math.abs(box.x - x) < box.w && Math.abs(box.y - y) < box.h);
   }
 
   drawMarks() {
@@ -42,14 +42,13 @@ class Labels {
       .slice(0, data.limits.marked)
       .map((mark) => ({ mark, at: this.map.points[mark.point] }))
       .filter(({ at }) => this.map.inside(at.px, at.py));
-    for (const { mark, at } of marks) this.taken.push({ x: at.px, y: at.py, w: 9, h: 9, sense: mark, opaque: true });
+    for (const { mark, at } of marks) this.taken.push({ x: at.px, y: at.py, w: 9, h: 9, sense: mark });
     const drawn = marks.map(({ mark, at }) => {
       const { name, color } = data.identities[mark.identity];
       const [title, note] = [`${shorten(mark.word, 24)} · ${shorten(name, 28)}`, shorten(mark.note, 40)];
       const width = Math.max(textWidth(title, 13, 700), textWidth(note, 12.5, 400));
       const gaps = [14, 30, 50, 70, 95, 125, 170];
       const box = this.claim(at.px, at.py, width / 2 + 8, note ? 21 : 14, gaps, AROUND, mark, this.hiding);
-      if (box) box.opaque = true;
       const mapped = at.word === mark.word && at.identity === mark.identity;
       const look = mapped ? { fill: color, stroke: "#fff" } : { fill: "#fff", stroke: color };
       return {

@@ -28,8 +28,9 @@ class SenseMap {
     const changed = `${chosen}` !== `${this.chosen}`;
     Object.assign(this, { chosen, marks });
     this.draw();
-    const hidden = ({ identity, point }) => this.isShown(identity) && !this.inside(...this.pixels(this.points[point]));
-    if (changed || marks.some(hidden)) this.fit();
+    // The reader's zoom stays, unless it would show nothing of the word.
+    const shown = marks.filter(({ identity }) => this.isShown(identity));
+    if (changed || (shown.length && !shown.some(({ point }) => this.inside(...this.pixels(this.points[point]))))) this.fit();
   }
 
   fit() {
@@ -67,12 +68,12 @@ class SenseMap {
     this.move(dx, dy);
   }
 
-  // The sense at a pixel: a box that hides what is under it, else a dot, else a label, else a dot nearby.
-  senseAt(x, y) {
+  // The sense at a pixel: that of the label there, which covers any dot, or else the nearest dot within reach.
+  senseAt(x, y, reach = 10) {
     const label = this.labels.at(x, y);
     const distance = (point) => Math.hypot(point.px - x, point.py - y);
-    const [point] = this.visible.filter((near) => distance(near) < 10).sort((a, b) => distance(a) - distance(b));
-    return point && distance(point) <= point.r && !label?.opaque ? point : (label?.sense ?? point);
+    const [point] = this.visible.filter((near) => distance(near) < reach).sort((a, b) => distance(a) - distance(b));
+    return label ? label.sense : point;
   }
 
   draw() {
@@ -87,18 +88,5 @@ class SenseMap {
     this.visible = this.points.filter((point) => this.isShown(point.identity) && this.inside(point.px, point.py));
     this.labels = new Labels(this);
     show(this.layer, this.labels.nodes);
-  }
-
-  async save(format) {
-    const copy = fill(this.root.cloneNode(true), { width: this.width, height: this.height }, []);
-    let href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(new XMLSerializer().serializeToString(copy))}`;
-    if (format === "png") {
-      const image = html("img", { src: href });
-      await image.decode();
-      const canvas = html("canvas", { width: 3 * this.width, height: 3 * this.height });
-      canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-      href = canvas.toDataURL();
-    }
-    html("a", { href, download: `${data.name}-map.${format}` }).click();
   }
 }

@@ -1,46 +1,33 @@
-// A word's meanings: the answer with which the overview and a word's view begin.
+// A word's meanings: the answer with which its view begins.
 
-// `brief` is for the first screen: one sentence a meaning, and the largest groups.
-function answer(found, brief) {
-  const several = found.meanings.length > 1;
+function wordTitle(word) {
+  const count = meaningsOf(word).length;
+  const isTold = count > 1 || (count && !entries.get(word).few);
+  return [quoted(word), isTold && (count > 1 ? ` has ${count} meanings here` : " has one meaning here")];
+}
+
+function answer(word) {
+  const [entry, meanings, state] = [entries.get(word), meaningsOf(word), here()];
   const item = (meaning) => html("li", { style: tint(meaning) },
-    html("h3", {}, meaningName(meaning), " ", html("small", {}, `${percent(meaning.count / found.mentions)} of mentions`)),
-    !brief && meaning.contexts.length > 0 && note("Seen with ", commas(meaning.contexts.map(wordLink))),
-    meaning.quotes.slice(0, brief ? 1 : several ? 2 : 4).map(quotation));
+    html("h3", {}, meaningName(meaning), " ", html("small", {}, `${percent(meaning.count / entry.mentions)} of ${counted(entry.mentions, "mention")}`)),
+    meaning.contexts.length > 0 && note("Seen with ", commas(meaning.contexts.map(wordLink))),
+    quotesOf(word, meaning).slice(0, meanings.length > 1 ? 2 : 4).map(quotation));
+  const shares = meanings.length > 1 ? data.divisions.map((division) => sharesBy(word, division)) : [];
+  if ("group" in state && !shares.some((node) => node && node.querySelector("#behind"))) {
+    complain("This file has no share of meaning ", quoted(state.meaning ?? ""), " in a group ", quoted(state.group), ".");
+  }
+  if (!meanings.length) return [warning(whyNoMeanings(entry)), quotesOf(word).slice(0, 2).map(quotation)];
   return [
-    html("p", { id: "contrast" }, verdict(found)),
-    html("div", { class: "answer" },
-      html("ol", { class: "meanings" }, found.meanings.map(item)),
-      several && found.divisions.map((each) => division(found, each, brief ? 8 : Infinity))),
-    note(
-      "A program sorted the mentions into meanings without seeing their groups, and can be wrong: read the sentences. ",
-      found.stored ? "These are the meanings stored with the corpus. " : "It named them by words that go with them. ",
-      "Encoder: ", html("bdi", {}, found.encoder), found.encoder === "corpus" && " (vectors trained on these texts alone)", "."),
-    found.notes.map((text) => html("p", { class: "warning" }, withCode(text))),
+    entry.few && warning("It has too few different mentions to tell whether it has several meanings."),
+    html("div", { class: "answer" }, html("ol", { class: "meanings" }, meanings.map(item)), shares),
+    note("A program sorted the mentions into meanings without seeing their groups, and can be wrong: read the sentences. ",
+      "Encoder: ", html("bdi", {}, entry.encoder), entry.encoder === "corpus" && " (vectors trained on these texts alone)", "."),
   ];
 }
 
-const meaningsTitle = (found) => [quoted(found.word), found.meanings.length > 1 ? ` has ${found.meanings.length} meanings here` : " has one meaning here"];
-
-// The two sides of the clearest difference, if there is one.
-function contrastSides(found) {
-  const { by, groups } = found.divisions[found.contrast.division];
-  return found.contrast.sides.map(([group, meaning]) => ({
-    who: html("b", {}, groupName(groups[group].name, by === null)),
-    share: percent(groups[group].cells[meaning].count / groups[group].mentions),
-    what: meaningName(found.meanings[meaning]),
-  }));
-}
-
-function verdict(found) {
-  if (found.meanings.length < 2) return `Its ${counted(found.mentions, "mention")} did not fall into separate meanings.`;
-  if (!found.contrast) return "Given the 95% intervals, no two groups clearly favor different meanings.";
-  const [a, b] = contrastSides(found);
-  return ["In ", a.who, `, ${a.share} of its mentions have meaning `, a.what, ". In ", b.who, `, ${b.share} have meaning `, b.what, "."];
-}
-
-function whyNoMeanings(word) {
-  const reason = data.meanings.elsewhere.includes(word) ? "Its meanings are stored with the corpus, but this file had no room for them." : data.meanings.bound;
-  return html("p", { class: "warning", id: "unexamined" }, "This file has no meanings for ", quoted(word), `. ${reason} `,
-    "To get them, write the report again with ", html("code", {}, "--word"), " and the word, or run ", html("code", {}, "ise meanings"), ".");
+function whyNoMeanings({ word, mentions }) {
+  if (!data.meanings) return "Meanings were left out of this file on request.";
+  if (!mentions) return "The texts have lost this word since its vectors were trained.";
+  if (mentions >= data.limits.meanings || data.asked.includes(word)) return "It has no meanings, as it stands only in code, tables or other text that the encoder cannot read.";
+  return withCode(`It has ${counted(mentions, "mention")}, and meanings are sought from ${data.limits.meanings} on. \`ise meanings\` or \`ise report --word\` tries it anyway.`);
 }

@@ -1,34 +1,48 @@
-// One word's row in a comparison.
+// One finding: as a card on the first screen, and as a row of a table.
 
-function comparisonRow(pair, row, isCurrent) {
-  const isFound = row.q !== null && row.q <= data.limits.q;
-  const label = (...children) => html("span", { class: "label" }, children, " ");
-  const fixed = (value) => value.toFixed(2);
-  const chance = (name) => html("td", { class: "figure" }, label(name), row[name] === null ? "–" : row[name] < 0.001 ? "<0.001" : row[name].toFixed(3));
-  const side = (letter) => html("td", { class: "side", style: pair.identities ? `--color: ${groupColors.get(pair[letter])}` : null },
-    label(html("b", {}, groupName(pair[letter], pair.identities)), ":"),
-    commas(row[`contexts_${letter}`].map(wordLink)),
-    row[`quotes_${letter}`].map(quotation),
-    note(`${counted(row[`mentions_${letter}`], "mention")} in ${counted(row[`documents_${letter}`], "text")}`));
-  const times = (2 ** Math.abs(row.log2_ratio)).toFixed(1);
-  // The address that the reader leaves names the row, for Back and for a reload.
-  const onclick = ({ target }) => target.closest("a") && history.replaceState(null, "", address({ ...here(), row: row.word }));
-  return html("tr", { class: `${isFound ? "" : "chance"} ${isCurrent ? "current" : ""}`, "data-sought": isCurrent ? "" : null, onclick },
-    html("th", { scope: "row" }, wordLink(row.word)),
-    html("td", { class: "figure" }, label("score"), fixed(row.score)),
-    html("td", { class: "figure" }, label("effect"),
-      html("span", { class: "effect" }, fixed(row.effect)), row.low !== null && html("small", {}, ` ${fixed(row.low)} to ${fixed(row.high)}`),
-      effectMark(pair, row, isFound)),
-    chance("p"), chance("q"), side("a"), side("b"),
-    html("td", { class: "frequency" }, times === "1.0" ? "as frequent in both" : [`${times}× as frequent in `, html("bdi", {}, row.log2_ratio < 0 ? pair.b : pair.a)]));
+const KINDS = {
+  meaning: "different meanings", subject: "different subjects", name: "a name", formula: "a stock phrase",
+};
+
+const chanceOf = (q) => (q < 0.001 ? "q < 0.001" : `q = ${q.toFixed(3)}`);
+const kindOf = (row) => (data.meanings || row.kind !== "subject" ? KINDS[row.kind] : "different contexts");
+const isIdentity = (table) => table !== data.changes && data.divisions[data.compared].by === null;
+
+// The meaning that a side's sentence names, if it names one.
+const namedMeaning = (row, { says }) => meaningsOf(row.word).filter(({ name }) => says.includes(name)).sort((a, b) => b.name.length - a.name.length)[0];
+
+// What one side of a finding says, with its shares if they are what differs, and a sentence.
+function findingSide(table, row, side) {
+  const { name, says, mentions, shares, quotes } = side;
+  const meanings = row.kind === "meaning" ? meaningsOf(row.word) : [];
+  const named = meanings.length > 0 && namedMeaning(row, side);
+  const at = named ? says.lastIndexOf(named.name) : 0;
+  return html("div", { class: "side", style: named ? tint(named) : null },
+    html("p", {}, html("b", {}, groupName(name, isIdentity(table))), says && ": ",
+      named ? [says.slice(0, at), meaningName(named), says.slice(at + named.name.length)] : says, " ", html("small", {}, `(${counted(mentions, "mention")})`)),
+    meanings.length > 0 && html("div", { class: "split" }, bar(meanings.map((meaning) => ({ meaning, share: shares[row.numbers.indexOf(meaning.number)] })))),
+    quotes.map(quotation));
 }
 
-function effectMark(pair, row, isFound) {
-  // Rare words have very long intervals, so the first rows set the scale and the others are cut at it.
-  const most = Math.max(0.01, ...pair.rows.slice(0, PAGE_ROWS).map((first) => first.high ?? first.effect));
-  const place = (value) => 15 + 90 * Math.min(Math.max(value / most, -0.12), 1);
-  return svg("svg", { width: 110, height: 14, "aria-hidden": true },
-    svg("path", { d: `M${place(0)} 0v14`, stroke: "#aab2bc" }),
-    row.low !== null && svg("path", { d: `M${place(row.low)} 7H${place(row.high)}`, stroke: "#5c6570", "stroke-width": 2 }),
-    svg("circle", { cx: place(row.effect), cy: 7, r: 4, stroke: "#1d232b", fill: isFound ? "#1d232b" : "#fff" }));
+const findingCard = (table, row) => html("li", {},
+  html("h3", {}, wordLink(row.word), row.kind !== "meaning" && [" ", html("small", {}, kindOf(row))]),
+  row.sides.map((side) => findingSide(table, row, side)));
+
+// The word is a row's only stop for the keyboard.
+function findingRow(table, row, isReversed, isCurrent) {
+  return html("tr", { class: isCurrent ? "current" : null, "data-sought": isCurrent ? "" : null },
+    html("th", { scope: "row" }, wordLink(row.word)),
+    html("td", { class: "kind" }, kindOf(row)),
+    (isReversed ? row.sides.toReversed() : row.sides).map((side) => html("td", { class: "wide" }, findingSide(table, row, side))),
+    html("td", { class: "figure" }, html("span", { class: "label" }, "effect "), html("span", { class: "effect" }, fixed(row.effect)),
+      row.q !== null && [" ", html("small", {}, `${fixed(row.low)} to ${fixed(row.high)}`), " ", html("small", {}, chanceOf(row.q))]));
+}
+
+// What a table says of a word, or nothing if it was not compared.
+function outcome(table, word) {
+  const row = table.rows.find((listed) => listed.word === word);
+  const [, effect, q, changed] = row ? [word, row.effect, row.q, row.changed] : (table.others.find(([other]) => other === word) ?? []);
+  if (effect === undefined) return null;
+  const verdict = q === null ? "not testable" : !changed ? "no clear difference" : row ? kindOf(row) : "a difference";
+  return { row, changed, effect, text: `${verdict} (effect ${fixed(effect)}${q === null ? "" : `, ${chanceOf(q)}`})` };
 }

@@ -4,14 +4,16 @@ function listenToSearch() {
   const [form, input, offers] = ["form", "#search", "#offers"].map(find);
   const close = () => (offers.hidden = true);
   input.addEventListener("input", () => {
-    const word = spell(input.value);
-    const near = word ? wordsLike(word) : [];
-    show(offers, near.length ? choices(near) : note(absence(word)));
-    offers.hidden = !word;
+    const typed = input.value.trim();
+    const near = typed ? offersFor(typed) : [];
+    show(offers, near.length > 0 && choices(near),
+      (!near.length || partsOf(typed).length > 1 || stopWords.has(spell(typed))) && !entries.has(spell(typed)) && note(absence(typed), data.quotes && " Enter looks for it in the sentences."));
+    offers.hidden = !typed;
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (input.value.trim()) go(wordAddress(spell(input.value)));
+    const typed = input.value.trim();
+    if (typed) go(wordAddress(entries.has(spell(typed)) ? spell(typed) : typed));
   });
   form.addEventListener("keydown", (event) => {
     const stops = [input, ...offers.querySelectorAll("a")];

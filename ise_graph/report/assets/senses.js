@@ -10,14 +10,12 @@ function senseCards(word) {
   ];
 }
 
-function senseCard({ word, name, color, count, contexts, nearest, quotes }, share) {
+function senseCard({ word, name, color, count, contexts, nearest }, share) {
   const row = (label, words) => words.length > 0 && [html("dt", {}, label), html("dd", {}, commas(words.map(wordLink)))];
-  const unquoted = data.quotes && !quotes.length;
   return html("article", { class: "sense", style: `--color: ${color}; --share: ${100 * share}%` },
     html("header", {}, html("b", {}, groupName(name)), html("small", {}, `${counted(count, "mention")}, ${percent(share)}`)),
     html("div", { class: "share" }),
     contexts.length + nearest.length > 0 && html("dl", {}, row("seen with", contexts), row("used like", nearest)),
     count < data.limits.rare && note("Too rare for “used like” to be trusted."),
-    quotes.map(quotation),
-    unquoted && note("This file holds no sentence for it. ", html("code", {}, "ise concordance"), " lists them all."));
+    quotesOf(word, null, data.divisions[0], name).slice(0, 1).map(quotation));
 }

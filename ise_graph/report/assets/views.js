@@ -1,54 +1,66 @@
-// The overview, a word, and what the report is made of.
+// The overview, and a word.
 
-const MOST_STRIKING = 12;
+const CARDS = 12;
+const LISTED_WORDS = 80;
 
-function overview() {
-  const word = data.featured;
-  const found = examined.get(word);
-  const others = data.meanings.words.filter((other) => other.word !== word);
-  const striking = others.filter((other) => other.contrast).slice(0, MOST_STRIKING);
-  const rest = others.filter((other) => !striking.includes(other)).slice(0, 60).map((other) => other.word);
-  const card = (other) => html("li", {}, html("a", { href: address({ word: other.word }) }, other.word),
-    contrastSides(other).map(({ who, share, what }) => html("p", {}, who, ` ${share} `, what)));
+function overview(state) {
+  const [asked, ...others] = data.asked.filter((word) => entries.has(word));
+  const table = allGroups ?? comparisons[0];
+  const several = data.entries.filter(({ meanings }) => meanings?.length > 1).sort((a, b) => b.mentions - a.mentions).map(({ word }) => word);
+  const more = (href, ...children) => html("p", {}, html("a", { href }, children));
   return [
     html("p", { id: "about" }, data.about),
-    found
-      ? [heading(meaningsTitle(found)), answer(found, true), html("p", {}, html("a", { href: address({ word }) }, "More on ", quoted(word)))]
-      : [heading("How each group uses ", quoted(word)), senseCards(word), whyNoMeanings(word)],
-    striking.length > 0 && html("section", {}, html("h2", {}, "More words that groups mean differently"), html("ul", { class: "striking" }, striking.map(card))),
-    html("section", {}, html("h3", {}, rest.length ? "Other words whose meanings were sought" : "Words to look up"), choices(rest.length ? rest : data.suggested)),
+    asked && html("section", {}, heading(wordTitle(asked)), answer(asked), choices([asked, ...others])),
+    html("section", {}, table ? clearest(table, "Words that the groups", CARDS) : [heading("The groups were not compared"), html("p", {}, whyNone("comparisons"))],
+      table && more(tableAddress(table), "All findings, and other pairs of groups")),
+    data.changes && html("section", {}, clearest(data.changes, "Words that earlier and later texts", CARDS / 4), more("#time", "All changes over time")),
+    measured.length > 0 && html("section", {}, html("h2", {}, "Which groups use their words alike"),
+      html("p", {}, "Most alike are ", pairName(measured[0]), ", and least ", pairName(measured.at(-1)), ". ", html("a", { href: "#groups" }, "See all pairs"))),
+    html("section", { id: "index" }, html("h2", {}, several.length ? `${counted(several.length, "word")} with several meanings` : "Words to look up"),
+      choices(!several.length ? suggestions() : "all" in state ? several : several.slice(0, LISTED_WORDS)),
+      several.length > LISTED_WORDS && !("all" in state) && html("p", {}, change({ all: "" }, {}, "Show all"))),
+  ];
+}
+
+// A table's findings of meaning if it has any. The groups take turns, or one might fill the screen.
+function clearest(table, who, count) {
+  const meant = table.rows.filter((row) => row.kind === "meaning" && row.sides.every((side) => namedMeaning(row, side)));
+  const turns = new Map();
+  const turn = ({ sides: [{ name }] }) => turns.set(name, (turns.get(name) ?? 0) + (table === allGroups)).get(name);
+  const rows = (meant.length ? meant : table.rows).map((row) => [turn(row), row]).sort(([a], [b]) => a - b);
+  return [
+    heading(!rows.length ? `No clear ${table === data.changes ? "change over time" : "difference between the groups"}` : `${who} ${meant.length ? "mean" : "use"} differently`),
+    rows.length > 0 && html("ul", { class: "cards" }, rows.slice(0, count).map(([, row]) => findingCard(table, row))),
+    note(verdict(table), rows.length > 0 && " These are among the largest differences, so they are not typical. A program found them and can be wrong: read the sentences."),
   ];
 }
 
 function wordView(state) {
   const word = spell(state.word);
-  if (!known.has(word)) return [heading("No entry for ", quoted(word)), notFound(word)];
-  const found = examined.get(word);
+  const pair = pairTable(state.a, state.b);
+  const origin = [...departures.values()].at(-1) ?? (pair && { hash: address({ comparison: "", a: state.a, b: state.b, row: word }), title: "the comparison" });
+  const back = origin && html("p", {}, html("a", { id: "back", href: origin.hash, "data-close": "" }, "← Back to ", origin.hash.startsWith("#overview") ? "the overview" : origin.title));
+  if (!entries.has(word)) return [back, heading(quoted(state.word)), notFound(state.word)];
+  const told = pair && outcome(pair, word);
   return [
-    found ? [heading(meaningsTitle(found)), answer(found, false)] : [heading(quoted(word)), whyNoMeanings(word)],
-    entries.has(word) && html("section", {},
+    back, heading(wordTitle(word)),
+    told && html("p", { id: "between" }, "Between ", pairName(state), `: ${told.text}.`),
+    answer(word),
+    data.problems && tests(word),
+    sensesOf(word).length > 0 && html("section", {},
       html("h3", {}, "How each group uses it"),
       note("“Seen with” lists words that occur near it more than expected, and “used like” the group's words with the most similar vectors. ",
-        html("a", { href: address({ map: "", word }) }, "See it on the map"),
-        data.comparisons.length > 0 && [", or ", html("a", { href: address({ comparison: "", filter: word }) }, "compare two groups")], "."),
+        html("a", { href: address({ map: "", word }) }, "See it on the map")),
       senseCards(word)),
   ];
 }
 
-function aboutView(state) {
-  const part = (name, title, ...children) => html("section", { "data-sought": name in state ? "" : null }, html("h3", {}, title), children);
-  const terms = [
-    ["mention", " is one occurrence of a word in a text."],
-    ["meaning", " is a set of a word's mentions that say the same thing. It is found without looking at the groups."],
-    ["sense", " is a word as one group, or identity, uses it. Each has a vector, and the map shows these."],
-  ];
-  return [
-    heading("About this report"),
-    html("p", {}, data.about),
-    terms.map(([term, rest]) => html("p", {}, "A ", html("b", {}, term), rest)),
-    part("omitted", "What this page leaves out", html("ul", { id: "omissions" }, data.omissions.map((line) => html("li", {}, withCode(line))))),
-    part("run", "The run",
-      html("dl", { id: "settings" }, data.settings.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value)))),
-      data.loss && html("img", { id: "loss", src: data.loss, alt: "Training loss over the run" })),
-  ];
+// Every test that the word was in, with a link to each row that the file holds.
+function tests(word) {
+  const told = [...comparisons, data.changes].filter(Boolean).map((table) => ({ table, ...outcome(table, word) })).filter(({ text }) => text);
+  const name = ({ table, row }) => (table === data.changes ? "Over time" : table !== allGroups ? table.groups.join(" and ") : `${row?.sides[0].name ?? "Each group"} and the rest`);
+  return html("section", { id: "tests" }, html("h3", {}, "Do the groups differ beyond chance?"),
+    told.length ? html("ul", {}, told.map((each) => html("li", {},
+      each.row ? html("a", { href: tableAddress(each.table, { row: word }) }, name(each)) : name(each), `: ${each.text}`)))
+      : html("p", {}, comparisons.length ? whyUnlisted(allGroups ?? comparisons[0], word) : whyNone("comparisons")));
 }

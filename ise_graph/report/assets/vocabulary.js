@@ -1,17 +1,20 @@
 // From what a reader types to a word of this file, or to the reason why there is none.
 
-const known = new Set([...examined.keys(), ...entries.keys()]);
 const stopWords = new Set(data.stop_words);
 
 function spell(typed) {
   const locale = ["tr", "az"].includes(data.language) ? "tr" : "en";
   const spelled = typed.trim().normalize("NFKC").toLocaleLowerCase(locale).replace(/[’ʼ]/g, "'").replace(/\s+/g, "_");
-  return known.has(typed.trim()) ? typed.trim() : spelled;
+  return entries.has(typed.trim()) ? typed.trim() : spelled;
 }
 
-// On the map, a word opens on the map.
-const wordAddress = (word) => address("map" in here() ? { ...here(), word } : { word });
-const wordLink = (word) => html(known.has(word) ? "a" : "bdi", known.has(word) ? { class: "word", href: wordAddress(word) } : {}, word);
+// On the map, a word opens on the map. Elsewhere it takes along the groups that are being compared.
+function wordAddress(word) {
+  const state = here();
+  return address("map" in state ? { ...state, word } : { word, a: state.a, b: state.b });
+}
+
+const wordLink = (word) => html(entries.has(word) ? "a" : "bdi", entries.has(word) ? { class: "word", href: wordAddress(word) } : {}, word);
 const choices = (words) => html("div", { class: "choices" }, words.map((word) => html("a", { href: wordAddress(word) }, word)));
 
 // Letters to add, drop, change or swap.
@@ -35,20 +38,44 @@ function wordsLike(word) {
     const distance = most && Math.abs(other.length - word.length) <= most ? edits(word, other) : Infinity;
     return distance <= most ? distance : other.includes(word) ? 3 : null;
   };
-  const mentions = (other) => (entries.get(other) ?? []).reduce((sum, [, count]) => sum + count, 0);
-  const ranked = [...known].map((other) => [other, rank(other)]).filter(([, place]) => place !== null);
+  const mentions = (other) => entries.get(other).mentions;
+  const ranked = [...entries.keys()].map((other) => [other, rank(other)]).filter(([, place]) => place !== null);
   return ranked.sort(([a, first], [b, second]) => first - second || mentions(b) - mentions(a)).slice(0, 10).map(([other]) => other);
 }
 
-function absence(word) {
-  if (stopWords.has(word)) return [quoted(word), " is a stop word: like other very common words, it has no senses. ", withCode("`ise meanings` and `ise concordance` find it.")];
-  if (entries.size < data.sizes.words) {
-    return [quoted(word), ` is not among the ${number(entries.size)} words in this file, of ${number(data.sizes.words)} in the vocabulary. `, withCode("`ise senses` knows them all.")];
-  }
-  return [quoted(word), " is not in the vocabulary: the texts do not have it, or have it too seldom."];
+const partsOf = (typed) => typed.split(/[^\p{L}\p{N}\p{M}'’]+/u).filter(Boolean).map(spell);
+
+// The file has only some of the texts, so it never says that they lack a word.
+function absence(typed) {
+  const reason = stopWords.has(spell(typed)) ? " is a stop word, and has no entry."
+    : partsOf(typed).length > 1 ? " has no entry of its own, as this file lists single words."
+      : ` is not among the ${number(entries.size)} words of this file, which leaves out the rarest.`;
+  return [quoted(typed), reason];
 }
 
-function notFound(word) {
-  const near = stopWords.has(word) ? [] : wordsLike(word);
-  return [html("p", {}, absence(word)), near.length > 0 && [html("p", {}, "Did you mean:"), choices(near)]];
+// The quoted sentences that have a word or a phrase, whatever its case, hyphens and spaces.
+function sentencesWith(typed) {
+  const body = typed.split(/[\s_-]+/).filter(Boolean).map((part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("[\\s_-]+");
+  const letter = "[\\p{Ll}\\p{Lu}\\p{N}]"; // scripts without spaces have no case either
+  const pattern = new RegExp(`(?<!${letter})${body}(?!${letter})`, "iu");
+  return data.sentences.flatMap(([, text], at) => {
+    const match = body && pattern.exec(text);
+    const start = match && [...text.slice(0, match.index)].length;
+    return match ? [[at, start, start + [...match[0]].length]] : [];
+  });
+}
+
+function offersFor(typed) {
+  const [word, parts] = [spell(typed), partsOf(typed)];
+  return [...new Set([...(parts.length > 1 && !entries.has(word) ? parts.filter((part) => entries.has(part)) : []), ...wordsLike(word)])];
+}
+
+function notFound(typed) {
+  const [offers, found] = [offersFor(typed), sentencesWith(typed)];
+  return [
+    html("p", {}, absence(typed), withCode(" `ise meanings` finds any word or phrase in the texts, and `ise report --word` adds it here.")),
+    offers.length > 0 && [html("p", {}, "Related entries:"), choices(offers)],
+    found.length > 0 && html("section", { id: "found" },
+      html("h3", {}, `It is in ${number(found.length)} of the sentences that this file quotes`), found.slice(0, 20).map(quotation)),
+  ];
 }
