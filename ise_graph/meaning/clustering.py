@@ -68,7 +68,7 @@ def assign(
 
 
 def _clusters(vectors: Vectors, limit: float, seed: int) -> tuple[Vectors, NDArray[np.float64]]:
-    """Ward's method cuts a sample into groups, and those with the nearest centers join. Sizes are of the whole."""
+    """Ward's method cuts a sample into groups, of which the nearest join. Sizes are of the whole."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
     total = len(vectors)

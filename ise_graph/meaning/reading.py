@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ise_graph.meaning.cache import Cache, open_cache
 from ise_graph.meaning.encoders.choosing import Encoder
@@ -49,7 +50,12 @@ def read(mentions: Mentions, encoder: Encoder) -> NDArray[np.int8]:
             vectors[some] = _rounded(surroundings(mentions.select(some)))
         return vectors
     waiting: deque[_Part] = deque()
-    with open_cache(repr(encoder)) as cache, progress.task("Reading mentions", total=len(mentions)) as task:
+    # BLAS's own threads would spin beside ours, and take nearly half of the time.
+    with (
+        open_cache(repr(encoder)) as cache,
+        progress.task("Reading mentions", total=len(mentions)) as task,
+        threadpool_limits(1),
+    ):
 
         def tasks() -> Iterator[list[str]]:
             for part in _slices(mentions):
@@ -139,7 +145,8 @@ def estimate_seconds(corpus: Corpus, mentions: int, encoder: Encoder) -> float:
     passages = [" ".join(text[low:high].split()) for text in texts for low, high in pairwise(cut(text))]
     encoder.encode(passages[:1])  # loads the model
     started, characters = time.thread_time(), sum(len(document.text) for document in corpus.documents)
-    encoder.encode(list(filter(is_language, passages)))
+    with threadpool_limits(1):
+        encoder.encode(list(filter(is_language, passages)))
     scale = characters / max(sum(map(len, texts)), 1)
     # Mentions fall into passages as if at random, and a passage is encoded once.
     reached = -np.expm1(-mentions / max(scale * len(passages), 1))
