@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ise_graph import __version__
 from ise_graph.comparison import Options
 from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.meaning.lexicon import Lexicon
@@ -11,7 +12,6 @@ from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.answers import MOST_GROUPS, meanings_by_word
-from ise_graph.report.description import run_settings
 from ise_graph.report.divisions import Division
 from ise_graph.report.entries import build_entries, senses_by_word
 from ise_graph.report.layout import MARKED_SENSES, MEANING_COLORS, lay_out, marked_senses
@@ -30,7 +30,7 @@ def gather(
     seed: int,
 ) -> dict[str, Any]:
     """``words`` are spelled as in the vocabulary. A point is ``[word, identity, count, x, y]``."""
-    names, tokenizer = embedding.vocabulary, embedding.settings.tokenizer
+    names, tokenizer, corpus = embedding.vocabulary, embedding.settings.tokenizer, divisions[0].labeled.corpus
     marked = [row for word in words if word in names.word_index for row in marked_senses(embedding, word)]
     chart = lay_out(embedding, marked, seed=seed)
     points = names.table(chart.rows).assign(identity=names.sense_identities[chart.rows])
@@ -44,9 +44,11 @@ def gather(
     centers = {row: center.round(4).tolist() for row, center in chart.centers.items()}
     return {
         **findings,
+        "kind": divisions[0].labeled.kind,
+        "label": corpus.columns.get("label") or "label",
         "language": tokenizer.language,
         "stop_words": sorted(tokenizer.stop_words),
-        "sizes": {"words": len(entries), "senses": len(names), "meanings": len(found)},
+        "sizes": {"texts": len(corpus), "words": len(entries), "senses": len(names), "meanings": len(found)},
         "identities": [
             {"name": identity, "color": color, "center": centers.get(row, [])}
             for row, (identity, color) in enumerate(zip(names.identities, chart.colors, strict=True))
@@ -57,7 +59,7 @@ def gather(
         "points": [list(point) for point in points.itertuples(index=False)],
         "entries": entries,
         "asked": list(dict.fromkeys(words)),
-        "settings": run_settings(embedding, seed),
+        "settings": _settings(embedding) | {"report_seed": seed, "ise-graph": __version__},
         "loss": list(embedding.training.get("loss", ())),
         "meanings": lexicon is not None,
         "quotes": quotes,
@@ -65,3 +67,12 @@ def gather(
         "limits": {"rare": NEIGHBOR_MIN_COUNT, "marked": MARKED_SENSES, "groups": MOST_GROUPS}
         | {"q": DISCOVERY, "tested": Options.min_count, "meanings": ENOUGH},
     }
+
+
+def _settings(embedding: Embedding) -> dict[str, Any]:
+    settings, tokenizer = embedding.settings, embedding.settings.tokenizer
+    options = {"topic_seed" if key == "seed" else key: own for key, own in settings.identity_options.items()}
+    counts = {"stop_words": len(tokenizer.stop_words), "phrases": len(tokenizer.phrases)}
+    fields = {**settings.to_dict(), **options, "language": tokenizer.language, **counts, **embedding.training}
+    plain = (key for key, value in fields.items() if isinstance(value, str | int | float))
+    return {key: fields[key] for key in plain if key not in ("words", "fingerprint")}

@@ -1,5 +1,6 @@
 """The ways in which the report divides the texts: by identity, by a column, and by period."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -68,17 +69,23 @@ class Division:
 
     def described(self) -> dict[str, Any]:
         """As the page needs it."""
-        grouping = self.grouping
+        grouping, scale = (
+            self.grouping,
+            self.time and Column.of(self.labeled.corpus, self.by or "label").scale,
+        )
+        counts = Counter(name for row in grouping.column.values for name in row)
         return {
             "by": self.by,
             "time": self.time,
             "ordered": grouping.numeric,
             "names": grouping.names,
             "titles": list(map(self.title, grouping.names)),
+            "texts": None if self.by_token else [counts[name] for name in grouping.names],
+            "unlabeled": self.places.get(UNLABELED),
+            "span": scale and [end(scale.spans, key=scale.spans.__getitem__) for end in (min, max)],
             "sets": [[self.places[name] for name in row] for row in self.sets],
             "unit": grouping.units.name,
             "notes": [*grouping.notes, *grouping.units.notes],
-            "inferred": self.by_token and self.labeled.kind == "topic",
         }
 
 

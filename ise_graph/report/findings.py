@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ Pair = tuple[str, str]
 
 _ROWS, _ROWS_A_GROUP = 200, 50  # of one table, with their evidence
 _MOST_GROUPS, _MOST_TOKENS = 6, 2_500_000  # the tokens are summed over the pairs
+_QUOTED = itemgetter("document", "text", "start", "end")
 _FIGURES = ["word", "kind", "effect", "low", "high", "q", "changed"]
 
 
@@ -104,16 +106,12 @@ def _sides(row: Mapping[Any, Any], groups: Sequence[str], quotes: bool) -> dict[
     says = row["summary"].removeprefix(f"{names[0]}: ").partition(f"; {names[1]}: ")[::2]
     sides = [
         {"name": name, "says": said, "mentions": int(count), "shares": np.round(own, 6).tolist()}
-        | {"quotes": [_quote(**quote) for quote in row[f"quotes{suffix}"] if quotes]}
+        | {"quotes": [Quote(*_QUOTED(quote)) for quote in row[f"quotes{suffix}"] if quotes]}
         for name, said, count, own, suffix in zip(names, says, mentions, shares, suffixes, strict=True)
     ]
     if not quotes and row["kind"] == "formula":  # its sentence would quote the phrase
         sides = [side | {"says": ""} for side in sides]
     return {"sides": sides, "numbers": row.get("numbers", [])}
-
-
-def _quote(document: str, text: str, start: int, end: int) -> Quote:
-    return Quote(document, text, start, end)
 
 
 def _notes(table: pd.DataFrame) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """``ise.write_report`` and ``ise.write_plot``, from a graph or from memory."""
 
+import json
 import logging
 import os
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,6 @@ from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.network import Network, build_network
 from ise_graph.report.content import gather
-from ise_graph.report.description import introduce
 from ise_graph.report.divisions import Division, divide
 from ise_graph.report.findings import ask, choose_pairs
 from ise_graph.report.page import render
@@ -24,6 +24,7 @@ from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
 from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.text.demo import is_demo
 from ise_graph.text.mentions import find_mentions, typed_forms
 from ise_graph.training import train
 
@@ -88,7 +89,9 @@ def write_report(
             log.warning(f"There is no comparison of groups. {findings['problems']['comparisons']}")
     with threadpool_limits(1):  # the matrices are small, and threads would wait for each other
         content = gather(divisions, known, network, embedding, findings, words, quotes, seed)
-    page = render(content | {"name": name or "Report", "about": introduce(labeled, divisions, about)})
+    if about is None and is_demo(json.dumps(dict(labeled.corpus.columns))):
+        about = "The texts are docstrings of the Python libraries networkx, scikit-learn, scipy and numpy."
+    page = render(content | {"name": name or "Report", "about": about})
     with new_path(path, replace) as file:
         file.write_bytes(page)
 

@@ -393,6 +393,23 @@ def test_texts_that_changed_since_their_run_are_flagged(visit, labeled, embeddin
     expect(page.locator("blockquote")).to_have_count(0)
 
 
+@pytest.mark.parametrize(
+    ("kind", "options", "said"),
+    [
+        ("topic", {"topics": 3}, "inferred from the texts, so there is no test"),
+        ("category", None, "Comparisons were left out"),
+    ],
+)
+def test_every_view_opens_with_topics_or_with_parts_left_out(visit, labeled, tmp_path, kind, options, said):
+    asked = {"encoder": "corpus"} if options else {"meanings": False, "compare": False, "quotes": False}
+    ise.write_report(ise.recognize(labeled.corpus, kind, **options or {}), tmp_path / "r.html", **asked)
+    page = visit(path=tmp_path / "r.html")
+    expect(page.locator("#view")).to_contain_text(said)
+    for address in VIEWS:
+        page.goto((tmp_path / "r.html").as_uri() + address)
+        expect(page.locator("h2:visible").first).not_to_be_empty()
+
+
 def test_a_corpus_too_small_to_compare_still_gets_a_report(visit, tmp_path):
     labeled = ise.recognize(ise.read(["red fish red fish", "blue fish"], label=["a", "b"]))
     ise.write_report(labeled, tmp_path / "r.html", words="fish", encoder="corpus")

@@ -6,18 +6,43 @@ const TERMS = [
   ["sense", " is a word as one group, or identity, uses it. Each has a vector, and the map shows these."],
 ];
 
+const NAMED_GROUPS = 8;
+
+const setting = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : value.toLocaleString("en-US", { maximumSignificantDigits: 12 }));
+
+// The first words of the page, for a reader who knows neither the corpus nor this tool.
+function introduction() {
+  const span = data.divisions.find(({ time }) => time)?.span;
+  const opening = `This report shows what words mean in ${counted(data.sizes.texts, "text")}${span ? `, from ${span[0]} to ${span[1]}` : ""}, and to whom.`;
+  return [opening, data.about, groupsInWords(data.divisions[0])].filter(Boolean).join(" ");
+}
+
+function groupsInWords({ names, texts, unlabeled }) {
+  const groups = names.map((name, at) => [shorten(name, 40), texts?.[at]]).filter((_, at) => at !== unlabeled);
+  const listed = (items) => new Intl.ListFormat("en-GB").format(
+    items.length > NAMED_GROUPS ? [...items.slice(0, NAMED_GROUPS / 2), `${number(items.length - NAMED_GROUPS / 2)} more`] : items);
+  if (groups.length < 2) return "The texts are not divided into groups.";
+  if (!texts) {
+    const kind = data.kind === "topic" ? "topics, which a topic model found" : "tags";
+    return `Each word in them has one of ${number(groups.length)} ${kind}. These are the groups: ${listed(groups.map(([name]) => name))}.`;
+  }
+  const sizes = groups.sort(([, a], [, b]) => b - a).map(([name, size]) => `${name} (${number(size)})`);
+  const rest = unlabeled === null ? "" : ` Another ${number(texts[unlabeled])} are in no group.`;
+  return `They are in ${number(groups.length)} groups, by their “${[data.label].flat().join(" and ")}”: ${listed(sizes)}.${rest}`;
+}
+
 function aboutView(state) {
   const part = (name, title, ...children) => html("section", { "data-sought": name in state ? "" : null }, html("h3", {}, title), children);
   const list = (lines) => html("ul", {}, lines.filter(Boolean).map((line) => html("li", {}, withCode(line))));
   const notes = [...new Set(data.divisions.flatMap((division) => division.notes))];
   return [
     heading("About this report"),
-    html("p", {}, data.about),
+    html("p", {}, introduction()),
     TERMS.map(([term, rest]) => html("p", {}, "A ", html("b", {}, term), rest)),
     part("omitted", "What this page holds and leaves out", list(omissions())),
     notes.length > 0 && part("caveats", "Caveats on the shares", list(notes)),
     part("run", "The run",
-      html("dl", { id: "settings" }, data.settings.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value)))),
+      html("dl", { id: "settings" }, Object.entries(data.settings).map(([name, value]) => html("div", {}, html("dt", {}, name.replaceAll("_", " ")), html("dd", {}, setting(value))))),
       data.loss.length > 1 && lossCurve()),
   ];
 }

@@ -78,7 +78,7 @@ function sharesBy(word, division) {
       tabled ? `Shares of each group's mentions, with 95% intervals that resample ${division.unit}. `
         : `A bar divides the mentions, whose number stands by it; “none” fit no meaning. A bar of fewer than ${FEW_MENTIONS} is thin. `,
       groups.length === data.limits.groups && division.names.length > groups.length && `These are the ${groups.length} that use it most. `,
-      division.inferred && "Topics were inferred from these same contexts, so they differ in meanings by design. ",
+      by === null && data.kind === "topic" && "Topics were inferred from these same contexts, so they differ in meanings by design. ",
       data.quotes && "Click a share to read its sentences. ",
       change({ numbers: tabled ? null : (by ?? "") }, {}, tabled ? "Show the bars" : "Show the numbers with intervals")));
 }

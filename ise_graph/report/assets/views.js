@@ -9,7 +9,7 @@ function overview(state) {
   const several = data.entries.filter(({ meanings }) => meanings?.length > 1).sort((a, b) => b.mentions - a.mentions).map(({ word }) => word);
   const more = (href, ...children) => html("p", {}, html("a", { href }, children));
   return [
-    html("p", { id: "about" }, data.about),
+    html("p", { id: "about" }, introduction()),
     asked && html("section", {}, heading(wordTitle(asked)), answer(asked), choices([asked, ...others])),
     html("section", {}, table ? clearest(table, "Words that the groups", CARDS) : [heading("The groups were not compared"), html("p", {}, whyNone("comparisons"))],
       table && more(tableAddress(table), "All findings, and other pairs of groups")),
