@@ -1,5 +1,7 @@
 """From one word's unit vectors to the centers of its meanings, and from those to each mention's meaning."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,18 +12,32 @@ Vectors = NDArray[np.float32]
 
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
-# Cosine distance at which two groups' centers stay apart, for our weights, any other model and the corpus's
-# own vectors. docs/encoders.md says how they were chosen.
-DISTANCES = {"english": 0.22, "multilingual": 0.22, "": 0.35, "corpus": 0.5}
+# The distance at which two groups stay apart. docs/encoders.md says how each was chosen.
+TAUGHT, UNTAUGHT, OWN = 0.39, 0.35, 0.5  # with our weights, with any other model, with the corpus's vectors
 # Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
 SLOPE, MARGIN = 8.0, 0.24
 UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets none
 
 
-def limit_of(encoder: Encoder, threshold: float) -> float:
+class Limit(NamedTuple):
+    """Our weights were taught the distance between two mentions, so groups are compared by their pairs.
+
+    Other vectors have more noise than that would bear, and groups are compared by their centers.
+    """
+
+    distance: float
+    by_pairs: bool
+
+    def excess(self, means: Vectors, others: Vectors) -> Vectors:
+        """For each pair of groups, how much further apart they are than the limit."""
+        cosines = means @ others.T if self.by_pairs else unit(means) @ unit(others).T
+        return 1 - cosines - np.float32(self.distance)
+
+
+def limit_of(encoder: Encoder, threshold: float) -> Limit:
     """A threshold of 0.5 gives the calibrated distance, 0 one that nothing reaches, and 1 none."""
-    distance = DISTANCES["corpus" if encoder.runtime == "corpus" else encoder.taught]
-    return distance * np.sqrt((1 - threshold) / threshold) if threshold else np.inf
+    distance = TAUGHT if encoder.taught else OWN if encoder.runtime == "corpus" else UNTAUGHT
+    return Limit(distance * np.sqrt((1 - threshold) / threshold) if threshold else 3, bool(encoder.taught))
 
 
 def fewest(mentions: int) -> float:
@@ -29,7 +45,7 @@ def fewest(mentions: int) -> float:
     return max(3, mentions**0.5 / 2)
 
 
-def find_centers(vectors: Vectors, limit: float, seed: int) -> Vectors:
+def find_centers(vectors: Vectors, limit: Limit, seed: int) -> Vectors:
     """A sample is clustered. What then fits no meaning is clustered again, so that a rare one survives."""
     centers, sizes = _clusters(vectors, limit, seed)
     centers = centers[sizes >= min(fewest(len(vectors)), sizes.max())]
@@ -39,12 +55,12 @@ def find_centers(vectors: Vectors, limit: float, seed: int) -> Vectors:
     return np.vstack([centers, new_centers(far, centers, len(vectors), limit, seed)])
 
 
-def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: float, seed: int) -> Vectors:
+def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: Limit, seed: int) -> Vectors:
     """The meanings among ``far`` mentions that are large enough, and apart from all that are known."""
     if len(far) < fewest(mentions):
         return centers[:0]
     found, sizes = _clusters(far, limit, seed)
-    apart = 1 - (unit(found) @ unit(centers).T).max(axis=1, initial=-1) > limit
+    apart = (limit.excess(found, centers) > 0).all(axis=1)
     return found[apart & (sizes >= fewest(mentions))]
 
 
@@ -67,7 +83,7 @@ def assign(
     return best.astype(np.uint16), chances.max(axis=1)
 
 
-def _clusters(vectors: Vectors, limit: float, seed: int) -> tuple[Vectors, NDArray[np.float64]]:
+def _clusters(vectors: Vectors, limit: Limit, seed: int) -> tuple[Vectors, NDArray[np.float64]]:
     """Ward's method cuts a sample into groups, of which the nearest join. Sizes are of the whole."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -81,9 +97,10 @@ def _clusters(vectors: Vectors, limit: float, seed: int) -> tuple[Vectors, NDArr
     members = (groups == np.unique(groups)[:, None]).astype(np.float32)
     sums, sizes = members @ vectors, members.sum(axis=1)
     while len(sums) > 1:
-        distances = 1 - unit(sums) @ unit(sums).T + np.diag(np.full(len(sums), np.inf))
-        kept, joined = sorted(divmod(int(distances.argmin()), len(sums)))
-        if distances[kept, joined] > limit:
+        means = sums / sizes[:, None]
+        excess = limit.excess(means, means) + np.diag(np.full(len(sums), np.inf))
+        kept, joined = sorted(divmod(int(excess.argmin()), len(sums)))
+        if excess[kept, joined] > 0:
             break
         sums[kept] += sums[joined]
         sizes[kept] += sizes[joined]

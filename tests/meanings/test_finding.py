@@ -114,7 +114,7 @@ def scattered(counts, seed):
 @given(st.integers(0, 1000))
 def test_a_rare_meaning_that_is_clearly_apart_survives_the_sample(seed):
     vectors, kinds = scattered([8000, 60, 1], seed)
-    centers = clustering.find_centers(vectors, 0.4, seed)
+    centers = clustering.find_centers(vectors, clustering.Limit(0.4, True), seed)
     numbers, confidence = clustering.assign(vectors, centers, np.arange(1, len(centers) + 1))
     assert np.array_equal(numbers, np.array([numbers[0], 3 - numbers[0], 0])[kinds])  # the lone one fits none
     assert confidence[-1] < 0.5 < confidence[:-1].min()
