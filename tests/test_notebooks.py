@@ -34,7 +34,7 @@ def demo(tmp_path_factory):
         patch.setenv("ISE_HOME", str(tmp_path_factory.mktemp("demo")))
         try:
             with redirect_stdout(io.StringIO()) as printed:
-                assert run(["demo"]) == 0
+                assert run(["demo", "--encoder", "corpus"]) == 0  # the model would take minutes
             yield printed.getvalue()
         finally:
             LocalServer().stop()

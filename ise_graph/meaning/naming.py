@@ -18,6 +18,7 @@ from ise_graph.text.mentions import Mentions
 from ise_graph.text.tokens.languages import stop_list
 
 _CONTEXTS = 8  # words that are listed, from as many tokens around a mention
+_NEAR = 0.7  # the usual cosine of two mentions of one word; a word that is further off misleads
 _PHRASE = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,3}")
 
 
@@ -47,10 +48,9 @@ class Namer:
             parts: list[str] = []
             if len(names) > 1:
                 phrase = self._phrase(sample, around[number], rivals, word)
-                words = _unlike(
-                    [*self._nearest(inventory, number), *contexts[number]], [word, *phrase.split()]
-                )
-                parts = [*words[:2], phrase] if phrase else words[:2]
+                near = _unlike(list(self._nearest(inventory, number)), [word, *phrase.split()])[:2]
+                parts = [*near, *_unlike(contexts[number], [word, *phrase.split(), *near])]
+                parts = [*parts[: max(len(near), 1)], phrase] if phrase else parts[:2]
             name = f"{word} ({', '.join(parts)})" if parts else word
             names[number] = f"{name} #{number}" if name in names.values() else name
         return replace(found, inventory=replace(inventory, names=names, contexts=contexts))
@@ -63,7 +63,9 @@ class Namer:
         near, rival = cosines[own].max(axis=0, initial=-1), cosines[~own].max(axis=0, initial=-1)
         best = np.argpartition(-near, min(ENOUGH, len(near) - 1))[:ENOUGH]
         yield from (
-            self._words[row] for row in best[np.lexsort((best, -near[best]))] if near[row] > rival[row]
+            self._words[row]
+            for row in best[np.lexsort((best, -near[best]))]
+            if near[row] > max(rival[row], _NEAR)
         )
 
     def _marking(self, around: NDArray[np.int32], rivals: NDArray[np.int32], word: str) -> list[int]:
