@@ -3,6 +3,7 @@
     python benchmarks/compare_judged.py DATA METHOD [SET ...] [--seeds 1 2 ...] [--uses N]
 
 DATA holds judged/. Each target is rewritten to its base form. The figure is Spearman's correlation.
+A seed draws the sample that --uses asks for.
 """
 
 import argparse
@@ -21,13 +22,13 @@ def base_forms(text, targets):
     return text
 
 
-def read(folder, uses):
+def read(folder, uses, seed):
     """The corpus, with at most ``uses`` sentences of a word in a group, and people's scores by word."""
     frame = pd.read_json(folder / "docs.jsonl.xz", lines=True, dtype=False)
     gold = pd.read_csv(folder / "gold.tsv", sep="\t", keep_default_na=False)
     if "targets" not in frame:
         gold["word"], frame["word"] = (table["word"].str.split("_").str[0] for table in (gold, frame))
-        frame = frame.sample(frac=1, random_state=0).groupby(["word", "label"]).head(uses or len(frame))
+        frame = frame.sample(frac=1, random_state=seed).groupby(["word", "label"]).head(uses or len(frame))
         frame["targets"] = [[target] for target in zip(frame.word, frame.start, frame.end, strict=True)]
     frame["text"] = list(map(base_forms, frame.text, frame.targets))
     corpus = ise.read(frame[["id", "text", "label"]].sort_index(), text="text", label="label", id="id")
@@ -35,11 +36,11 @@ def read(folder, uses):
 
 
 def contexts(labeled, words, seed):
-    return ise.compare(labeled, *labeled.identities, words=words, seed=seed).set_index("word")
+    return ise.compare(labeled, *labeled.identities, words=words, meanings=False, seed=seed).set_index("word")
 
 
 def meanings(labeled, words, seed):
-    return ise.compare(labeled, *labeled.identities, words=words, meanings=True, seed=seed).set_index("word")
+    return ise.compare(labeled, *labeled.identities, words=words, seed=seed).set_index("word")
 
 
 def skip_gram(labeled, words, seed):
@@ -79,11 +80,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("method", choices=methods)
-    parser.add_argument("sets", nargs="*", default=["semeval_en", "nordiachange1", "semcor_genre"])
+    parser.add_argument("sets", nargs="*", default=["semeval_en", "nordiachange1"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--uses", type=int, help="the most sentences of a word in a group")
     arguments = parser.parse_args()
     for name in arguments.sets:
-        labeled, gold = read(arguments.data / "judged" / name, arguments.uses)
         for seed in arguments.seeds:
+            labeled, gold = read(arguments.data / "judged" / name, arguments.uses, seed)
             report(f"{name}, seed {seed}", methods[arguments.method](labeled, list(gold.index), seed), gold)

@@ -53,6 +53,7 @@ _EXPORTS = {
     "plot_loss": "report",
     "plot_map": "report",
     "plot_meanings": "report",
+    "plot_network": "report.network_plot",
     "plot_trace": "report",
     "read": "loaders",
     "recognize": "identities",
@@ -112,6 +113,7 @@ if TYPE_CHECKING:
     from ise_graph.report import write_plot as write_plot
     from ise_graph.report import write_report as write_report
     from ise_graph.report.distance_plot import plot_distances as plot_distances
+    from ise_graph.report.network_plot import plot_network as plot_network
     from ise_graph.runtime.errors import IseError as IseError
     from ise_graph.text.corpus import Corpus as Corpus
     from ise_graph.text.corpus import Document as Document

@@ -11,6 +11,9 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
+from ise_graph.analysis.bridges import MeaningTable, bridges, of_corpus, of_embedding
+from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.model.embedding import Embedding
 from ise_graph.model.geometry import Matrix
 from ise_graph.model.meanings import MeaningEmbedding
@@ -18,45 +21,60 @@ from ise_graph.model.neighbors import nearest
 from ise_graph.network import Network
 from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import InputError, ResourceError, require_count
+from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, require_count, suggestion
 from ise_graph.runtime.kinds import require_kind
+from ise_graph.text.corpus import LabeledCorpus
 
 Rows = NDArray[np.int64]
 
 NEIGHBORS = 10
-_VIEWS = {"typed": Network, "similar": Embedding, "meanings": MeaningEmbedding}
+_VIEWS: dict[str, tuple[type, ...]] = {
+    "typed": (Network,),
+    "similar": (Embedding,),
+    "meanings": (LabeledCorpus, MeaningEmbedding),
+}
 _MOST_SENSES = 20_000  # beyond this, networkx needs minutes
 _BYTES_PER_EDGE = 600
 
 
 def to_networkx(
-    source: Network | Embedding | MeaningEmbedding,
+    source: Network | Embedding | LabeledCorpus | MeaningEmbedding,
     view: str | None = None,
     *,
     word: str | None = None,
     topn: int | None = None,
     min_count: int | None = None,
+    encoder: EncoderName | None = None,
 ) -> nx.DiGraph:
     """A networkx graph, or with ``word`` only that word's neighborhood. The source decides the view.
 
     A Network gives "typed": a MultiDiGraph of senses, words and identities, with every context of a sense or
     its ``topn`` heaviest. An Embedding gives "similar", which joins each sense to its ``topn`` nearest, by
-    default 10. A MeaningEmbedding gives "meanings", which joins each meaning to its nearest and to the
-    identities that use it. Senses and meanings rarer than ``min_count`` are left out.
+    default 10. A LabeledCorpus, whose meanings ``encoder`` finds, or a MeaningEmbedding gives "meanings".
+    It joins each meaning to its nearest, to the identities that use it, and by a BRIDGE to what another
+    identity means by the word. Senses and meanings rarer than ``min_count`` are left out.
     """
     if view is None:
-        require_kind("to_networkx", source, *_VIEWS.values())
+        require_kind("to_networkx", source, *(kind for kinds in _VIEWS.values() for kind in kinds))
     else:
-        require_kind(f"The view {view!r}", source, _VIEWS[checked_view(view)])
-    for name, count in {"topn": topn, "min_count": min_count}.items():
-        if count is not None:
-            require_count(name, count)
+        require_kind(f"The view {view!r}", source, *_VIEWS[checked_view(view)])
+    check_counts(topn, min_count)
     word = None if word is None else str(word)
     if isinstance(source, Network):
         return typed_graph(source, word=word, topn=topn, min_count=min_count or 1)
     if isinstance(source, Embedding):
         return similarity_graph(source, word=word, topn=topn or NEIGHBORS, min_count=min_count)
-    return _meaning_graph(source, word, topn or NEIGHBORS, min_count or NEIGHBOR_MIN_COUNT)
+    if isinstance(source, MeaningEmbedding):
+        return meaning_graph(of_embedding(source), word, topn, min_count)
+    return meaning_graph(
+        of_corpus(source, Lexicon(source.corpus, encoder=encoder).all), word, topn, min_count
+    )
+
+
+def check_counts(topn: int | None, min_count: int | None) -> None:
+    for name, count in {"topn": topn, "min_count": min_count}.items():
+        if count is not None:
+            require_count(name, count)
 
 
 def checked_view(view: str) -> str:
@@ -115,7 +133,7 @@ def similarity_graph(
     """
     names = embedding.vocabulary
     if min_count is None:
-        min_count = default_floor(names) if word is None else NEIGHBOR_MIN_COUNT
+        min_count = default_floor(names.sense_counts, "senses") if word is None else NEIGHBOR_MIN_COUNT
     candidates = _senses(names, min_count)
     own = None if word is None else _senses(names, min_count, embedding.settings.tokenizer.normalize(word))
     rows, edges = _nearest_edges(embedding.vectors, names.sense_words, candidates, own, topn, "s")
@@ -125,17 +143,23 @@ def similarity_graph(
     return graph
 
 
-def _meaning_graph(meanings: MeaningEmbedding, word: str | None, topn: int, min_count: int) -> nx.DiGraph:
+def meaning_graph(
+    meanings: MeaningTable, word: str | None, topn: int | None, min_count: int | None
+) -> nx.DiGraph:
     """Identities are linked through the meanings that they share, and through those that lie close."""
-    table, names = meanings.table, meanings.embedding.vocabulary
+    table, sizes, own, topn = meanings.table, meanings.sizes, None, topn or NEIGHBORS
     counts = table["count"].to_numpy()
+    min_count = min_count or (default_floor(counts, "meanings") if word is None else NEIGHBOR_MIN_COUNT)
     candidates = _frequent(np.arange(len(table)), counts, min_count, "meaning")
-    own = (
-        None if word is None else _frequent(meanings.rows_of(word), counts, min_count, f"meaning of {word!r}")
-    )
+    if word is not None:
+        word = meanings.tokenizer.normalize(str(word))
+        if not len(own := np.flatnonzero(table["word"] == word)):
+            raise NotFoundError(
+                f"No meanings of {word!r} are known.{suggestion(word, table['word'].unique())}"
+            )
+        own = _frequent(own, counts, min_count, f"meaning of {word!r}")
     rows, edges = _nearest_edges(meanings.vectors, table["word"].factorize()[0], candidates, own, topn, "m")
-    sizes = dict(zip(names.identities, names.identity_counts.tolist(), strict=True))
-    nodes = {name: f"i{row}" for row, name in enumerate(names.identities)}
+    nodes = {name: f"i{row}" for row, name in enumerate(sizes)}
     graph = nx.DiGraph(min_count=min_count)
     for row, data in zip(rows, table.iloc[rows].to_dict("records"), strict=True):
         uses = data.pop("identities")
@@ -146,17 +170,19 @@ def _meaning_graph(meanings: MeaningEmbedding, word: str | None, topn: int, min_
             graph.add_node(node, kind="Identity", label=name, identity=name, count=sizes.get(name, 0))
             graph.add_edge(f"m{row}", node, type="HAS_IDENTITY", count=count, weight=count / data["count"])
     graph.add_edges_from(edges)
+    across = ((f"m{a}", f"m{b}", data) for a, b, data in bridges(meanings))
+    graph.add_edges_from([edge for edge in across if edge[0] in graph and edge[1] in graph])
     return graph
 
 
-def default_floor(names: Vocabulary) -> int:
+def default_floor(counts: Rows, what: str) -> int:
     """The usual floor of neighbor lists, or the lowest that leaves a graph of workable size."""
-    counts = np.sort(names.sense_counts)[::-1]
+    counts = np.sort(counts)[::-1]
     if len(counts) <= _MOST_SENSES or counts[_MOST_SENSES] < NEIGHBOR_MIN_COUNT:
         return NEIGHBOR_MIN_COUNT
     floor = int(min(counts[_MOST_SENSES] + 1, counts[0]))
     progress.log.warning(
-        f"The graph keeps to the {(counts >= floor).sum():,} senses that occur {floor:,} times or more. "
+        f"The graph keeps to the {(counts >= floor).sum():,} {what} that occur {floor:,} times or more. "
         "A lower minimum count takes in more, and takes longer."
     )
     return floor

@@ -14,14 +14,17 @@ _SHOWN_SENSES = 8
 
 @click.command()
 @click.argument("name")
-@click.option("--topn", default=10, show_default=True, help="Neighbors of each sense.")
-@click.option("--min-count", type=int, help="Leave out rarer senses. Default: 5, or what leaves 20,000.")
+@click.option("--topn", default=10, show_default=True, help="Neighbors of each meaning or sense.")
+@click.option("--min-count", type=int, help="Leave out rarer ones. Default: 5, or what leaves 20,000.")
 @click.option("--similar-to", is_flag=True, help="Also store the neighbors, as SIMILAR_TO relationships.")
+@click.option(
+    "--meanings/--no-meanings", default=True, help="Group the stored meanings, or the senses' vectors."
+)
 @click.option("--seed", default=1, show_default=True, help="For the search for communities.")
 @json_option
 @connection_options
 def analyze(name: str, as_json: bool, **options: Any) -> None:
-    """Find communities of senses and central senses, and store them in the graph."""
+    """Find and store communities of meanings, and list the words that groups share in name only."""
     import pandas as pd
 
     table = connect().graph(name).analyze(**options)
@@ -41,6 +44,17 @@ def analyze(name: str, as_json: bool, **options: Any) -> None:
         pd.DataFrame(rows, columns=["community", "senses", "identities", "most central"]), title=title
     )
     say()
+    if "bridge" in table and len(ends := table.dropna(subset="bridge")):
+        pairs = ends.merge(
+            ends, left_on=["word", "identity", "bridge_to"], right_on=["word", "bridge_to", "identity"]
+        )
+        top = pairs.sort_values("bridge_x", ascending=False, kind="stable").drop_duplicates("word")
+        shown = top[["identity_x", "name_x", "identity_y", "name_y"]].head(_SHOWN_COMMUNITIES)
+        print_table(
+            shown.set_axis(["one group", "means", "another", "means instead"], axis=1),
+            title="Bridges: one word, two meanings",
+        )
+        say()
     edges = ", and SIMILAR_TO relationships" if options["similar_to"] else ""
     say(f"These senses now have the properties community and centrality{edges}, until the next run.", "dim")
 

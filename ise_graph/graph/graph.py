@@ -403,7 +403,7 @@ class Graph:
 
         "typed" is a MultiDiGraph of senses, words and identities, with every context of a sense or its
         ``topn`` heaviest. "similar" joins each sense to its ``topn`` nearest, by default 10. "meanings"
-        joins each stored meaning to its nearest, and to the identities that use it.
+        joins each stored meaning to its nearest, to the identities that use it, and across bridges.
         Senses rarer than ``min_count`` are left out.
         """
         return analytics.to_networkx(self._stored, view, word=word, topn=topn, min_count=min_count)
@@ -414,15 +414,16 @@ class Graph:
         topn: int = analytics.NEIGHBORS,
         min_count: int | None = None,
         similar_to: bool = False,
+        meanings: bool = True,
         seed: int = 1,
     ) -> pd.DataFrame:
-        """Find communities and central senses in the nearest-neighbor graph, and store them.
+        """As ``ise.analyze``: of the meanings if all words' are stored, and else of the senses' vectors.
 
-        Senses get the properties ``community`` and ``centrality``, and with ``similar_to`` the graph's
-        edges are stored too. All of it is removed by the next analysis, publish or rollback.
+        Senses get the properties ``community`` and ``centrality``, and with ``similar_to`` an edge to each
+        of their nearest. All of it is removed by the next analysis, publish or rollback.
         """
         return analytics.analyze(
-            self._stored, topn=topn, min_count=min_count, similar_to=similar_to, seed=seed
+            self._stored, topn=topn, min_count=min_count, similar_to=similar_to, meanings=meanings, seed=seed
         )
 
     def stability(

@@ -72,3 +72,27 @@ def test_communities_keep_themes_apart(embedding):
     assert themed.community.nunique() <= 8
     assert table.community.value_counts().sort_index().is_monotonic_decreasing
     assert table.centrality.mean() == pytest.approx(1)
+
+
+@pytest.fixture(scope="module")
+def labeled(generate):
+    return generate(30, 30)
+
+
+def test_communities_of_meanings_cut_across_identities_and_a_bridge_is_a_word_that_parts_them(labeled):
+    table = ise.analyze(labeled, topn=5, encoder="corpus")
+    assert (table.groupby("community").identity.transform("nunique") == 2).mean() > 0.95
+    bank = table[table.word == "bank"].set_index("identity")
+    assert table.word[table.bridge.idxmax()] == "bank"
+    assert bank.bridge_to.to_dict() == {"a": "b", "b": "a"}
+    for identity, theme in {"a": "river", "b": "money"}.items():
+        assert table.word[table.community == bank.community[identity]].str.startswith(theme).any()
+
+
+def test_the_network_plot_leads_with_the_strongest_bridge(labeled, tmp_path):
+    graph = ise.to_networkx(labeled, encoder="corpus")
+    nx.write_graphml(graph, tmp_path / "meanings.graphml")
+    labels = [text.get_text().split()[0] for text in ise.plot_network(graph, topn=2).axes[0].texts]
+    assert sorted(labels) == ["a", "b", "bank", "bank"]
+    with pytest.raises(InputError, match="to_networkx"):
+        ise.plot_network(nx.path_graph(3))

@@ -9,6 +9,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.analysis.meaning_vectors import embed_meanings
+from ise_graph.cli.main import run
 from ise_graph.runtime.errors import InputError, NotFoundError
 
 SMALL = {"vector_size": 16, "samples": 100_000}
@@ -58,12 +59,28 @@ def test_the_graph_of_meanings(graph, memory):
     assert found.table.query("word == 'bank'")[list(listed)].values.tolist() == listed.values.tolist()
     graph.store_meanings(words, encoder="corpus")
     ours = ise.to_networkx(found)
-    assert {data["type"] for *_, data in ours.edges(data=True)} == {"HAS_IDENTITY", "SIMILAR_TO"}
+    assert {kind for *_, kind in ours.edges(data="type")} >= {"HAS_IDENTITY", "SIMILAR_TO"}
     assert nx.utils.graphs_equal(ours, graph.to_networkx("meanings"))
 
 
 def test_communities(graph, memory):
     pd.testing.assert_frame_equal(ise.analyze(memory.embedding, topn=4), graph.analyze(topn=4))
+
+
+def test_communities_of_stored_meanings(db, name, memory, capsys):
+    graph = db.load(name, memory.labeled)
+    graph.embed(**SMALL)
+    graph.store_meanings(encoder="corpus")
+    table = graph.analyze(topn=4, similar_to=True)
+    pd.testing.assert_frame_equal(ise.analyze(memory.labeled, topn=4, encoder="corpus"), table)
+    assert nx.utils.graphs_equal(
+        ise.to_networkx(memory.labeled, encoder="corpus"), graph.to_networkx("meanings")
+    )
+    stored = "MATCH (s:IseSense {corpus: $corpus}) RETURN count(s.community) AS senses"
+    assert graph.query(stored).senses[0] == len(table)
+    assert "meaning" not in graph.analyze(meanings=False)
+    assert run(["analyze", name]) == run(["distances", name]) == 0
+    assert "Bridges" in capsys.readouterr().out
 
 
 def test_stability(graph, memory):
@@ -81,7 +98,7 @@ def test_stability(graph, memory):
         (lambda m: ise.senses(m.labeled, "bank"), "ise.build_network"),
         (lambda m: ise.senses(m.network, "bank", embedding=m.network), "ise.train"),
         (lambda m: ise.contexts(m.embedding, "bank", "a"), "ise.build_network"),
-        (lambda m: ise.to_networkx(m.labeled), "ise.build_network"),
+        (lambda m: ise.to_networkx(m.labeled.corpus), "ise.build_network"),
         (lambda m: ise.to_networkx(m.network, "similar"), "ise.train"),
         (lambda m: ise.to_networkx(m.network, "bank"), "word="),
         (lambda m: ise.analyze(m.network), "ise.train"),
