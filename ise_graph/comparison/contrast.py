@@ -41,7 +41,7 @@ class Contrast:
         if not len(rows := rows[kept]):
             return None
         units = self.groups.units[uses.mentions.positions[rows]]
-        return difference(uses.vectors[rows], uses.weights[rows], a[rows], units, controls, shift)
+        return difference(uses.points(rows), uses.weights[rows], a[rows], units, controls, shift)
 
     @cached_property
     def _shift(self) -> Floats | None:

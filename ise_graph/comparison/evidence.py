@@ -197,12 +197,10 @@ def kind_of(uses: Uses, a: Side, b: Side) -> str:
         return "formula"
     if len(uses.names or ()) < 2:
         return "subject"
-    pulls = np.subtract(*(uses.weights * side.own / (uses.weights @ side.own) for side in (a, b)))
-    members = (uses.numbers == np.unique(uses.numbers)[:, None]) & (pulls != 0)
-    centers = (
-        (members * uses.weights).astype(np.float32)
-        @ uses.vectors
-        / (members @ uses.weights).clip(1e-9)[:, None]
-    )
-    gap, by_shares = pulls.astype(np.float32) @ uses.vectors, (members @ pulls) @ centers
-    return "meaning" if by_shares @ gap >= _MOST * (gap @ gap) else "subject"
+    (rows,) = np.nonzero((a.own | b.own) & uses.readable)
+    points, numbers, weights = uses.points(rows), uses.numbers[rows], uses.weights[rows]
+    pulls = np.subtract(*(weights * side.own[rows] / (weights @ side.own[rows]) for side in (a, b)))
+    # The gap that the shares alone would make, if each mention lay at the center of its meaning
+    by_shares = (np.bincount(numbers, pulls) / np.bincount(numbers, weights).clip(1e-9))[numbers] * weights
+    gap, explained = np.array([pulls, by_shares], np.float32) @ points
+    return "meaning" if explained @ gap >= _MOST * (gap @ gap) else "subject"

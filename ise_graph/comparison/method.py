@@ -37,7 +37,8 @@ def method_paragraph(table: pd.DataFrame, reader: Reader, question: str, unit: s
     if options.meanings:
         parts.append(
             f"Each mention of a word was given a vector by the encoder {reader.encoder}, and the mentions "
-            "were clustered into meanings, both without regard to the groups."
+            "were clustered into meanings, both without regard to the groups. In tests, a vector was "
+            "extended by an indicator of its meaning, which weighs more the rarer the meaning is."
         )
     else:
         parts.append(

@@ -158,7 +158,7 @@ def _trends(
     names: list[str],
 ) -> dict[str, str]:
     """When a meaning appears, rises or falls. A period is set against all since the meaning last moved."""
-    has = replace(uses, vectors=(uses.numbers == number).astype(np.float32)[:, None])
+    has = replace(uses, vectors=(uses.numbers == number).astype(np.float32)[:, None], names=None)
     place, trends, first = sorted(uses.names or ()).index(number), {}, 0
     shares = np.array([records[name]["shares"][place] for name in names])
     counts = np.array([records[name]["mentions"] for name in names])

@@ -28,6 +28,8 @@ from ise_graph.text.tokens.languages import stop_list
 # is rather a sentence that lacks its space.
 _JOINED_BEFORE = regex.compile(r"(?<=\w[-‐‑_@])|(?<=\w\.)\p{Ll}")
 _JOINED_AFTER = regex.compile(r"[-‐‑_@]\w|\.\p{Ll}")
+_TRUSTED = 100  # mentions, among which the marks of meanings have half their weight
+_RAREST = 0.02  # a share below which a meaning's mark grows no more
 _SAMPLE = 20_000  # tokens that stand for all
 
 
@@ -56,6 +58,23 @@ class Uses:
     def weights(self) -> NDArray[np.float64]:
         """All copies of a mention together weigh as much as one."""
         return self.readable / self.copies
+
+    def points(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
+        """What is compared of these mentions: each one's vector, and beside it a mark for its meaning.
+
+        The vectors show a shift inside a meaning, but hardly a meaning that few mentions have. So, as in a
+        chi-squared test, a mark is the larger the rarer its meaning. Few mentions cluster badly, and
+        their marks count little.
+        """
+        if len(self.names or ()) < 2:
+            return self.vectors[rows]
+        numbers, weights = self.numbers[rows], self.weights[rows]
+        shares, trust = (
+            np.bincount(numbers, weights) / weights.sum(),
+            1 / (1 + (_TRUSTED / weights.sum()) ** 2),
+        )
+        marks = np.diag(np.sqrt(trust / 2 / (shares + _RAREST))).astype(np.float32)
+        return np.hstack([self.vectors[rows], marks[numbers]])
 
     @cached_property
     def surroundings(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp], Floats]:
