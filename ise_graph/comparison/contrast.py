@@ -34,7 +34,8 @@ class Contrast:
 
     def measure(self, uses: Uses, whole: bool = False) -> Difference | None:
         """None if too few units hold the word. The ``whole`` difference includes the shift."""
-        shift = None if whole else self._shift
+        options = self.reader.options
+        shift = None if whole or options.meanings or not options.remove_shift else self.shift
         a, b = self.sides(uses)
         (rows,) = np.nonzero((a | b) & uses.readable)
         kept, controls = self.design.of(uses.mentions.rows[rows], a[rows])
@@ -43,12 +44,19 @@ class Contrast:
         units = self.groups.units[uses.mentions.positions[rows]]
         return difference(uses.points(rows), uses.weights[rows], a[rows], units, controls, shift)
 
+    def shared(self, found: Difference) -> float:
+        """How much of a word's difference, from 0 to 1, is the shift."""
+        # The corpus's own vectors know a meaning by its subject alone, so they cannot tell the two apart.
+        if not self.reader.options.meanings or self.reader.encoder.runtime == "corpus" or self.shift is None:
+            return found.shared
+        gap = found.gap[: len(self.shift)]
+        return float(max(gap @ self.shift, 0) ** 2 / max((gap @ gap) * (self.shift @ self.shift), 1e-20))
+
     @cached_property
-    def _shift(self) -> Floats | None:
-        """The difference in contexts that all words share, such as that of subject matter."""
-        if self.reader.options.meanings or not self.reader.options.remove_shift:
-            return None
-        found = self.measure(self.reader.any_word, whole=True)
+    def shift(self) -> Floats | None:
+        """The difference that all words share, such as that of subject matter."""
+        sides = (np.append(own, False)[self.groups.sides] for own in (self.in_a, ~self.in_a))
+        found = self.measure(self.reader.any_word(*sides), whole=True)
         return found.gap.astype(float) if found and found.p <= max(_CLEAR_SHIFT, 1 / found.deals) else None
 
 

@@ -23,7 +23,7 @@ _IN_SENTENCE = regex.compile(r"(?<=[\p{L},]\s)")
 _CAPITAL_NOUNS = ("de", "lb")
 _ARTICLE = regex.compile(
     r"(?i)(?<=\b(?:d(?:e[rnms]|ie|as)|(?:[kmds]?ein|ihr|unser|dies|jed|all|viel|\w+(?:ig|isch|lich))(?:e[rnms]?)?"
-    r"|[ai]m|[ai]ns|zu[mr]|vom|beim|\d+)\s(?-i:\p{Ll}+e[rnms]?\s)?)"
+    r"|[ai]m|[ai]ns|zu[mr]|vom|beim|zwei|drei|\d+)\s(?-i:\p{Ll}+e[rnms]?\s)?)"
 )
 
 
@@ -93,9 +93,7 @@ class Side:
                 plain += 1
             elif _IN_SENTENCE.match(text, start):
                 names[_NAME_BEFORE.match(text, 0, start)[0] + name[0]] += 1  # type: ignore[index]
-                nouns += self._corpus.tokenizer.language in _CAPITAL_NOUNS and bool(
-                    _ARTICLE.match(text, start)
-                )
+            nouns += self._corpus.tokenizer.language in _CAPITAL_NOUNS and bool(_ARTICLE.match(text, start))
         # Where every noun has a capital, a name is one that goes without an article.
         return names.most_common(1)[0][0] if names.total() > max(plain, 1, 5 * nouns) else ""
 
@@ -113,8 +111,6 @@ class Side:
             share = float((self._uses.numbers[self.own] == self.favorite).mean())
             name = (self._uses.names or {}).get(self.favorite, "uses that fit no meaning")
             return f"{'mostly' if share > _MOST else 'more often'} {name}, {share:.0%}"
-        if kind == "name" and self.name:
-            return f"a name, as in {self.name}"
         if kind == "formula" and self.formula[0] >= _MOST:
             mentions, (_, row, start) = self._uses.mentions, self.formula
             ends = mentions.positions[row] + start + np.array([0, 1 + mentions.widths[row]])
@@ -125,6 +121,8 @@ class Side:
         if kind == "formula" and self.repeated >= _MOST:
             return "mostly in copied text"
         near = ", ".join(word for word, *_ in self.marks[:3])
+        if kind == "name" and self.name:
+            return f"a name, as in {self.name}" + f", near {near}" * bool(near)
         return f"near {near}" if near else "no word stands out near it"
 
     @cached_property
@@ -189,13 +187,17 @@ def _span(uses: Uses, row: int) -> tuple[int, int]:
     return int(uses.mentions.starts[row]), int(uses.mentions.ends[row])
 
 
-def kind_of(uses: Uses, a: Side, b: Side) -> str:
-    """A name or a formula on either side is what differs. Else it is meaning, if shares make the gap."""
+def kind_of(uses: Uses, a: Side, b: Side, shared: float) -> str:
+    """A name or a formula on either side is what differs. Else it is meaning, if shares make the gap.
+
+    Words with little meaning of their own take on their surroundings, and are clustered by those. Their
+    gap is mostly ``shared`` with all other words.
+    """
     if a.name or b.name:
         return "name"
     if max(a.repeated, b.repeated) >= _MOST:
         return "formula"
-    if len(uses.names or ()) < 2:
+    if len(uses.names or ()) < 2 or shared >= _MOST:
         return "subject"
     (rows,) = np.nonzero((a.own | b.own) & uses.readable)
     points, numbers, weights = uses.points(rows), uses.numbers[rows], uses.weights[rows]

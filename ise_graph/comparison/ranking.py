@@ -66,7 +66,8 @@ def record_of(contrast: Contrast, uses: Uses, found: Difference, detailed: bool)
     in_a, in_b = contrast.sides(uses)
     detail = FULL if detailed else USUAL if found.p <= DISCOVERY and found.effect > CHANGE else SLIGHT
     a, b = (Side(contrast.reader, uses, *sides, detail) for sides in ((in_a, in_b), (in_b, in_a)))
-    kind, (low, high) = kind_of(uses, a, b), found.interval
+    shared, (low, high) = contrast.shared(found), found.interval
+    kind = kind_of(uses, a, b, shared)
     names, groups = contrast.names, contrast.groups
     record: Record = {"word": uses.mentions.word, "kind": kind, "effect": found.effect, "low": low}
     record |= {"high": high, "p": found.p, "q": np.nan, "changed": False}
@@ -94,7 +95,7 @@ def record_of(contrast: Contrast, uses: Uses, found: Difference, detailed: bool)
     if uses.names is not None:
         record |= meaning_names(uses) | shares
     return record | {
-        "shared": found.shared,
+        "shared": shared,
         "repeated": max(a.repeated, b.repeated),
         "permutations": found.deals - 1,
     }

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import regex
+import stopwordsiso
 from numpy.typing import NDArray
 
 from ise_graph.comparison.difference import Floats, damped
@@ -22,7 +23,7 @@ from ise_graph.runtime.errors import NotFoundError
 from ise_graph.text.corpus import LabeledCorpus
 from ise_graph.text.mentions import Mentions, find_mentions, mentions_at, typed_forms
 from ise_graph.text.settings import Settings
-from ise_graph.text.tokens.languages import stop_list
+from ise_graph.text.tokens.kept_words import CONTENT_WORDS
 
 # What makes a token a piece of "self-rule", "cs.utah.edu" or "max_iter". After a full stop, a capital
 # is rather a sentence that lacks its space.
@@ -30,7 +31,7 @@ _JOINED_BEFORE = regex.compile(r"(?<=\w[-‐‑_@])|(?<=\w\.)\p{Ll}")
 _JOINED_AFTER = regex.compile(r"[-‐‑_@]\w|\.\p{Ll}")
 _TRUSTED = 100  # mentions, among which the marks of meanings have half their weight
 _RAREST = 0.02  # a share below which a meaning's mark grows no more
-_SAMPLE = 20_000  # tokens that stand for all
+_SAMPLE, _STRETCH = 5_000, 10  # tokens that stand for all of a side's, and that are taken in a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,10 +111,19 @@ class Reader:
 
     @cached_property
     def telling(self) -> NDArray[np.bool_]:
-        """For each word, whether it can be a finding or a context: numerals and lone letters cannot."""
-        idle = stop_list(self.corpus.tokenizer.language, False)
-        letters = ((word, sum(map(str.isalpha, word))) for word in self.corpus.words)
-        return np.array([count > word.isascii() and word not in idle for word, count in letters], bool)
+        """For each word, whether it can be a finding or a context, as numerals and function words cannot."""
+        language, idle = self.corpus.tokenizer.language, set[str]()
+        # A tokenizer's list may be short. The long one for English has "interest", "right" and "state".
+        if language and language != "en" and self.corpus.tokenizer.stop_words:
+            idle = set(map(self.corpus.tokenizer.normalize, stopwordsiso.stopwords(language)))
+            idle -= set(CONTENT_WORDS.get(language, "").split())
+        return np.array(
+            [
+                not (word[:1].isdigit() or (len(word) < 2 and word.isascii()) or word in idle)
+                for word in self.corpus.words
+            ],
+            bool,
+        )
 
     @cached_property
     def rates(self) -> NDArray[np.float64]:
@@ -131,7 +141,9 @@ class Reader:
         )
         total = counts.sum(axis=0)
         enough = (total >= 2 * self.options.min_count) & (total - counts.max(axis=0) >= FEWEST_UNITS)
-        words = [word for word in np.flatnonzero(enough) if self._is_word(corpus.words[word])]
+        words = [
+            word for word in np.flatnonzero(enough & self.telling) if corpus.words[word] not in self._excluded
+        ]
         if not words:
             return
         known = self._lexicon.all if self.options.meanings else None
@@ -163,10 +175,13 @@ class Reader:
         notes = [f"{len(absent):,} of the words were left out. {told}"] if absent else []
         return [self._named(*own) for word, own in found.items() if word not in self._excluded], notes
 
-    @cached_property
-    def any_word(self) -> Uses:
-        """Tokens of all words, which show what the groups differ in whatever the word."""
-        at = np.arange(0, len(self.corpus.tokens), len(self.corpus.tokens) // _SAMPLE + 1)
+    def any_word(self, *sides: NDArray[np.bool_]) -> Uses:
+        """Tokens of all words from each side, in short stretches, as whole passages have to be read."""
+        stretches = []
+        for own in map(np.flatnonzero, sides):
+            steps = np.arange(len(own))
+            stretches.append(own[steps // _STRETCH % (len(own) // _SAMPLE + 1) == 0])
+        at = np.sort(np.concatenate(stretches))
         return self._uses(self._read(at), self._vectors[at], self._pieces[at], np.zeros_like(at), None)
 
     def _uses(
@@ -179,12 +194,6 @@ class Reader:
     ) -> Uses:
         readable = vectors.any(axis=1) & ~pieces
         return Uses(mentions, unit(vectors), readable, numbers.astype(np.uint16), names, self._window)
-
-    def _is_word(self, word: str) -> bool:
-        numeral = not any(map(str.isalpha, word)) and any(map(str.isnumeric, word))
-        return not (
-            numeral or word[0].isdigit() or (len(word) == 1 and word.isascii()) or word in self._excluded
-        )
 
     def _read(self, positions: NDArray[np.int64]) -> Mentions:
         mentions = mentions_at(self.corpus, "", positions)

@@ -46,7 +46,7 @@ def test_each_row_says_what_differs_and_meanings_come_first(kinds):
     a, b = (bank.meanings[np.argmax(shares)] for shares in (bank.shares_a, bank.shares_b))
     assert a != b
     assert bank.summary == f"a: mostly {a}, 100%; b: mostly {b}, 100%"
-    assert rows.summary["bush"].endswith("b: a name, as in George Bush")
+    assert "b: a name, as in George Bush, near " in rows.summary["bush"]
     assert rows.summary["regards"].endswith('b: mostly in "with kind regards"')
 
 
