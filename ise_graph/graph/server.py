@@ -76,8 +76,10 @@ class Server:
 def _favorites() -> dict[str, str]:
     """The Browser names a favorite by its first comment, and shows no rows for a script of two statements."""
     queries = library().values()
-    required = dict.fromkeys(["corpus", *(key for query in queries for key in query.required)])
-    parameters = ", ".join(f"{key}: {json.dumps(_EXAMPLES.get(key, ''))}" for key in required)
+    keys = dict.fromkeys(
+        ["corpus", *(key for query in queries for key in (*query.required, *query.defaults))]
+    )
+    parameters = ", ".join(f"{key}: {json.dumps(_EXAMPLES.get(key))}" for key in keys)
     return {
         "parameters": f"// 1. Set the parameters\n:param {{{parameters}}}",
         "picture": f"// 2. Draw a word\n{statement('browser/word')}",
@@ -86,7 +88,12 @@ def _favorites() -> dict[str, str]:
 
 
 def _with_defaults(query: NamedQuery) -> str:
+    """The favorites share their parameters, so one that is null stands for each query's own default."""
+
     def value(match: re.Match[str]) -> str:
-        return json.dumps(query.defaults[match[1]]) if match[1] in query.defaults else match[0]
+        if (default := query.defaults.get(match[1])) is None:
+            return match[0]
+        given = f"coalesce({match[0]}, {json.dumps(default)})"
+        return f"toInteger({given})" if type(default) is int else given  # the Browser sends 10 as 10.0
 
     return re.sub(r"\$(\w+)", value, query.text)

@@ -10,6 +10,23 @@ function setUp(queries) {
     ...all.filter(({ id }) => !id?.startsWith("ise-")),
     ...queries.map((query) => ({ ...query, folder })),
   ]);
+  // Left alone, the Browser captions a node with some property, often a vector, and remembers that for one of its
+  // labels. The last rule that fits a node wins, so ours go last.
+  const captions = {
+    IseWord: "{text}",
+    IseSense: "{word} in {identity}",
+    IseIdentity: "{name}",
+    IseMeaning: "{name}",
+    IseDocument: "{id}",
+  };
+  update("grass", {}, (rules) => {
+    for (const [label, caption] of Object.entries(captions)) {
+      const rule = rules[`node.${label}`];
+      delete rules[`node.${label}`];
+      rules[`node.${label}`] = { diameter: "80px", ...rule, caption };
+    }
+    return rules;
+  });
   update("udc", {}, (udc) => ({ ...udc, allowUserStats: false, allowCrashReports: false }));
   update("settings", {}, (settings) => ({ ...settings, initCmd: "" }));
 }
