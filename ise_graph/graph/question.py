@@ -22,7 +22,7 @@ from ise_graph.store.records import CorpusRecord
 from ise_graph.text.corpus import Corpus, Document
 
 _LONGEST = 10_000  # characters of a question
-_RIVAL = 0.25  # a meaning that is this likely beside the likeliest cannot be ruled out
+_RIVAL = 0.5  # a meaning that is this likely beside the likeliest cannot be ruled out
 _VOTERS = 20
 
 
