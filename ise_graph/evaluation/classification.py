@@ -62,8 +62,6 @@ class Trial:
             log.warning(
                 f"No training document has the test label {listing(unseen)}, so those count as wrong."
             )
-        if repeated := _shared_texts(self.training, self.test):
-            log.warning(f"{repeated:,} test documents also occur in training, which flatters every score.")
 
     def scores(self, system: str) -> dict[str, float]:
         return self.f1(self._predict(system))
@@ -171,6 +169,12 @@ def _with_labels(corpus: Corpus, role: str) -> Corpus:
     return corpus.select(rows)
 
 
-def _shared_texts(training: Corpus, test: Corpus) -> int:
+def held_out(test: Corpus, training: Corpus) -> Corpus:
+    """Without the texts that training has, which would flatter every score."""
     texts = {document.text for document in training.documents}
-    return sum(document.text in texts for document in test.documents)
+    rows = [row for row, document in enumerate(test.documents) if document.text not in texts]
+    if not rows:
+        raise InputError("Every test document also occurs in training. Give texts that were set aside.")
+    if len(rows) < len(test):
+        log.warning(f"{len(test) - len(rows):,} test documents also occur in training, and are left out.")
+    return test.select(rows)

@@ -11,7 +11,7 @@ import pandas as pd
 from ise_graph.estimators import SenseVectorizer
 from ise_graph.estimators.base import is_short, with_stop_words
 from ise_graph.evaluation import BASELINES
-from ise_graph.evaluation.classification import Trial
+from ise_graph.evaluation.classification import Trial, held_out
 from ise_graph.evaluation.ratings import RatedPair, holds_ratings, read_ratings
 from ise_graph.evaluation.similarity import Cosines, agreement, similarities, word_similarities
 from ise_graph.evaluation.skip_gram import skip_gram
@@ -114,7 +114,7 @@ def _classification(
         "like": training.columns,
     }
     known = {label for document in training.documents for label in document.labels}
-    trial = Trial(training, align_labels(_read(test, alike), known), **settings)
+    trial = Trial(training, held_out(align_labels(_read(test, alike), known), training), **settings)
     chosen = BASELINES if "all" in baselines else dict.fromkeys(baselines or ["svm"])
     rows = []
     for system in ["classifier", "ise", *(name for name in chosen if name != "none")]:

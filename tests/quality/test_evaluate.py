@@ -60,6 +60,15 @@ def test_a_label_that_training_lacks_counts_as_wrong(files, capsys, split):
     )
 
 
+def test_texts_that_training_has_are_not_scored(files):
+    training, test = (pd.read_csv(file)[:45] for file in files[:2])
+    settings = {"text": "body", "label": "subject", "vector_size": 16, "samples": 50_000, "baselines": "none"}
+    leaked = pd.concat([test, training.assign(subject=training["subject"][0])], ignore_index=True)
+    assert ise.evaluate(training, leaked, **settings).equals(ise.evaluate(training, test, **settings))
+    with pytest.raises(ise.IseError, match="Every test document"):
+        ise.evaluate(training, training, **settings)
+
+
 def test_labels_with_nothing_in_common_are_refused(files, capsys, split):
     pd.DataFrame({"body": split.test_texts, "subject": ["x", "y"] * 75}).to_csv(files[1], index=False)
     assert run(["evaluate", *files[:2], *SMALL]) == 2
