@@ -13,25 +13,27 @@ Vectors = NDArray[np.float32]
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
 # The distance at which two groups stay apart. docs/encoders.md says how each was chosen.
-TAUGHT, UNTAUGHT, OWN = 0.39, 0.35, 0.5  # with our weights, with any other model, with the corpus's vectors
+TAUGHT, UNTAUGHT, OWN = 0.25, 0.35, 0.5  # with our weights, with any other model, with the corpus's vectors
+PICKED = 0.3  # over the root of its size, how far apart a group looks only for having been picked
 # Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
 SLOPE, MARGIN = 8.0, 0.24
 UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets none
 
 
 class Limit(NamedTuple):
-    """Our weights were taught the distance between two mentions, so groups are compared by their pairs.
-
-    Other vectors have more noise than that would bear, and groups are compared by their centers.
+    """Groups are as far apart as their centers. Our weights were ``taught`` the distance of two mentions,
+    so with them the mean over the groups' pairs counts as much, which keeps a set phrase with its meaning.
     """
 
     distance: float
-    by_pairs: bool
+    taught: bool
 
-    def excess(self, means: Vectors, others: Vectors) -> Vectors:
-        """For each pair of groups, how much further apart they are than the limit."""
-        cosines = means @ others.T if self.by_pairs else unit(means) @ unit(others).T
-        return 1 - cosines - np.float32(self.distance)
+    def excess(self, means: Vectors, others: Vectors, noise: NDArray[np.floating]) -> NDArray[np.floating]:
+        """How much further apart each two groups are than the limit. ``noise`` is 1 / m + 1 / n."""
+        cosines = unit(means) @ unit(others).T
+        if self.taught:
+            cosines = (cosines + means @ others.T) / 2 + PICKED * np.sqrt(noise)
+        return 1 - cosines - self.distance
 
 
 def limit_of(encoder: Encoder, threshold: float) -> Limit:
@@ -60,7 +62,8 @@ def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: Limit, see
     if len(far) < fewest(mentions):
         return centers[:0]
     found, sizes = _clusters(far, limit, seed)
-    apart = (limit.excess(found, centers) > 0).all(axis=1)
+    counts = sizes * min(SAMPLE / len(far), 1)
+    apart = (limit.excess(found, centers, 1 / counts[:, None]) > 0).all(axis=1)
     return found[apart & (sizes >= fewest(mentions))]
 
 
@@ -98,7 +101,9 @@ def _clusters(vectors: Vectors, limit: Limit, seed: int) -> tuple[Vectors, NDArr
     sums, sizes = members @ vectors, members.sum(axis=1)
     while len(sums) > 1:
         means = sums / sizes[:, None]
-        excess = limit.excess(means, means) + np.diag(np.full(len(sums), np.inf))
+        excess = limit.excess(means, means, 1 / sizes[:, None] + 1 / sizes) + np.diag(
+            np.full(len(sums), np.inf)
+        )
         kept, joined = sorted(divmod(int(excess.argmin()), len(sums)))
         if excess[kept, joined] > 0:
             break

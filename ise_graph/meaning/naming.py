@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -48,25 +48,24 @@ class Namer:
             parts: list[str] = []
             if len(names) > 1:
                 phrase = self._phrase(sample, around[number], rivals, word)
-                near = _unlike(list(self._nearest(inventory, number)), [word, *phrase.split()])[:2]
-                parts = [*near, *_unlike(contexts[number], [word, *phrase.split(), *near])]
+                nearest, seen = self._nearest(inventory, number), [word, *phrase.split()]
+                near = _unlike([other for other, cosine in nearest if cosine > _NEAR], seen)[:2]
+                further = [] if phrase else [other for other, _ in nearest]
+                parts = _unlike([*near, *contexts[number], *further], seen)
                 parts = [*parts[: max(len(near), 1)], phrase] if phrase else parts[:2]
             name = f"{word} ({', '.join(parts)})" if parts else word
             names[number] = f"{name} #{number}" if name in names.values() else name
         return replace(found, inventory=replace(inventory, names=names, contexts=contexts))
 
-    def _nearest(self, inventory: Inventory, number: int) -> Iterator[str]:
+    def _nearest(self, inventory: Inventory, number: int) -> list[tuple[str, float]]:
         """Words with a meaning that is near this one, and nearer to it than to the word's others."""
         if self._centers is None or not inventory.centers.size:
-            return
+            return []
         cosines, own = unit(inventory.centers) @ self._centers.T, inventory.numbers == number
         near, rival = cosines[own].max(axis=0, initial=-1), cosines[~own].max(axis=0, initial=-1)
         best = np.argpartition(-near, min(ENOUGH, len(near) - 1))[:ENOUGH]
-        yield from (
-            self._words[row]
-            for row in best[np.lexsort((best, -near[best]))]
-            if near[row] > max(rival[row], _NEAR)
-        )
+        ranked = best[np.lexsort((best, -near[best]))]
+        return [(self._words[row], near[row]) for row in ranked if near[row] > rival[row]]
 
     def _marking(self, around: NDArray[np.int32], rivals: NDArray[np.int32], word: str) -> list[int]:
         """The tokens that are in ``around`` more than beside the other meanings, or than anywhere."""
