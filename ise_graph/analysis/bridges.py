@@ -45,7 +45,7 @@ def of_corpus(labeled: LabeledCorpus, known: Meanings) -> MeaningTable:
     for (word, number), identities in sorted(uses.items()):
         own = known.words[word]
         usable = known.rule and own.recipe.encoder == known.rule.recipe.encoder and own.centers.size
-        if usable and not word[0].isdigit():
+        if usable and not word[0].isdigit() and len(word) > word.isascii():
             rows.append((word, number, own.names[number], sum(identities.values()), identities))
             vectors.append(own.centers[own.numbers == number].mean(axis=0, dtype=np.float32))
     if not rows:

@@ -37,8 +37,10 @@ def distance_table(reader: Reader, groups: Groups) -> pd.DataFrame:
         sums[:, :, *pairs] += np.array([squared, overlaps, 1 + 0 * squared]) * np.sqrt(np.outer(mass, mass))
         shared[pairs] += 1
         effect, margin = _jackknife(scaled(squared, overlaps))
+        least = np.minimum.outer(mass, mass)  # the interval of a few mentions is itself unsure
+        clear = (effect - margin) * least / (least + reader.options.min_count)
         for a, b in np.argwhere(np.triu(effect - margin > CHANGE, 1)):
-            marks[places[a], places[b]].append(((effect - margin)[a, b], uses.mentions.word))
+            marks[places[a], places[b]].append((clear[a, b], uses.mentions.word))
     if not shared.any():
         raise InputError(
             f"No two of {listing(groups.names, 5)} share a word with about {reader.options.min_count} "

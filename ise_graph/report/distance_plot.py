@@ -21,7 +21,7 @@ def plot_distances(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     labels, inches = [one_line(group) for group in groups], min(4.5 + 0.25 * len(groups), 20)
     with drawing(ax, (inches + 1, inches), [*labels, *notes_of(table)]) as drawn:
         axes = drawn.axes
-        image = axes.imshow(cells, cmap="Blues_r", vmin=0, vmax=np.nanmax(cells, initial=0.01) * 1.1)
+        image = axes.imshow(cells, cmap="YlGnBu_r")
         axes.set_xticks(
             range(len(groups)), labels, rotation=45, ha="right", rotation_mode="anchor", color=INK
         )

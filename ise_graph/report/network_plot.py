@@ -25,7 +25,7 @@ def plot_network(graph: nx.Graph, *, topn: int = 30, ax: Axes | None = None) -> 
     if not (shown := _chosen(graph, topn)):
         raise InputError("The graph has no nodes to draw. Filter it less.")
     labels = [
-        one_line(data.get("name", data["label"]), 34).replace(" (", "\n(")
+        one_line(data.get("name", data["label"]), 40).replace(" (", "\n(")
         for _, data in shown.nodes(data=True)
     ]
     places = dict(zip(shown, _places(shown), strict=True))
@@ -43,7 +43,7 @@ def plot_network(graph: nx.Graph, *, topn: int = 30, ax: Axes | None = None) -> 
         axes.spines[:].set_visible(False)
         drawn.caption(
             f"{len(shown):,} of {len(graph):,} nodes.",
-            "A blue line goes to a group that has a fifth of the mentions,",
+            "A blue line goes to a group that uses the meaning,",
             "an orange one joins two meanings of a word that different groups use, and a gray one neighbors.",
         )
     return drawn.figure
@@ -59,9 +59,15 @@ def _chosen(graph: nx.Graph, topn: int) -> nx.Graph:
     ]
     shown, kept = nx.Graph(), set(nodes)
     shown.add_nodes_from(nodes)
+    parted = {a: data["identity"] for a, b, data in edges[::-1] if data.get("type") == "BRIDGE" and b in kept}
     for a, b, data in edges:
-        uses = data.get("type") == "HAS_IDENTITY" and data["weight"] >= _LEAST_SHARE
-        if {a, b} <= kept or (uses and {a, b} & kept):
+        # A bridge's end is joined to its own identity alone, or the largest one would draw all lines.
+        own = (
+            graph.nodes[b].get("identity") == parted[a]
+            if a in parted
+            else data.get("weight", 0) >= _LEAST_SHARE
+        )
+        if {a, b} <= kept or (data.get("type") == "HAS_IDENTITY" and own and {a, b} & kept):
             shown.add_edge(a, b, type=data.get("type"))
     nx.set_node_attributes(shown, {node: graph.nodes[node] for node in shown})
     return shown
