@@ -1,6 +1,6 @@
 """Whether `ise compare` finds nothing where there is nothing, and finds what was planted. No server.
 
-python benchmarks/compare.py DATA CHECK [--seeds 1 2 ...] [--contexts]
+python benchmarks/compare.py DATA CHECK... [--seeds 1 2 ...] [--contexts]
 
 DATA holds 20ng/ and sotu/. The first run encodes the texts, which takes some minutes.
 """
@@ -55,7 +55,8 @@ def calibration(frame, deal, designs, seeds, meanings):
         table, each = pd.concat(tables), ", ".join(f"{(own.p <= 0.05).mean():.1%}" for own in tables)
         print(
             f"{design}: {len(table):,} tests; p <= 0.05: {(table.p <= 0.05).mean():.1%} ({each}); "
-            f"p <= 0.001: {(table.p <= 0.001).mean():.2%}; q <= 0.05: {[int((own.q <= 0.05).sum()) for own in tables]}; "
+            f"p <= 0.001: {(table.p <= 0.001).mean():.2%}; "
+            f"q <= 0.05: {[int((own.q <= 0.05).sum()) for own in tables]}; "
             f"correlation of effect and count: {table.effect.corr(table.mentions_a, 'spearman'):.2f}",
             flush=True,
         )
@@ -145,8 +146,10 @@ if __name__ == "__main__":
     checks = {check.__name__: check for check in (null, clusters, controls, planted, stability, distances)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("check", choices=checks)
+    parser.add_argument("checks", nargs="+", choices=checks)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--contexts", action="store_true")
     arguments = parser.parse_args()
-    checks[arguments.check](arguments.data, arguments.seeds, not arguments.contexts)
+    for name in arguments.checks:
+        print(name, flush=True)
+        checks[name](arguments.data, arguments.seeds, not arguments.contexts)
