@@ -36,7 +36,7 @@ def test_the_tutorial_finds_what_it_says(name, tmp_path, monkeypatch, capsys):
     contexts = variables["table"].set_index("meaning")["contexts"]
     assert "freedom" in contexts[shares["meaning"]["statistics"]]
     assert "node" in contexts[shares["meaning"]["graphs"]]
-    assert "freedom" in shown["meanings"][1]
+    assert "freedom" in shown["meanings"][0]
     assert [row["changed"] for row in json.loads(shown["compare"][0])] == [True]
     assert Path("degree.png").read_bytes().startswith(b"\x89PNG")
     assert Path("degree.pdf").read_bytes().startswith(b"%PDF")

@@ -13,7 +13,7 @@ Vectors = NDArray[np.float32]
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
 # The distance at which two groups stay apart. docs/encoders.md says how each was chosen.
-TAUGHT, UNTAUGHT, OWN = 0.25, 0.35, 0.5  # with our weights, with any other model, with the corpus's vectors
+TAUGHT, UNTAUGHT, OWN = 0.25, 0.3, 0.9  # with our weights, with any other model, with the corpus's vectors
 PICKED = 0.3  # over the root of its size, how far apart a group looks only for having been picked
 # Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
 SLOPE, MARGIN = 8.0, 0.24
@@ -27,19 +27,20 @@ class Limit(NamedTuple):
 
     distance: float
     taught: bool
+    scale: float = 1
 
     def excess(self, means: Vectors, others: Vectors, noise: NDArray[np.floating]) -> NDArray[np.floating]:
         """How much further apart each two groups are than the limit. ``noise`` is 1 / m + 1 / n."""
         cosines = unit(means) @ unit(others).T
         if self.taught:
-            cosines = (cosines + means @ others.T) / 2 + PICKED * np.sqrt(noise)
-        return 1 - cosines - self.distance
+            cosines = (cosines + means @ others.T) / 2
+        return 1 - cosines - self.scale * (self.distance + PICKED * np.sqrt(noise))
 
 
 def limit_of(encoder: Encoder, threshold: float) -> Limit:
     """A threshold of 0.5 gives the calibrated distance, 0 one that nothing reaches, and 1 none."""
     distance = TAUGHT if encoder.taught else OWN if encoder.runtime == "corpus" else UNTAUGHT
-    return Limit(distance * np.sqrt((1 - threshold) / threshold) if threshold else 3, bool(encoder.taught))
+    return Limit(distance, bool(encoder.taught), np.sqrt((1 - threshold) / max(threshold, 1e-6)))
 
 
 def fewest(mentions: int) -> float:
