@@ -20,6 +20,7 @@ Pair = tuple[str, str]
 
 _ROWS, _ROWS_A_GROUP = 200, 50  # of one table, with their evidence
 _MOST_GROUPS, _MOST_TOKENS = 6, 2_500_000  # the tokens are summed over the pairs
+_FEW_GROUPS = 3  # more are tested only on the words with several meanings, in a quarter of the time
 _QUOTED = itemgetter("document", "text", "start", "end")
 _FIGURES = ["word", "kind", "effect", "low", "high", "q", "changed"]
 
@@ -51,8 +52,8 @@ def ask(
             problems.setdefault(part, str(error))
             return None
 
-    def study_of(division: Division) -> Study:
-        return Study(main.labeled, replace(options, by=division.by, step=division.step), lexicon)
+    def study_of(division: Division, **more: Any) -> Study:
+        return Study(main.labeled, replace(options, by=division.by, step=division.step, **more), lexicon)
 
     study = study_of(main)
     if named is True:
@@ -61,13 +62,19 @@ def ask(
         first, *pairs = choose_pairs(main, named)
         # A range of years must not be rounded to periods.
         tables = [(Study(main.labeled, options, lexicon) if main.step else study).compare(*first)]
+    whole, brief = np.inf, study
+    if lexicon and len(main.names) > _FEW_GROUPS:  # the choice of words is blind to the groups, so q holds
+        single = [word for word, own in lexicon.all.words.items() if len(own.names) < 2]
+        whole, brief = len(tables), study_of(main, exclude=single)
     questions = [()] * (len(main.names) > 2) + pairs
-    tables += [attempt("comparisons", study.compare, *groups) for groups in questions]
+    tables += [attempt("comparisons", brief.compare, *groups) for groups in questions]
     distances = attempt("distances", study.distances) if len(main.names) > 2 else None
     time = next((division for division in divisions if division.time), None)
     changes = time and attempt("changes", (study if time is main else study_of(time)).trace)
     return {
-        "comparisons": [_ranking(table, quotes) for table in tables if table is not None],
+        "comparisons": [
+            _ranking(t, quotes) | {"brief": at >= whole} for at, t in enumerate(tables) if t is not None
+        ],
         "distances": None if distances is None else _notes(distances) | {"rows": _records(distances)},
         "changes": None if changes is None else _ranking(changes, quotes),
         "problems": problems,

@@ -1,12 +1,12 @@
 """Whole sentences for the page: some for every meaning, and some behind every share, as room allows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import regex
 
 from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.report.divisions import Division
@@ -18,7 +18,8 @@ from ise_graph.text.sentences import flaws, one_line, sentence_around
 QUOTED_BYTES = 14_000_000  # before compression
 
 _DRAWN, _KEPT = 8, 3  # mentions of a meaning in a group that are read, and that are quoted
-_NOT_LETTERS = re.compile(r"\W+")
+_BROKEN = regex.compile(r"^[\p{Ll}*-]|\s\.$")  # a fragment, an item of a list, or a hole at the end
+_NOT_LETTERS = regex.compile(r"\W+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,7 @@ def _read(corpus: Corpus, frame: pd.DataFrame) -> pd.DataFrame:
                 # Replies and signatures repeat a sentence, with other marks and margins.
                 copy = texts.setdefault(_NOT_LETTERS.sub("", line), len(texts))
                 size = len(line.encode(errors="replace"))
-                sentences.append((first, last, flaws(line) + line[:1].islower(), size, copy))
+                sentences.append((first, last, flaws(line) + len(_BROKEN.findall(line)), size, copy))
             taken.append(len(sentences) - 1)
     own = np.array(sentences, np.int64).reshape(-1, 5)[taken][np.argsort(order)]
     return frame.assign(**dict(zip(("first", "last", "flaws", "bytes", "text"), own.T, strict=True)))

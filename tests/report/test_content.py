@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
+from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.report import entries, page, quotes
 from ise_graph.report.divisions import divide
 from ise_graph.report.quotes import quote_at
@@ -107,6 +108,20 @@ def test_the_findings_are_those_of_compare_distances_and_trace(plain_report, lab
         assert sum(side["mentions"] for side in row["sides"]) == entries_of(data)[row["word"]]["mentions"]
     distances = ise.distances(labeled, encoder="corpus")["distance"].tolist()
     assert [row["distance"] for row in data["distances"]["rows"]] == pytest.approx(distances, abs=1e-4)
+
+
+def test_many_groups_are_tested_on_the_words_with_several_meanings(written, labeled, embedding, monkeypatch):
+    monkeypatch.setattr("ise_graph.report.findings._FEW_GROUPS", 2)
+    known = Lexicon(labeled.corpus, encoder="corpus").all
+    merged = known.updated(
+        [(own := known.of(mentions_of_token(labeled.corpus, "today"))).merged([*own.names])]
+    )
+    monkeypatch.setattr(Lexicon, "all", merged)
+    tables = written(labeled, embedding=embedding, compare=GROUPS)["comparisons"]
+    words = [{row["word"] for row in t["rows"]} | {word for word, *_ in t["others"]} for t in tables]
+    assert [table["brief"] for table in tables] == [False, True, True, True]
+    assert ["today" in own for own in words] == [True, False, False, False]
+    assert all("bank" in own for own in words)
 
 
 def test_a_range_of_years_is_not_rounded_to_the_periods(written, labeled, embedding):

@@ -53,10 +53,11 @@ def test_the_first_screen_says_what_the_texts_are_and_what_differs(visit, plain_
     expect(page.locator("#about")).to_contain_text("123 texts, from 1950 to 2001")
     expect(page.locator("#about")).to_contain_text("3 groups")
     expect(page.locator("h2").first).to_have_text("Words that the groups mean differently")
-    card, first = page.locator(".cards li").first, table.iloc[0]
+    card = page.locator(".cards li").first
+    first = table.set_index("word").loc[card.locator("h3").text_content()]
     in_view(card)
-    expect(card.locator("h3")).to_have_text(first["word"])
-    expect(card.locator("mark")).to_have_text([first["word"]] * 2)
+    assert (first["changed"], first["kind"]) == (True, "meaning")
+    expect(card.locator("mark")).to_have_text([first.name] * 2)
     expect(card.locator("p").first).to_contain_text(re.compile(rf"^{re.escape(first['farthest'])}: .*\d%"))
 
 

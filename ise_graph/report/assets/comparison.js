@@ -95,9 +95,9 @@ function ranking(table, state, only, isReversed) {
   ];
 }
 
-function verdict({ found, tested }) {
+function verdict({ found, tested, brief }) {
   if (found === null) return `${counted(tested, "word")} compared. These groups were inferred from the texts, so there is no test.`;
-  return `${found ? number(found) : "None"} of ${counted(tested, "word")} tested differ${found > 1 ? "" : "s"} beyond chance.`;
+  return `${found ? number(found) : "None"} of ${counted(tested, "word")} ${brief ? "with several meanings" : "tested"} differ${found > 1 ? "" : "s"} beyond chance.`;
 }
 
 function whyUnlisted(table, typed) {
@@ -106,6 +106,9 @@ function whyUnlisted(table, typed) {
   if (told) return [wordLink(word), ` was compared: ${told.text}.`, told.row ? [" It stands out most in ", html("bdi", {}, told.row.sides[0].name), "."] : told.changed && " Its row is past the end of this file."];
   if (!entries.has(word)) return absence(typed);
   if (/^(\p{N}.*|[!-~])$/u.test(word)) return [wordLink(word), " was not tested, as numerals and lone letters never are."];
+  if (table.brief && meaningsOf(word).length === 1) {
+    return [wordLink(word), withCode(" has one meaning, and only words with several were tested here. `ise compare` tests any word.")];
+  }
   const counts = table.groups.map((name) => sensesOf(word).find((sense) => sense.name === name)?.count ?? 0);
   // A sense that is missing may only be rare, and with sentiment most words have one for both groups.
   const isCounted = isIdentity(table) && counts.length === 2 && counts.every(Boolean);

@@ -43,6 +43,6 @@ function outcome(table, word) {
   const row = table.rows.find((listed) => listed.word === word);
   const [, effect, q, changed] = row ? [word, row.effect, row.q, row.changed] : (table.others.find(([other]) => other === word) ?? []);
   if (effect === undefined) return null;
-  const verdict = q === null ? "not testable" : !changed ? "no clear difference" : row ? kindOf(row) : "a difference";
+  const verdict = q === null ? "not testable" : !changed ? (q <= data.limits.q ? "too small a difference to count" : "no clear difference") : row ? kindOf(row) : "a difference";
   return { row, changed, effect, text: `${verdict} (effect ${fixed(effect)}${q === null ? "" : `, ${chanceOf(q)}`})` };
 }

@@ -71,7 +71,7 @@ function sharesBy(word, division) {
   const tabled = state.numbers === (by ?? "");
   return groups.length > 0 && html("div", { class: `division${time ? " time wide" : ""}` },
     html("h3", {}, time ? "Over time" : "Who uses which", by !== null && [", by ", html("bdi", {}, by)]),
-    time && html("p", {}, commas(meaningsOf(word).map(meaningName))),
+    html("p", { class: "key" }, commas(meaningsOf(word).map(meaningName))),
     tabled ? numbers() : bars(),
     groups.map((group) => group.cells.map((cell) => isOpen(group, cell) && behind(group, cell))),
     note(

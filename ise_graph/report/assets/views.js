@@ -22,16 +22,25 @@ function overview(state) {
   ];
 }
 
-// A table's findings of meaning if it has any. The groups take turns, or one might fill the screen.
+// How plainly a finding reads: the lead of each side in its own meaning, less what few mentions could give.
+function plainness(row) {
+  return Math.min(...row.sides.map((side, at) => {
+    const place = row.numbers.indexOf(namedMeaning(row, side).number);
+    return side.shares[place] - row.sides[1 - at].shares[place] - side.mentions ** -0.5;
+  }));
+}
+
+// A table's plainest findings of meaning, if it has any. No group gets more than a third, if others have some.
 function clearest(table, who, count) {
-  const meant = table.rows.filter((row) => row.kind === "meaning" && row.sides.every((side) => namedMeaning(row, side)));
+  const meant = table.rows.filter((row) => row.kind === "meaning" && row.sides.every((side) => namedMeaning(row, side)))
+    .map((row) => [plainness(row), row]).sort(([a], [b]) => b - a).map(([, row]) => row);
   const turns = new Map();
   const turn = ({ sides: [{ name }] }) => turns.set(name, (turns.get(name) ?? 0) + (table === allGroups)).get(name);
-  const rows = (meant.length ? meant : table.rows).map((row) => [turn(row), row]).sort(([a], [b]) => a - b);
+  const rows = (meant.length ? meant : table.rows).map((row) => [turn(row) > count / 3, row]).sort(([a], [b]) => a - b);
   return [
     heading(!rows.length ? `No clear ${table === data.changes ? "change over time" : "difference between the groups"}` : `${who} ${meant.length ? "mean" : "use"} differently`),
     rows.length > 0 && html("ul", { class: "cards" }, rows.slice(0, count).map(([, row]) => findingCard(table, row))),
-    note(verdict(table), rows.length > 0 && " These are among the largest differences, so they are not typical. A program found them and can be wrong: read the sentences."),
+    note(verdict(table), rows.length > 0 && " These are the clearest, so they are not typical. A program found them and can be wrong: read the sentences."),
   ];
 }
 
