@@ -32,7 +32,7 @@ services:
       retries: 5
       start_period: 2m
 
-  ise:
+  ise: &job
     build:
       context: ..
       dockerfile: docker/Dockerfile
@@ -52,7 +52,11 @@ services:
         target: /files
         bind:
           create_host_path: false
-      - job:/home/ise # compiled kernels and checkpoints
+      - job:/home/ise # the encoder, encoded passages, compiled kernels and checkpoints
+
+  update: # a night's work on every corpus
+    <<: *job
+    command: [update, --all, --json]
 
 volumes:
   graph:
