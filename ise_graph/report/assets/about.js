@@ -60,7 +60,7 @@ function omissions() {
       : "Quotations were left out on request.",
     data.problems ? `It compares ${counted(comparisons.filter((table) => table !== allGroups).length, "pair")} of groups${allGroups ? ", and each group with the rest" : ""}. Each table's q allows for its own words, not for the other tables.`
       : "Comparisons were left out on request.",
-    comparisons.some(({ brief }) => brief) && "Only the words with several meanings were tested, but for a pair of groups that was asked for. `ise compare` tests all.",
+    comparisons.some(({ brief }) => brief) && "Only the words with several meanings were tested. `ise compare` tests all, as does `ise report --compare` for its pair.",
   ];
 }
 

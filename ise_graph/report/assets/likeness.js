@@ -36,7 +36,7 @@ function groupsView(state) {
 
 function heatMap(state) {
   const { groups } = data.distances;
-  const [least, most] = [measured[0].distance, Math.max(measured.at(-1).distance, measured[0].distance + 0.02)];
+  const [least, most] = [measured[0].distance, Math.max(measured.at(-1).distance, measured[0].distance + 0.002)];
   const shade = (part) => `hsl(212 62% ${22 + 75 * part}%)`;
   const cell = (a, b) => {
     const row = distanceOf(a, b);
