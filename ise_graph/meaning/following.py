@@ -31,11 +31,12 @@ def follow(known: Meanings, fresh: NDArray[np.bool_]) -> Meanings:
     touched = _present(known.corpus, new) & known.words.keys()
     known = recentered(known, touched, ~new)
     for encoder, words in _by_encoder(known.words, touched).items():
-        reads, unsure = read_words(known.corpus, known.tokens_of(words) & new, encoder), _unsure(known)
+        reads = read_words(known.corpus, known.tokens_of(words) & new, encoder)
+        unsure = _counts(known.corpus, is_unsure(known.confidence))
         known = known.updated(
             _joined(own, known.words[own.mentions.word], unsure[own.mentions.word]) for own in reads
         )
-        known = _gathered(known, words, encoder)
+        known = _gathered(known, words, new, encoder)
     if known.rule:
         unknown = [w for w in frequent(known.corpus, known.rule.min_count) if w not in known.words]
         unknown += [word for word in touched if not known.words[word].names]
@@ -104,19 +105,23 @@ def _joined(own: Read, inventory: Inventory, unsure: int) -> WordMeanings:
     return assigned(own, replace(inventory, evidence=evidence, unsure=min(inventory.unsure, unsure)))
 
 
-def _gathered(known: Meanings, words: list[str], encoder: Encoder) -> Meanings:
-    """Once enough more of a word's mentions are unsure to make a meaning, all of those are clustered."""
-    counts, inventories, grown = _unsure(known), dict(known.words), []
+def _gathered(known: Meanings, words: list[str], new: NDArray[np.bool_], encoder: Encoder) -> Meanings:
+    """A word's new and unsure mentions are clustered, once there are enough more to make a meaning.
+
+    New ones count even if they seem sure, since a small, loose meaning takes in almost anything.
+    """
+    doubtful, inventories, grown = is_unsure(known.confidence) | new, dict(known.words), []
+    counts, unsure = _counts(known.corpus, doubtful), _counts(known.corpus, is_unsure(known.confidence))
     due = [
-        w for w in words if counts[w] >= inventories[w].unsure + clustering.fewest(inventories[w].evidence)
+        w for w in words if counts[w] - inventories[w].unsure >= clustering.fewest(inventories[w].evidence)
     ]
-    for own in read_words(known.corpus, known.tokens_of(due) & is_unsure(known.confidence), encoder):
+    for own in read_words(known.corpus, known.tokens_of(due) & doubtful, encoder):
         old = inventories[word := own.mentions.word]
         limit = clustering.limit_of(encoder, old.recipe.threshold * any(map(str.isalpha, word)))
         centers = clustering.new_centers(
             evidence_of(own), old.centers.astype(np.float32), old.evidence, limit, old.recipe.seed
         )
-        inventories[word] = _with(old, centers) if len(centers) else replace(old, unsure=counts[word])
+        inventories[word] = _with(old, centers) if len(centers) else replace(old, unsure=unsure[word])
         grown += [word] * bool(len(centers))
     known = replace(known, words=inventories)
     if not grown:
@@ -143,9 +148,9 @@ def _counted(found: WordMeanings) -> WordMeanings:
     return replace(found, inventory=replace(found.inventory, unsure=int(is_unsure(found.confidence).sum())))
 
 
-def _unsure(known: Meanings) -> dict[str, int]:
-    counts = np.bincount(known.corpus.tokens[is_unsure(known.confidence)], minlength=len(known.corpus.words))
-    return dict(zip(known.corpus.words, counts.tolist(), strict=True))
+def _counts(corpus: Corpus, tokens: NDArray[np.bool_]) -> dict[str, int]:
+    counts = np.bincount(corpus.tokens[tokens], minlength=len(corpus.words))
+    return dict(zip(corpus.words, counts.tolist(), strict=True))
 
 
 def _without_lost(known: Meanings) -> Meanings:

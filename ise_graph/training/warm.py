@@ -17,7 +17,6 @@ from ise_graph.training.state import State
 
 _LEAST_SHARE = 0.25  # of a cold run's samples
 _HELD_SHARE = 0.25
-_PEERS = 101
 
 
 def warm_state(initial: Embedding, vocabulary: Vocabulary, seed: int) -> State:
@@ -64,10 +63,9 @@ def moved(
     pair = before.vectors[old[rows]], after.vectors[rows]
     lengths = np.linalg.norm(pair[0], axis=1) * np.linalg.norm(pair[1], axis=1)
     movement = np.maximum(1 - np.einsum("ij,ij->i", *pair) / np.maximum(lengths, 1e-12), 0)
-    # The usual movement is the median of the senses that are next in count.
-    by_count = pd.Series(movement).iloc[np.argsort(counts[rows], kind="stable")]
-    usual = by_count.rolling(_PEERS, min_periods=1, center=True).median().sort_index().to_numpy()
-    most = np.argsort(-movement / np.maximum(usual, 1e-12), kind="stable")[:topn]
+    # What a count alone gives is a smooth curve through all senses, on logarithmic scales.
+    powers, seen = np.vander(np.log(counts[rows]), 3), np.log(movement.clip(1e-9))
+    most = np.argsort(powers @ np.linalg.lstsq(powers, seen)[0] - seen, kind="stable")[:topn]
     return after.vocabulary.table(rows[most]).assign(
         count_before=counts[rows[most]], movement=movement[most].astype(float)
     )

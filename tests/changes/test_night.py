@@ -181,3 +181,20 @@ def test_questions_during_a_sync_are_answered_from_a_whole_state(graph, source, 
         asked.set()
         assert all(answer.result() for answer in answers)
         assert syncing.result()["added"] == 9
+
+
+def test_a_common_sense_that_moved_leads_the_rare_ones_that_moved_further_by_chance():
+    texts = [" ".join([f"w{n}"] * (5 + n)) for n in range(300)]
+    network = ise.build_network(ise.recognize(ise.read(texts, label=["a"] * 300, stop_words="none")))
+    names, random = network.vocabulary, np.random.default_rng(0)
+    vectors, *others = (
+        random.normal(size=(len(rows), 50)) for rows in (names, names.words, names.identities)
+    )
+    noise = random.normal(size=vectors.shape) / np.sqrt(names.sense_counts)[:, None]
+    noise[names.sense_row("w200", "a")] *= 3
+    before, after = (
+        ise.Embedding(names, own, *others, network.settings) for own in (vectors, vectors + noise)
+    )
+    table = ise.moved(before, after, topn=300)
+    assert table["word"][0] == "w200"
+    assert table["movement"][0] < table["movement"].max()
