@@ -7,6 +7,7 @@ DATA holds 20ng/ and sotu/. The first run encodes the texts, which takes some mi
 
 import argparse
 import re
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -20,12 +21,15 @@ from ise_graph.meaning.lexicon import Lexicon
 PLANTED = 20
 SUBJECTS = ["comp.sys.ibm.pc.hardware", "comp.graphics"], ["rec.autos", "talk.politics.guns"]
 
+lexicons = {}  # the same texts have the same meanings, however they are dealt
+
 
 def frame_of(*paths):
     parts = [pd.read_json(path, lines=True, dtype=False) for path in paths]
     return pd.concat(parts, ignore_index=True)
 
 
+@cache
 def sample(data):
     return frame_of(*(data / "20ng" / f"{part}.jsonl.xz" for part in ("train", "test"))).sample(
         6000, random_state=0
@@ -37,7 +41,9 @@ def posts(data):
 
 
 def speeches(data):
-    return frame_of(data / "sotu" / "docs.jsonl.xz").query("year >= 1945").reset_index(drop=True)
+    """The openings of those since 1945."""
+    frame = frame_of(data / "sotu" / "docs.jsonl.xz").query("year >= 1945").reset_index(drop=True)
+    return frame.assign(text=frame.text.str[:8000])
 
 
 def labeled_of(frame):
@@ -48,7 +54,7 @@ def calibration(frame, deal, designs, seeds, meanings):
     """``deal`` says which documents are in group b, and each design is a dict of options."""
     deals = {f"deal{seed}": np.where(deal(np.random.default_rng(seed)), "b", "a") for seed in seeds}
     labeled = labeled_of(frame.assign(**deals))
-    lexicon = Lexicon(labeled.corpus)
+    lexicon = lexicons.setdefault(tuple(frame.id), Lexicon(labeled.corpus))
     for design in designs:
         studies = (Study(labeled, Options(by=by, meanings=meanings, **design), lexicon) for by in deals)
         tables = [study.compare("a", "b") for study in studies]

@@ -50,7 +50,7 @@ class Contrast:
         if not self.reader.options.meanings or self.reader.encoder.runtime == "corpus" or self.shift is None:
             return found.shared
         gap = found.gap[: len(self.shift)]
-        return float(max(gap @ self.shift, 0) ** 2 / max((gap @ gap) * (self.shift @ self.shift), 1e-20))
+        return float((gap @ self.shift).clip(0) ** 2 / ((gap @ gap) * (self.shift @ self.shift) + 1e-20))
 
     @cached_property
     def shift(self) -> Floats | None:

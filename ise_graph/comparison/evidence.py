@@ -92,7 +92,7 @@ class Side:
             if not (name := _NAME.match(text, start)):
                 plain += 1
             elif _IN_SENTENCE.match(text, start):
-                names[_NAME_BEFORE.match(text, 0, start)[0] + name[0]] += 1  # type: ignore[index]
+                names[_NAME_BEFORE.match(text, 0, start)[0] + name[0]] += 1
             nouns += self._corpus.tokenizer.language in _CAPITAL_NOUNS and bool(_ARTICLE.match(text, start))
         # Where every noun has a capital, a name is one that goes without an article.
         return names.most_common(1)[0][0] if names.total() > max(plain, 1, 5 * nouns) else ""
@@ -108,9 +108,13 @@ class Side:
 
     def sentence(self, kind: str) -> str:
         if kind == "meaning":
-            share = float((self._uses.numbers[self.own] == self.favorite).mean())
+            own, other = (
+                (self._uses.numbers[side] == self.favorite).mean() for side in (self.own, self._other)
+            )
             name = (self._uses.names or {}).get(self.favorite, "uses that fit no meaning")
-            return f"{'mostly' if share > _MOST else 'more often'} {name}, {share:.0%}"
+            if own > _MOST >= other:
+                return f"mostly {name}, {own:.0%}"
+            return f"more often {name}, {own:.0%} against {other:.0%}"
         if kind == "formula" and self.formula[0] >= _MOST:
             mentions, (_, row, start) = self._uses.mentions, self.formula
             ends = mentions.positions[row] + start + np.array([0, 1 + mentions.widths[row]])
@@ -150,7 +154,7 @@ class Side:
             kl_div(mass, expected) + kl_div(other, mass + other - expected), kl_div(mass, usual)
         )
         order = np.argsort(-scores, kind="stable")[: 3 * self._detail.contexts]
-        marks, documents = [], uses.mentions.rows
+        marks, documents = list[tuple[str, int, int]](), uses.mentions.rows
         for word in words[best[order[scores[order] >= _LEAST_SCORE * pulls.max(axis=1).mean()]]].tolist():
             near = np.flatnonzero(around.ravel() == word) // around.shape[1]
             here, there = (near[side[near]] for side in (self.own, self._other))
@@ -164,9 +168,7 @@ class Side:
         One that is no plain prose gives way to a somewhat less typical one that is.
         """
         uses, rows, corpus = self._uses, self._rows, self._corpus
-        own, other = (
-            uses.weights * side / max(uses.weights @ side, 1e-9) for side in (self.own, self._other)
-        )
+        own, other = (uses.weights * side / (uses.weights @ side + 1e-9) for side in (self.own, self._other))
         typical = uses.vectors[rows] @ ((2 * own - other).astype(np.float32) @ uses.vectors)
         rows = rows[np.lexsort((-typical, uses.numbers[rows] != self.favorite))]
         rows = rows[np.sort(np.unique(uses.mentions.rows[rows], return_index=True)[1])]

@@ -33,9 +33,11 @@ def distance_table(reader: Reader, groups: Groups) -> pd.DataFrame:
             continue
         places, overlaps, mass = found
         lengths = np.einsum("fgg->fg", overlaps)
-        squared, pairs = lengths[:, :, None] + lengths[:, None] - 2 * overlaps, np.ix_(places, places)
-        sums[:, :, *pairs] += np.array([squared, overlaps, 1 + 0 * squared]) * np.sqrt(np.outer(mass, mass))
-        shared[pairs] += 1
+        squared = lengths[:, :, None] + lengths[:, None] - 2 * overlaps
+        sums[:, :, places[:, None], places] += np.array([squared, overlaps, 1 + 0 * squared]) * np.sqrt(
+            np.outer(mass, mass)
+        )
+        shared[places[:, None], places] += 1
         effect, margin = _jackknife(scaled(squared, overlaps))
         least = np.minimum.outer(mass, mass)  # the interval of a few mentions is itself unsure
         clear = (effect - margin) * least / (least + reader.options.min_count)

@@ -129,7 +129,7 @@ def _enough(contrast: Contrast, uses: Uses, fewest: int, min_count: int) -> bool
     units = contrast.groups.units[uses.mentions.positions]
     sides = [side & uses.readable for side in contrast.sides(uses)]
     sizes = [len(set(units[side].tolist())) for side in sides]
-    return min(sizes) >= fewest and min(sizes) * np.sum(sides) >= min_count * sum(sizes)
+    return min(sizes) >= fewest and min(sizes) * int(np.sum(sides)) >= min_count * sum(sizes)
 
 
 def _documents(uses: Uses, chosen: NDArray[np.bool_]) -> int:

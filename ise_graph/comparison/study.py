@@ -1,6 +1,5 @@
 """The questions: ``ise.compare``, ``ise.trace`` and ``ise.distances``, over one implementation."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -108,7 +107,7 @@ class Study:
         periods = periods_of(grouping)
         controls = " and ".join(Column.of(reader.corpus, name).name for name in options.controls)
         if word is None:
-            return self._changes(periods, controls)
+            return self._changes(controls)
         if options.placebo or options.words:
             raise InputError(
                 "A trace follows one word, and its band shows what chance gives without a placebo."
@@ -131,19 +130,14 @@ class Study:
         question = f"the use of words between each two of {listing(groups.names)} ({self._column})"
         return self._finished(table, question, groups.unit, [], "")
 
-    def _changes(self, periods: list[str], controls: str) -> pd.DataFrame:
+    def _changes(self, controls: str) -> pd.DataFrame:
         grouping = self._grouping
         if not grouping.numeric or self._options.against is not None:
             raise InputError(
                 "To rank the words that changed, give --by a column of numbers or dates, and no baseline. "
                 "To follow one word, name it with --word."
             )
-        groups = grouping.split()
-        # Clusters that are too few for one period may do for a before and an after.
-        halves = require_enough_units(
-            grouping.split(periods[: len(periods) // 2], periods[len(periods) // 2 :])
-        )
-        groups = self._placebo(replace(halves, names=groups.names, sides=groups.sides))
+        groups = self._checked(grouping.split())
         sides = contrasts(self._reader, groups, in_order=True)
         named, notes = self._named(self._options.named, needed=False)
         with threadpool_limits(1, "blas"):

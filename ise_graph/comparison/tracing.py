@@ -82,7 +82,9 @@ def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> pd.DataFrame:
 def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence[Uses]) -> pd.DataFrame:
     """A row for each word in each period: how the groups differ within that period."""
     names = periods_of(periods)
-    records = {(uses, name): {"word": uses.mentions.word, "period": name} for uses in named for name in names}
+    records: dict[tuple[Uses, str], Record] = {
+        (uses, name): {"word": uses.mentions.word, "period": name} for uses in named for name in names
+    }
     with progress.task("Comparing the groups in each period", total=len(names)) as task:
         for name in names:
             inside = replace(groups, sides=np.where(periods.members(name), groups.sides, np.int8(-1)))

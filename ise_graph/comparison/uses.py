@@ -153,7 +153,8 @@ class Reader:
         with progress.task("Comparing words", total=len(words)) as task:
             for word, rows in zip(words, np.split(order, np.cumsum(total[words])[:-1]), strict=True):
                 own, text = mentions.select(rows), corpus.words[word]
-                at, names = own.positions, known and (known.words[text].names if text in known.words else {})
+                at, inventory = own.positions, known.words.get(text) if known else None
+                names = inventory.names if inventory else {} if known else None
                 yield self._uses(
                     replace(own, word=text), self._vectors[at], self._pieces[at], numbers[at], names
                 )

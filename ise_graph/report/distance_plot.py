@@ -29,7 +29,7 @@ def plot_distances(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         for row, column in np.argwhere(np.isfinite(cells)) if len(groups) <= _MOST_NUMBERED else ():
-            color = "white" if image.norm(cells[row, column]) < 0.5 else INK
+            color = "white" if cells[row, column] < np.mean(image.get_clim()) else INK
             axes.text(
                 column, row, f"{cells[row, column]:z.3f}", ha="center", va="center", size=8, color=color
             )

@@ -38,7 +38,8 @@ def plot_network(graph: nx.Graph, *, topn: int = 30, ax: Axes | None = None) -> 
         for (node, kind), label in zip(shown.nodes(data="kind"), labels, strict=True):
             ink, paper, size = ("white", INK, 10) if kind == "Identity" else (INK, "white", 8)
             box = {"boxstyle": "round,pad=0.25", "facecolor": paper, "edgecolor": MUTED, "linewidth": 0.4}
-            axes.text(*places[node], label, color=ink, size=size, ha="center", va="center", bbox=box)
+            x, y = places[node]
+            axes.text(x, y, label, color=ink, size=size, ha="center", va="center", bbox=box)
         axes.set(xlim=(-1.2, 1.2), ylim=(-1.1, 1.1), xticks=[], yticks=[])
         axes.spines[:].set_visible(False)
         drawn.caption(
