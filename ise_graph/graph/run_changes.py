@@ -36,7 +36,7 @@ def changes(stored: StoredCorpus, since: int | None, run: int | None) -> pd.Data
         earlier, notes = int(since) if since else runs[later].get("since"), []
         if earlier and earlier >= later:
             raise InputError(f"--since needs a run before run {later}, not {earlier}.")
-        if earlier == runs[later].get("since"):
+        if earlier is None or earlier == runs[later].get("since"):
             table = analysis.as_table(stored.connection.read("runs/changes", corpus=stored.name, run=later))
         else:
             table = _between(stored, record, earlier, later)[analysis.COLUMNS]
@@ -85,7 +85,8 @@ def _compared(known: Meanings, then: Arrays, now: Arrays) -> pd.DataFrame:
     # The words of documents that were rewritten or removed since are not new.
     noted = pd.Series(then["having"], then["words"]).reindex(_hashes(known.corpus.words), fill_value=0)
     having = np.maximum(noted.to_numpy(), analysis.tally(known.corpus, earlier).having)
-    return analysis.changes(known, earlier, later & ~earlier, analysis.Tally(*then["sizes"].tolist(), having))
+    documents, tokens = then["sizes"].tolist()
+    return analysis.changes(known, earlier, later & ~earlier, analysis.Tally(documents, tokens, having))
 
 
 def _hashes(words: Sequence[str]) -> NDArray[np.uint64]:
