@@ -189,17 +189,17 @@ def _span(uses: Uses, row: int) -> tuple[int, int]:
     return int(uses.mentions.starts[row]), int(uses.mentions.ends[row])
 
 
-def kind_of(uses: Uses, a: Side, b: Side, shared: float) -> str:
+def kind_of(uses: Uses, a: Side, b: Side, colored: bool) -> str:
     """A name or a formula on either side is what differs. Else it is meaning, if shares make the gap.
 
-    Words with little meaning of their own take on their surroundings, and are clustered by those. Their
-    gap is mostly ``shared`` with all other words.
+    A word with little meaning of its own is ``colored`` by its surroundings, and clustered by those. Its
+    gap is mostly the one that all words share.
     """
     if a.name or b.name:
         return "name"
     if max(a.repeated, b.repeated) >= _MOST:
         return "formula"
-    if len(uses.names or ()) < 2 or shared >= _MOST:
+    if len(uses.names or ()) < 2 or colored:
         return "subject"
     (rows,) = np.nonzero((a.own | b.own) & uses.readable)
     points, numbers, weights = uses.points(rows), uses.numbers[rows], uses.weights[rows]

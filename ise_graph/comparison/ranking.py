@@ -16,6 +16,7 @@ from ise_graph.runtime.errors import InputError, listing
 
 DISCOVERY = 0.05
 CHANGE = 0.05  # the smallest effect that counts as a finding
+_OWN = 3 * CHANGE  # an effect that is a word's own, however much more it shares with all words
 _UNITS = 5
 
 Record = dict[str, Any]
@@ -67,7 +68,7 @@ def record_of(contrast: Contrast, uses: Uses, found: Difference, detailed: bool)
     detail = FULL if detailed else USUAL if found.p <= DISCOVERY and found.effect > CHANGE else SLIGHT
     a, b = (Side(contrast.reader, uses, *sides, detail) for sides in ((in_a, in_b), (in_b, in_a)))
     shared, (low, high) = contrast.shared(found), found.interval
-    kind = kind_of(uses, a, b, shared)
+    kind = kind_of(uses, a, b, colored=shared >= 0.5 and (1 - shared) * found.effect < _OWN)
     names, groups = contrast.names, contrast.groups
     record: Record = {"word": uses.mentions.word, "kind": kind, "effect": found.effect, "low": low}
     record |= {"high": high, "p": found.p, "q": np.nan, "changed": False}
