@@ -46,11 +46,11 @@ def main():
     rows = []
     for title, command, more in (
         ("the other, on an empty server", [options.other], []),
-        ("this, on an empty server", OWN, []),
-        ("this, compact, beside another corpus", OWN, ["--compact"]),
+        ("this, on an empty server", OWN, ["--no-meanings"]),
+        ("this, compact, beside another corpus", OWN, ["--no-meanings", "--compact"]),
     ):
         with in_new_home(command) as ise, tempfile.TemporaryDirectory() as folder:
-            if more:
+            if "--compact" in more:
                 small = Path(folder, "small.csv")
                 small.write_text("text,label\nlight lamp light,lamps\nlight bag light,bags\n")
                 ise("load", small)
