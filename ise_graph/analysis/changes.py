@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # which loads `stats` on first use; that takes a third of a second
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.stats import binom, false_discovery_control, hypergeom
 
 from ise_graph.identities.clusters import NONE, Clusters
 from ise_graph.meaning.clustering import fewest
@@ -76,14 +76,14 @@ def _of_words(before: Tally, new: Tally) -> pd.DataFrame:
     """Of the documents that have a word, are too many new? Long ones are the likelier to have it."""
     odds = max(new.documents / before.documents, new.tokens / max(before.tokens, 1))
     odds *= np.where(before.having, _SURGE, 1)
-    chances = binom.sf(new.having - 1, new.having + before.having, odds / (1 + odds))
+    chances = scipy.stats.binom.sf(new.having - 1, new.having + before.having, odds / (1 + odds))
     return pd.DataFrame(
         {
             "token": np.arange(len(chances)),
             "kind": np.where(before.having, "grew", "new word"),
             "before": before.having / before.documents,
             "after": new.having / new.documents,
-            "q": false_discovery_control(chances.clip(0, 1)),
+            "q": scipy.stats.false_discovery_control(chances.clip(0, 1)),
         }
     )
 
@@ -102,7 +102,7 @@ def _of_meanings(known: Meanings, earlier: Mask, new: Mask) -> pd.DataFrame:
     totals = counts.groupby("token").transform("sum")
     counts, totals = (table[(totals > 0).all(axis=1)] for table in (counts, totals))
     (old, now), (all_old, all_now) = counts.to_numpy().T, totals.to_numpy().T
-    draw = hypergeom(all_old + all_now, old + now, all_now)
+    draw = scipy.stats.hypergeom(all_old + all_now, old + now, all_now)
     grew = now * all_old > old * all_now
     return counts.index.to_frame(index=False).assign(
         kind=[
@@ -111,7 +111,9 @@ def _of_meanings(known: Meanings, earlier: Mask, new: Mask) -> pd.DataFrame:
         ],
         before=old / all_old,
         after=now / all_now,
-        q=false_discovery_control((2 * np.where(grew, draw.sf(now - 1), draw.cdf(now))).clip(0, 1)),
+        q=scipy.stats.false_discovery_control(
+            (2 * np.where(grew, draw.sf(now - 1), draw.cdf(now))).clip(0, 1)
+        ),
     )
 
 

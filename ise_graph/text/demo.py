@@ -25,7 +25,7 @@ _SKIPPED_SECTIONS = {"References", "See Also", "See also"}
 _SECTION = re.compile(r"^ *([A-Z][\w ]+)\n *-{3,} *$", re.MULTILINE)
 # "name : type" headers, directives, and the rules of tables
 _NOT_PROSE = re.compile(r"\s*(?:[*\w]+(?:, *[*\w]+)* +:(?: |$)|\w+: \w+(?:, optional)?$|\.\. |[-=+| ]{4,}$)")
-_MARKUP = re.compile(r":math:`[^`]*`|:\w+:(?=`)|https?://\S+|\[\w+\]_|%\(\w+\)s|\\\w+")
+_MARKUP = re.compile(r":\w+:(?=`)|https?://\S+|%\(\w+\)s|\\\w+")
 
 
 def docstrings() -> pd.DataFrame:
@@ -79,7 +79,7 @@ def _prose(docstring: str) -> Iterator[str]:
             # A doctest and its output run to the end of their block.
             lines = block.partition(">>>")[0].splitlines()
             marked = "\n".join("\0" if _NOT_PROSE.match(line) else line for line in lines)
-            marked = re.sub(r":math:`[^`]*`", "[…]", marked)  # a quotation shows its hole
+            marked = re.sub(r":math:`[^`]*`|\[\w+\]_", "[…]", marked)  # a quotation shows its hole
             for paragraph in _MARKUP.sub(" ", marked).replace("`", "").split("\0"):
                 if len(words := paragraph.split()) >= 3:
                     yield " ".join(words)
