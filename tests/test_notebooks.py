@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shlex
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -65,8 +66,21 @@ def test_a_second_demo_gives_the_stored_run_as_json(demo, capsys):
     assert (result["name"], result["run"]) == ("demo", 1)
     assert result["examples"]["degree"][0]["identity"] == "graphs"
     used_most_by = {row["identities"][0]: row["contexts"] for row in result["meanings"]}
-    assert "filter" in used_most_by["signals"]
-    assert "filter" not in used_most_by["learning"]
+    assert "edges" in used_most_by["graphs"]
+    assert "edges" not in used_most_by["learning"]
+
+
+@pytest.mark.slow
+def test_the_readme_runs_as_it_is_written(demo, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    readme = (NOTEBOOKS[0].parent.parent / "README.md").read_text("utf-8")
+    commands = re.findall(r"^uv run ise (.*)", readme, re.MULTILINE)
+    assert len(commands) > 5
+    for command in commands:
+        assert run(shlex.split(command, comments=True)) == 0, command
+        assert capsys.readouterr().out, command
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
+    assert "phase" in capsys.readouterr().out
 
 
 @pytest.mark.slow

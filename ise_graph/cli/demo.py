@@ -9,10 +9,10 @@ from ise_graph.cli.meaning_options import job_options
 from ise_graph.cli.output import json_option, print_json, print_table, say
 
 _WORDS = ("degree", "kernel", "tree")
-_MEANINGS_OF = "pass"
+_MEANINGS_OF = "parallel"
 _NEXT = """
-  ise meanings demo kernel                    another word's meanings, and who uses which
-  ise concordance demo pass --sample 10       the sentences behind the numbers
+  ise meanings demo phase                     another word's meanings, and who uses which
+  ise concordance demo phase --sample 10      the sentences behind the numbers
   ise similar demo degree graphs --across     the nearest senses in other fields
   ise compare demo graphs learning            the words that two fields use differently
   ise query                                   the Cypher library
