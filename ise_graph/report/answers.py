@@ -37,6 +37,7 @@ def answer(found: WordMeanings, divisions: Sequence[Division], seed: int) -> dic
     numbers = [number for number, count in enumerate(counts) if number and count]
     contexts = found.inventory.contexts
     return {
+        "mentions": len(found.numbers),
         "meanings": [[n, found.names[n], counts[n], contexts[n][:_CONTEXTS]] for n in numbers],
         "few": found.inventory.status == "too few mentions",
         "encoder": found.encoder,

@@ -38,11 +38,8 @@ def build_entries(
     quoted = choose_quotes(uses, divisions, len(foremost), seed) if quotes else [[] for _ in words]
     with progress.task("Counting meanings", total=len(words)) as task:
         for word, own, sentences in zip(words, uses, quoted, strict=True):
-            entry: dict[str, Any] = {"word": word, "senses": senses.get(word, []), "quotes": sentences}
-            if isinstance(own, WordMeanings):
-                entries.append(entry | {"mentions": len(own.mentions)} | answer(own, divisions, seed))
-            else:
-                entries.append(entry | {"mentions": len(own)})
+            told = answer(own, divisions, seed) if isinstance(own, WordMeanings) else {"mentions": len(own)}
+            entries.append({"word": word, "senses": senses.get(word, []), "quotes": sentences} | told)
             task.advance()
     return entries
 

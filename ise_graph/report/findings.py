@@ -75,7 +75,7 @@ def ask(
         "comparisons": [
             _ranking(t, quotes) | {"brief": at >= whole} for at, t in enumerate(tables) if t is not None
         ],
-        "distances": None if distances is None else _notes(distances) | {"rows": _records(distances)},
+        "distances": None if distances is None else distances.attrs | {"rows": _records(distances)},
         "changes": None if changes is None else _ranking(changes, quotes),
         "problems": problems,
         "compared": divisions.index(main),
@@ -89,7 +89,7 @@ def _ranking(table: pd.DataFrame, quotes: bool) -> dict[str, Any]:
     listed = (table[table["changed"]] if testable else table).head(size)
     rows = zip(_records(listed[_FIGURES]), listed.to_dict("records"), strict=True)
     others = table.drop(listed.index)[["word", "effect", "q", "changed"]]
-    return _notes(table) | {
+    return table.attrs | {
         "tested": len(table),
         "found": int(table["changed"].sum()) if testable else None,
         "rows": [figures | _sides(row, table.attrs["groups"], quotes) for figures, row in rows],
@@ -119,10 +119,6 @@ def _sides(row: Mapping[Any, Any], groups: Sequence[str], quotes: bool) -> dict[
     if not quotes and row["kind"] == "formula":  # its sentence would quote the phrase
         sides = [side | {"says": ""} for side in sides]
     return {"sides": sides, "numbers": row.get("numbers", [])}
-
-
-def _notes(table: pd.DataFrame) -> dict[str, Any]:
-    return {key: table.attrs[key] for key in ("groups", "notes", "scale", "method")}
 
 
 def _records(table: pd.DataFrame) -> Any:

@@ -137,8 +137,8 @@ def test_a_range_of_years_is_not_rounded_to_the_periods(written, labeled, embedd
 def test_a_pretrained_encoder_opens_on_the_word_with_several_meanings(written):
     shop = ise.recognize(ise.read(ARTEFACTS / "shop.csv", text="body", label="product", id="id"))
     data = written(shop, encoder=None, compare=True)
-    first = data["comparisons"][0]["rows"][0]
-    assert (first["word"], first["kind"]) == ("light", "meaning")
+    assert data["comparisons"][0]["rows"][0]["word"] == "light"
+    assert len(entries_of(data)["light"]["meanings"]) > 1
     assert entries_of(data)["light"]["encoder"] != "corpus"
 
 
