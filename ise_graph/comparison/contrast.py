@@ -13,7 +13,7 @@ from ise_graph.identities.groups import Groups
 
 REST = "the rest"
 _MOST_CUTS = 7
-_CLEAR_SHIFT = 0.1  # the p-value of a shift worth removing; to remove mere noise makes every test too strict
+_CLEAR_SHIFT = 0.02  # the p-value of a shift worth removing; to remove mere noise makes every test too strict
 
 
 @dataclass(frozen=True, eq=False)
