@@ -93,12 +93,14 @@ def kill_after(trap, address, *arguments):
 def test_storing_that_is_killed_leaves_whole_words_and_goes_on(db, address, name, labeled, ise):
     graph, arguments = db.load(name, labeled), ["meanings", name, "--all", "--encoder", "corpus", "--json"]
     kill_after("meanings/write_uses", address, *arguments)
-    stored, words = graph.stored_meanings()["word"].nunique(), graph.status()["words"]
-    assert 0 < stored < words
-    assert graph.check().empty
+    assert len(graph.meanings("bank")) == 2
+    assert graph.check()["problem"].tolist() == ["changed documents do not have their meanings yet"]
     summary = json.loads(ise(*arguments))
-    assert (summary["kept"], summary["words"]) == (stored, words - stored)
-    assert graph.stored_meanings()["count"].sum() == graph.status()["tokens"]
+    assert (summary["kept"], summary["words"]) == (graph.status()["words"], 0)
+    assert (
+        graph.stored_meanings().groupby("word").agg({"count": "sum", "unassigned": "max"}).sum().sum()
+        == graph.status()["tokens"]
+    )
     assert graph.check().empty
 
 
@@ -106,7 +108,7 @@ def test_storing_that_is_killed_leaves_whole_words_and_goes_on(db, address, name
 def test_an_add_that_is_killed_while_it_assigns_meanings_is_finished(graph, address, ise, tmp_path):
     write(9, 1, "new").to_csv(tmp_path / "new.csv", index=False)
     kill_after("meanings/write_uses", address, "add", graph.name, tmp_path / "new.csv")
-    assert "`ise add`" in ise("meanings", graph.name, "bank", code=8)
+    assert "148 mentions" in ise("meanings", graph.name, "bank")
     assert graph.check()["problem"].tolist() == ["changed documents do not have their meanings yet"]
     ise("add", graph.name, tmp_path / "new.csv")
     assert (themes(graph), graph.meanings("bank")["count"].sum()) == ({"river": 1, "money": 2}, 148)
