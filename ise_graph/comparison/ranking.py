@@ -138,8 +138,11 @@ def _documents(uses: Uses, chosen: NDArray[np.bool_]) -> int:
 
 
 def _ordered(table: pd.DataFrame) -> pd.DataFrame:
-    """Findings of meaning, then of subject, then the other findings, and then the rest; each by effect."""
+    """Findings of meaning, then of subject, then the others, each by effect; then the rest, by p.
+
+    Among the rest, the largest effects are those of rare words, by luck.
+    """
     steps = table["kind"].map({"meaning": 3, "subject": 2, "name": 1, "formula": 1})
     shown = table["changed"] | table["q"].isna()
-    table["score"] = (steps * shown + table["effect"].clip(lower=0)) / 4
+    table["score"] = (steps + table["effect"].clip(lower=0)).where(shown, 1 - table["p"]) / 4
     return table.sort_values(["score", "effect", "word"], ascending=[False, False, True], ignore_index=True)
