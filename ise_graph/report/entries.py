@@ -18,7 +18,7 @@ from ise_graph.report.quotes import choose_quotes
 from ise_graph.runtime import progress
 from ise_graph.text.mentions import mentions_of_token
 
-MOST_SENSES = 75_000
+MOST_SENSES = 50_000
 _LISTED = 6  # contexts, and neighbors
 
 

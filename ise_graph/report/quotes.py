@@ -15,8 +15,9 @@ from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions
 from ise_graph.text.sentences import flaws, one_line, sentence_around
 
-QUOTED_BYTES = 14_000_000  # before compression
+QUOTED_BYTES = 10_000_000  # before compression; they take half of the largest file
 
+_USE = 12  # bytes for each use of a sentence, which is itself written once
 _DRAWN, _KEPT = 8, 3  # mentions of a meaning in a group that are read, and that are quoted
 _BROKEN = regex.compile(r"^[\p{Ll}*-]|\s\.$")  # a fragment, an item of a list, or a hole at the end
 _NOT_LETTERS = regex.compile(r"\W+")
@@ -72,7 +73,7 @@ def choose_quotes(
     frame["need"] = np.select(needs, range(len(needs))) * (frame["word"] >= foremost)
     frame = frame[np.any(needs, axis=0)]
     ranked = frame.sort_values(["need", "count"], ascending=[True, False], kind="stable")
-    sizes = (ranked["bytes"] * ~ranked.duplicated(["row", "first"])).cumsum()
+    sizes = (ranked["bytes"] * ~ranked.duplicated(["row", "first"]) + _USE).cumsum()
     frame = frame[sizes.reindex(frame.index) <= QUOTED_BYTES].astype(np.int64)
 
     lists: list[list[Any]] = [[] for _ in words]
