@@ -36,7 +36,8 @@ def follow(known: Meanings, fresh: NDArray[np.bool_]) -> Meanings:
         known = known.updated(
             _joined(own, known.words[own.mentions.word], unsure[own.mentions.word]) for own in reads
         )
-        known = _gathered(known, words, new, encoder)
+        for sure in (np.zeros_like(new), new):  # among the sure ones, a meaning of the unsure can be lost
+            known = _gathered(known, words, sure, encoder)
     if known.rule:
         unknown = [w for w in frequent(known.corpus, known.rule.min_count) if w not in known.words]
         unknown += [word for word in touched if not known.words[word].names]
