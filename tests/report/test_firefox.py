@@ -1,4 +1,7 @@
-"""The report in Firefox, which Playwright cannot drive unless it is a build of its own."""
+"""The report in Firefox, which Playwright cannot drive unless it is a build of its own.
+
+ISE_TEST_FIREFOX=/usr/bin/firefox-esr uv run --with marionette_driver pytest tests/report/test_firefox.py
+"""
 
 import os
 import socket
