@@ -24,14 +24,14 @@ _NOTHING = 1e-9
 
 
 class Difference(NamedTuple):
-    """``squared`` is the distance and ``margin`` half its interval; by chance it has ``spread`` and ``skew``.
+    """``squared`` is the distance and ``bounds`` its interval; by chance it has ``spread`` and ``skew``.
 
     ``overlap`` is the product of the sides' means, ``gap`` their difference, and ``shared`` the part of the
     distance that was taken off as the shift. ``sizes`` counts the units that tell of each side.
     """
 
     squared: float
-    margin: float
+    bounds: tuple[float, float]
     spread: float
     skew: float
     overlap: float
@@ -49,7 +49,7 @@ class Difference(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self._scaled(self.squared - self.margin), self._scaled(self.squared + self.margin)
+        return self._scaled(self.bounds[0]), self._scaled(self.bounds[1])
 
     @property
     def z(self) -> float:
@@ -113,7 +113,7 @@ def difference(
     floor = smallest_p(int((a & ~b).sum()), int((b & ~a).sum()), int((a & b).sum()))
     return Difference(
         squared=float(squared),
-        margin=float(stdtrit(min(sizes) - 1, 0.975) * np.sqrt(variance)),
+        bounds=_bounds(squared, variance, noise / freedom, min(sizes) - 1),
         spread=max(float(np.sqrt(noise / freedom)), 1e-6),
         skew=max(_skew(design, products, free + 1), 0.01),
         overlap=float(means[0] @ means[1]),
@@ -122,6 +122,14 @@ def difference(
         sizes=sizes,
         deals=round(1 / max(floor, 1 / _MOST_DEALS)),
     )
+
+
+def _bounds(squared: float, variance: float, by_chance: float, freedom: int) -> tuple[float, float]:
+    """A smaller distance would vary less, so the lower bound has the variance at itself, as Wilson's has."""
+    reach, least = stdtrit(freedom, 0.975) ** 2, min(variance, by_chance)
+    slope = reach * (variance - least) / max(squared, _NOTHING)
+    down = max(np.sqrt(slope**2 / 4 + reach * variance) - slope / 2, np.sqrt(reach * least))
+    return float(squared - down), float(squared + np.sqrt(reach * variance))
 
 
 def scaled(squared: Floats | float, overlap: Floats | float) -> Floats:

@@ -12,7 +12,8 @@ from scipy.special import kl_div
 from ise_graph.comparison.uses import Reader, Uses
 from ise_graph.meaning.word_vectors import neighbors
 from ise_graph.text.locating import locate
-from ise_graph.text.sentences import flaws, one_line, sentence_around
+from ise_graph.text.quoting import quote_at
+from ise_graph.text.sentences import flaws, one_line
 
 _MOST = 0.5  # of a side's mentions, or of a gap, decide its kind
 _LEAST_SCORE = 0.4  # of a context, in nats
@@ -174,12 +175,14 @@ class Side:
         rows = rows[np.sort(np.unique(uses.mentions.rows[rows], return_index=True)[1])]
         (_, count, spare), read = self._detail, dict[str, tuple[int, dict[str, Any]]]()
         for row in rows[: count + spare].tolist():
-            document, start, end = corpus.documents[uses.mentions.rows[row]], *_span(uses, row)
-            first, last = sentence_around(document.text, start, end, corpus.tokenizer.language)
-            written = corpus.tokenizer.quotable(document.text)
-            text, lead = one_line(written[first:last]), len(one_line(written[first:start] + ".")) - 1
-            span = {"start": lead, "end": lead + len(one_line(written[start:end]))}
-            read.setdefault(text, (flaws(text), {"document": document.id, "text": text, **span}))
+            quote = quote_at(corpus, uses.mentions.rows[row], *_span(uses, row))
+            shown = {
+                "document": quote.document,
+                "text": quote.sentence,
+                "start": quote.start,
+                "end": quote.end,
+            }
+            read.setdefault(quote.sentence, (flaws(quote.sentence), shown))
             if sum(not faults for faults, _ in read.values()) >= count:
                 break
         return [quote for _, quote in sorted(read.values(), key=lambda pair: pair[0])[:count]]

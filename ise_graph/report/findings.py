@@ -13,8 +13,8 @@ import pandas as pd
 from ise_graph.comparison import Options, Study
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.report.divisions import Division
-from ise_graph.report.quotes import Quote
 from ise_graph.runtime.errors import InputError
+from ise_graph.text.quoting import Quote
 
 Pair = tuple[str, str]
 

@@ -1,7 +1,6 @@
 """Whole sentences for the page: some for every meaning, and some behind every share, as room allows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ise_graph.report.divisions import Division
 from ise_graph.runtime import progress
 from ise_graph.text.corpus import Corpus
 from ise_graph.text.mentions import Mentions
+from ise_graph.text.quoting import quote_at
 from ise_graph.text.sentences import flaws, one_line, sentence_around
 
 QUOTED_BYTES = 10_000_000  # before compression; they take half of the largest file
@@ -21,25 +21,6 @@ _USE = 12  # bytes for each use of a sentence, which is itself written once
 _DRAWN, _KEPT = 8, 3  # mentions of a meaning in a group that are read, and that are quoted
 _BROKEN = regex.compile(r"^[\p{Ll}*-]|\s\.$")  # a fragment, an item of a list, or a hole at the end
 _NOT_LETTERS = regex.compile(r"\W+")
-
-
-@dataclass(frozen=True, slots=True)
-class Quote:
-    """The word is ``sentence[start:end]``, and ``document`` is an id."""
-
-    document: str
-    sentence: str
-    start: int
-    end: int
-
-
-def quote_at(corpus: Corpus, row: int, start: int, end: int, span: Sequence[int] = ()) -> Quote:
-    """The sentence around some characters of a document, on one line. ``span`` is its place, if known."""
-    document = corpus.documents[row]
-    text = corpus.tokenizer.quotable(document.text)
-    first, last = span or sentence_around(document.text, start, end, corpus.tokenizer.language)
-    before, through = (one_line(text[first:stop]) for stop in (start + 1, end))
-    return Quote(document.id, one_line(text[first:last]), max(0, len(before) - 1), len(through))
 
 
 def choose_quotes(

@@ -28,9 +28,11 @@ def test_the_moments_are_those_of_trying_every_deal(seed, a, b):
 def test_the_distance_is_unbiased_and_its_interval_covers_the_truth(a, b):
     in_a = np.arange(a + b) < a
     points = np.random.default_rng(0).normal(size=(300, a + b, 16)) + 0.25 * in_a[:, None]
-    distances, margins = np.transpose([measured(part, in_a)[:2] for part in points])
+    found = [measured(part, in_a) for part in points]
+    distances, lows, highs = np.transpose([(own.squared, *own.bounds) for own in found])
     assert distances.mean() == pytest.approx(16 * 0.25**2, abs=0.1)
-    assert (abs(distances - 1) <= margins).mean() >= 0.93
+    assert ((lows <= 1) & (highs >= 1)).mean() >= 0.93
+    assert all(own.bounds[0] > 0 for own in found if own.p < 0.001)
 
 
 def test_a_control_leaves_no_bias_though_one_side_is_noisier():

@@ -14,10 +14,10 @@ import ise_graph as ise
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.report import entries, page, quotes
 from ise_graph.report.divisions import divide
-from ise_graph.report.quotes import quote_at
 from ise_graph.runtime.errors import InputError
 from ise_graph.text.corpus import Corpus, Document
 from ise_graph.text.mentions import mentions_of_token
+from ise_graph.text.quoting import quote_at
 from tests.release.stored import ARTEFACTS
 from tests.report.pages import GROUPS, MARKUP, unpacked
 
