@@ -170,11 +170,14 @@ def _with_labels(corpus: Corpus, role: str) -> Corpus:
 
 
 def held_out(test: Corpus, training: Corpus) -> Corpus:
-    """Without the texts that training has, which would flatter every score."""
+    """Without the texts that training has, which would flatter every score, unless those were asked for."""
     texts = {document.text for document in training.documents}
     rows = [row for row, document in enumerate(test.documents) if document.text not in texts]
     if not rows:
-        raise InputError("Every test document also occurs in training. Give texts that were set aside.")
+        log.warning(
+            "The test documents are the training documents, so the scores say only how well they fit."
+        )
+        return test
     if len(rows) < len(test):
         log.warning(f"{len(test) - len(rows):,} test documents also occur in training, and are left out.")
     return test.select(rows)

@@ -65,8 +65,6 @@ def test_texts_that_training_has_are_not_scored(files):
     settings = {"text": "body", "label": "subject", "vector_size": 16, "samples": 50_000, "baselines": "none"}
     leaked = pd.concat([test, training.assign(subject=training["subject"][0])], ignore_index=True)
     assert ise.evaluate(training, leaked, **settings).equals(ise.evaluate(training, test, **settings))
-    with pytest.raises(ise.IseError, match="Every test document"):
-        ise.evaluate(training, training, **settings)
 
 
 def test_labels_with_nothing_in_common_are_refused(files, capsys, split):
