@@ -80,8 +80,10 @@ def _show(table: "pd.DataFrame", total: int, sampled: bool) -> None:
     print_table(shown, title=f"{table.attrs['word']}: {part} {total:,} mentions")
     say()
     if "meaning" in table:
-        for number, name in sorted(set(zip(table["meaning"], table["name"], strict=True))):
+        for number, name in table.groupby("meaning")["name"].first().items():
             say(f"{number}: {name}")
+        if table["meaning"].isna().any():
+            say("A mention without a number fits no meaning, or stands in code or a table.")
         say(f"The meanings were found with the encoder {table.attrs['encoder']}.", "dim")
     if len(table) < total and not sampled:
         say("--sample N draws from them all; --output FILE and --json give them all.", "dim")

@@ -13,7 +13,7 @@ Vectors = NDArray[np.float32]
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
 # The distance at which two groups stay apart. docs/encoders.md says how each was chosen.
-TAUGHT, UNTAUGHT, OWN = 0.25, 0.3, 0.9  # with our weights, with any other model, with the corpus's vectors
+TAUGHT, UNTAUGHT, OWN = 0.25, 0.5, 1.1  # with our weights, with any other model, with the corpus's vectors
 PICKED = 0.3  # over the root of its size, how far apart a group looks only for having been picked
 # Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
 SLOPE, MARGIN = 8.0, 0.24
@@ -23,6 +23,7 @@ UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets 
 class Limit(NamedTuple):
     """Groups are as far apart as their centers. Our weights were ``taught`` the distance of two mentions,
     so with them the mean over the groups' pairs counts as much, which keeps a set phrase with its meaning.
+    With other vectors, a distance counts for more, up to twice, the tighter the two groups are.
     """
 
     distance: float
@@ -32,9 +33,9 @@ class Limit(NamedTuple):
     def excess(self, means: Vectors, others: Vectors, noise: NDArray[np.floating]) -> NDArray[np.floating]:
         """How much further apart each two groups are than the limit. ``noise`` is 1 / m + 1 / n."""
         cosines = unit(means) @ unit(others).T
-        if self.taught:
-            cosines = (cosines + means @ others.T) / 2
-        return 1 - cosines - self.scale * (self.distance + PICKED * np.sqrt(noise))
+        tight = np.outer(np.linalg.norm(means, axis=1), np.linalg.norm(others, axis=1))
+        apart = 1 - cosines * (1 + tight) / 2 if self.taught else (1 - cosines) * (1 + tight)
+        return apart - self.scale * (self.distance + PICKED * np.sqrt(noise))
 
 
 def limit_of(encoder: Encoder, threshold: float) -> Limit:

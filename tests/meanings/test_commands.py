@@ -9,7 +9,8 @@ import pytest
 
 from ise_graph.cli.main import run
 from tests.faults.proxy import Proxy
-from tests.meanings.conftest import themes, write
+from tests.meanings.conftest import recognized, themes, write
+from tests.meanings.texts import MONEY, RIVER
 from tests.release.stored import ARTEFACTS
 
 
@@ -62,6 +63,19 @@ def test_a_word_is_shown_drawn_renamed_and_listed(graph, ise, tmp_path):
         (["bank", *files], 4, "--replace"),
     ]:
         assert message in ise("meanings", graph.name, *arguments, code=code)
+
+
+def test_every_command_shows_a_mention_that_has_no_meaning(db, name, ise, tmp_path):
+    texts = [*MONEY, *RIVER, "x[1]=bank(0x1F,&y_1);z->q=1;"]
+    db.load(name, recognized(pd.DataFrame({"id": texts, "text": texts, "label": list("ab" * 10)[:19]})))
+    assert "Unassigned: 1 " in ise("meanings", name, "bank", "--store")
+    shown = ise("concordance", name, "bank")
+    assert "fits no meaning" in shown
+    assert "<NA>" not in shown + ise("tag", name, texts[-1])
+    assert json.loads(ise("concordance", name, "bank", "--json"))[-1]["meaning"] is None
+    for suffix in ("csv", "jsonl", "md", "tex", "parquet"):
+        ise("concordance", name, "bank", "--output", tmp_path / f"lines.{suffix}")
+        assert b"<NA>" not in (tmp_path / f"lines.{suffix}").read_bytes()
 
 
 @pytest.mark.slow

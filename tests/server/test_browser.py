@@ -25,8 +25,7 @@ def test_neo4j_browser_draws_captions_runs_every_favorite_and_talks_to_nothing_e
     name,
     monkeypatch,
 ):
-    graph = ise.run(reviews(), name=name, db=db, meanings=False, vector_size=8, samples=100_000)
-    graph.store_meanings(encoder="corpus", threshold=0.7)  # which gives "light" its three
+    graph = ise.run(reviews(), name=name, db=db, encoder="corpus", vector_size=8, samples=100_000)
     monkeypatch.setattr(server, "LocalServer", lambda home: SimpleNamespace(start=lambda: address))
     examples = {
         "corpus": name,
