@@ -13,7 +13,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import normalize
 
 import ise_graph as ise
-from ise_graph.model.pooling import Pooling
+from ise_graph.sense.model.pooling import Pooling
 
 RUNS = [(1, 1), (2, 1), (1, 2)]  # minimum weight, seed
 PROBES = 1000

@@ -21,13 +21,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from threadpoolctl import threadpool_limits
 
 import ise_graph as ise
-from ise_graph.model.pooling import Pooling
-from ise_graph.network.building import index_senses
-from ise_graph.text.presets import get_preset
-from ise_graph.training import moved, simd
-from ise_graph.training.kernel import native_lanes
-from ise_graph.training.partition import compile_kernels
-from ise_graph.training.plain import train_plainly
+from ise_graph.corpus.presets import get_preset
+from ise_graph.sense.model.pooling import Pooling
+from ise_graph.sense.network.building import index_senses
+from ise_graph.sense.training import moved, simd
+from ise_graph.sense.training.kernel import native_lanes
+from ise_graph.sense.training.partition import compile_kernels
+from ise_graph.sense.training.plain import train_plainly
 
 NEGATIVE, WINDOW, THREADS = 5, 5, 2
 TARGET = 83.5

@@ -19,21 +19,21 @@ if not (_Path(__file__).parent / "cypher").is_dir():
 
 # Lazy, so that `ise --help` imports neither numba, scikit-learn nor neo4j.
 _EXPORTS = {
-    "Corpus": "text.corpus",
+    "Corpus": "corpus.corpus",
     "Database": "graph",
-    "Document": "text.corpus",
-    "Embedding": "model.embedding",
+    "Document": "corpus.corpus",
+    "Embedding": "sense.model.embedding",
     "Graph": "graph",
     "IseError": "runtime.errors",
-    "LabeledCorpus": "text.corpus",
-    "MeaningEmbedding": "model.meanings",
-    "Network": "network",
+    "LabeledCorpus": "corpus.corpus",
+    "MeaningEmbedding": "sense.model.meanings",
+    "Network": "sense.network",
     "SenseClassifier": "estimators",
     "SenseVectorizer": "estimators",
     "Server": "graph.server",
-    "Tokenizer": "text.tokens",
+    "Tokenizer": "corpus.tokens",
     "analyze": "analysis.communities",
-    "build_network": "network",
+    "build_network": "sense.network",
     "compare": "comparison",
     "concordance": "analysis.concordance",
     "connect": "graph",
@@ -46,7 +46,7 @@ _EXPORTS = {
     "load": "pipeline",
     "meaning_shares": "analysis.shares",
     "meanings": "analysis.meanings",
-    "moved": "training",
+    "moved": "sense.training",
     "on_cluster": "cluster",
     "plot_comparison": "report",
     "plot_distances": "report.distance_plot",
@@ -56,7 +56,7 @@ _EXPORTS = {
     "plot_network": "report.network_plot",
     "plot_trace": "report",
     "read": "loaders",
-    "recognize": "identities",
+    "recognize": "corpus.identities",
     "run": "pipeline",
     "run_demo": "demonstration",
     "save_figure": "report",
@@ -64,7 +64,7 @@ _EXPORTS = {
     "stability": "analysis.stability",
     "to_networkx": "analysis.graphs",
     "trace": "comparison",
-    "train": "training",
+    "train": "sense.training",
     "write_plot": "report",
     "write_report": "report",
     "write_table": "exports.tables",
@@ -85,6 +85,11 @@ if TYPE_CHECKING:
     from ise_graph.comparison import compare as compare
     from ise_graph.comparison import distances as distances
     from ise_graph.comparison import trace as trace
+    from ise_graph.corpus.corpus import Corpus as Corpus
+    from ise_graph.corpus.corpus import Document as Document
+    from ise_graph.corpus.corpus import LabeledCorpus as LabeledCorpus
+    from ise_graph.corpus.identities import recognize as recognize
+    from ise_graph.corpus.tokens import Tokenizer as Tokenizer
     from ise_graph.demonstration import run_demo as run_demo
     from ise_graph.estimators import SenseClassifier as SenseClassifier
     from ise_graph.estimators import SenseVectorizer as SenseVectorizer
@@ -95,13 +100,8 @@ if TYPE_CHECKING:
     from ise_graph.graph import Graph as Graph
     from ise_graph.graph import connect as connect
     from ise_graph.graph.server import Server as Server
-    from ise_graph.identities import recognize as recognize
     from ise_graph.inspection import inspect as inspect
     from ise_graph.loaders import read as read
-    from ise_graph.model.embedding import Embedding as Embedding
-    from ise_graph.model.meanings import MeaningEmbedding as MeaningEmbedding
-    from ise_graph.network.building import Network as Network
-    from ise_graph.network.building import build_network as build_network
     from ise_graph.pipeline import load as load
     from ise_graph.pipeline import run as run
     from ise_graph.report import plot_comparison as plot_comparison
@@ -115,12 +115,12 @@ if TYPE_CHECKING:
     from ise_graph.report.distance_plot import plot_distances as plot_distances
     from ise_graph.report.network_plot import plot_network as plot_network
     from ise_graph.runtime.errors import IseError as IseError
-    from ise_graph.text.corpus import Corpus as Corpus
-    from ise_graph.text.corpus import Document as Document
-    from ise_graph.text.corpus import LabeledCorpus as LabeledCorpus
-    from ise_graph.text.tokens import Tokenizer as Tokenizer
-    from ise_graph.training import moved as moved
-    from ise_graph.training import train as train
+    from ise_graph.sense.model.embedding import Embedding as Embedding
+    from ise_graph.sense.model.meanings import MeaningEmbedding as MeaningEmbedding
+    from ise_graph.sense.network.building import Network as Network
+    from ise_graph.sense.network.building import build_network as build_network
+    from ise_graph.sense.training import moved as moved
+    from ise_graph.sense.training import train as train
 
 
 def __getattr__(name: str) -> Any:

@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from ise_graph.corpus.demo import COLUMNS, NAME, docstrings, is_demo
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
 from ise_graph.graph.graph import stored_of
 from ise_graph.graph.meaning_storing import store_all
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.pipeline import run
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError
 from ise_graph.runtime.progress import log, task
-from ise_graph.text.demo import COLUMNS, NAME, docstrings, is_demo
 
 
 def run_demo(
@@ -38,7 +39,7 @@ def run_demo(
         return run(texts, name=NAME, db=db, replace=replace, compact=compact, language="en", **columns)
     if not is_demo(stored["columns"]):
         raise ExistsError("A corpus of your own is named 'demo'. `ise demo --replace` would delete it.")
-    log.info("The demo is already loaded; --replace makes it anew.")
+    log.info(f"The demo is already loaded; {option('replace', True)} makes it anew.")
     graph = db.graph(NAME)
     if stored["copied_run"] is None:  # cut short
         graph.embed(if_changed=True)

@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from ise_graph.identities import recognize
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.identities import recognize
 from ise_graph.loaders import read
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.progress import log
 from ise_graph.store.sizing import estimate
-from ise_graph.text.corpus import Corpus
 
 _SHOWN_TOKENS = 12
 
@@ -65,7 +66,10 @@ def _estimate(corpus: Corpus, sizes: dict[str, Any]) -> dict[str, Any] | None:
     elif any(document.labels for document in corpus.documents):
         labeled = recognize(corpus, "category")
     else:
-        log.warning("No labels were found. Name their column with --label, or use --identity topic.")
+        log.warning(
+            f"No labels were found. Name their column with {option('label')}, or use "
+            f"{option('identity', 'topic')}."
+        )
     try:
         job = estimate(corpus if labeled is None else labeled, **sizes)
     except InputError as error:

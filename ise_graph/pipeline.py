@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ise_graph.corpus.identities import recognize
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
 from ise_graph.graph.embedding import embed
@@ -16,7 +17,6 @@ from ise_graph.graph.jobs import (
     refuse_training,
 )
 from ise_graph.graph.meaning_storing import store_all
-from ise_graph.identities import recognize
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.store.stored import StoredCorpus
 

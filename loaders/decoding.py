@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, Self
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 
 from .spec import ReadSpec
@@ -49,7 +50,8 @@ class File:
             yield stream
         except UnicodeError as error:
             raise InputError(
-                f"{self.name} is not valid {self.encoding} ({error}). Name its encoding with --encoding."
+                f"{self.name} is not valid {self.encoding} ({error}). Name its encoding with "
+                f"{option('encoding')}."
             ) from error
         finally:
             if not self.raw.closed:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ise_graph.corpus.corpus import content_id
+from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import content_id
 
 from .labels import Labels
 from .limits import MAX_ID_BYTES
@@ -49,7 +50,10 @@ def ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Se
             repeats[id] += 1
             id += f"-{repeats[id]}" if repeats[id] > 1 else ""
         found.append(id)
-    advice = "Name another column with --id, or use --id none to make ids from the content."
+    advice = (
+        f"Name another column with {option('id')}, or use {either('--id none', 'id=False')} to make ids "
+        "from the content."
+    )
     first: dict[str, int] = {}
     for number, id in enumerate(found, 1):
         if len(id.encode()) > MAX_ID_BYTES:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.labels import label_key, report_merged, spellings
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.labels import label_key, report_merged, spellings
 
 from .limits import MAX_LABEL_LENGTH, MAX_LABELS
 from .values import as_text
@@ -46,8 +47,8 @@ def align_labels(corpus: Corpus, known: Iterable[str]) -> Corpus:
     return replace(corpus, documents=documents)
 
 
-def require_usable(labels: set[str], option: str) -> None:
-    advice = f"Choose another column with --{option}."
+def require_usable(labels: set[str], role: str) -> None:
+    advice = f"Choose another column with {option(role)}."
     if len(longest := max(labels, key=len, default="")) > MAX_LABEL_LENGTH:
         raise InputError(
             f"A label has {len(longest):,} characters, and the limit is {MAX_LABEL_LENGTH}. "

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.progress import log
 
 from . import names
@@ -55,7 +56,9 @@ def find_nested_text(table: Table) -> str | None:
     }
     if any(count and names.key(name) in _TEXT for name, count in own.items()):
         if _last(path) in _TEXT:
-            log.warning(f"{table.name}: the text in {path!r} is not read. To read it, use --text {path}.")
+            log.warning(
+                f"{table.name}: the text in {path!r} is not read. To read it, use {option('text')} {path}."
+            )
         return None
     if _last(path) not in _TEXT and max(own.values(), default=0) >= _PROSE_WORDS * 3:
         return None

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.tokens import Tokenizer
+from ise_graph.corpus.tokens.choosing import choose_tokenizer, report_markup
+from ise_graph.corpus.tokens.languages import LANGUAGES
+from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log, task
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.presets import get_preset
-from ise_graph.text.tokens import Tokenizer
-from ise_graph.text.tokens.choosing import choose_tokenizer, report_markup
-from ise_graph.text.tokens.languages import LANGUAGES
 
 from .gathering import read_lines
 from .reading import ROLES, Wanted, read_documents
@@ -86,7 +87,7 @@ def read(
             stop_words,
             extra_stop_words,
             language=language,
-            phrases=phrases if isinstance(phrases, bool) else read_entries(phrases, "--phrases"),
+            phrases=phrases if isinstance(phrases, bool) else read_entries(phrases, option("phrases")),
             pretokenized=pretokenized or reading.pretokenized,
             markup=markup,
             drop=drop,
@@ -122,13 +123,13 @@ def tokenizer_for(
     )
 
 
-def read_entries(words: Words, option: str) -> list[str]:
-    """The given words, or those of a file with an entry a line. ``option`` names them in an error."""
+def read_entries(words: Words, purpose: str) -> list[str]:
+    """The given words, or those of a file with an entry a line. ``purpose`` names them in an error."""
     if not isinstance(words, str | os.PathLike):
         return list(map(str, words))
     if not Path(words).expanduser().is_file():
         raise InputError(
-            f"There is no file {os.fspath(words)!r} for {option}. Give one with an entry a line."
+            f"There is no file {os.fspath(words)!r} for {purpose}. Give one with an entry a line."
         )
     lines = read_lines(words).columns["text"]
     return [line for line in lines if not line.startswith("# ")]
@@ -136,7 +137,7 @@ def read_entries(words: Words, option: str) -> list[str]:
 
 def _stop_words(words: Words) -> list[str]:
     if isinstance(words, str) and words.lower() in {*LANGUAGES, *map(str.lower, LANGUAGES.values())}:
-        raise InputError(f"For the stop words of {words!r}, use --language {words}.")
+        raise InputError(f"For the stop words of {words!r}, use {option('language')} {words}.")
     entries = read_entries(words, "stop words, which are 'auto', 'none' or a file")
     return [word for entry in entries for word in entry.replace(",", " ").split()]
 
@@ -144,8 +145,8 @@ def _stop_words(words: Words) -> list[str]:
 def _with_tags(corpus: Corpus, tags: list[list[str]]) -> Corpus:
     if corpus.tokenizer.phrases or corpus.tokenizer.drop or corpus.tokenizer.markup:
         raise InputError(
-            "A phrase or a pattern would span tokens that each have a tag. "
-            "Leave out --phrases, --drop and --markup, or use --tags none."
+            f"A phrase or a pattern would span tokens that each have a tag. Leave out {option('phrases')}, "
+            f"{option('drop')} and {option('markup')}, or use {either('--tags none', 'tags=False')}."
         )
     size = cache(lambda token: len(corpus.tokenizer(token)))
     kept = [

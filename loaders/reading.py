@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from ise_graph.corpus.corpus import Document
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
-from ise_graph.text.corpus import Document
 
 from . import documents, names
 from .files import Files
@@ -93,7 +94,10 @@ def read_documents(source: Any, wanted: Wanted, given: ReadSpec, earlier: Origin
             part.spec = replace(part.spec, mended=table.spec.mended)
     cells = {role: [table.columns[name] for name in found] for role, found in chosen.items()}
     if tags and (len(text) > 1 or len(tags) > 1):
-        raise InputError("Tags go with one text column. Name one column for --text, and one for --tags.")
+        raise InputError(
+            f"Tags go with one text column. Name one column for {option('text')}, and one for "
+            f"{option('tags')}."
+        )
     tokens = bool(tags) or all(map(documents.holds_tokens, cells["text"]))
     texts = documents.texts(cells["text"], tokens)
     if (empty := sum(not text.strip() for text in texts)) and table.spec.format != "list":
@@ -117,7 +121,9 @@ def _unnested(parts: list[Table], wanted: Wanted) -> Wanted:
     """Has the tables give a row to each message, if the text is in lists of them."""
     text = wanted.like.get("text") if wanted.text is None else wanted.text
     if text is None and (text := next(filter(None, map(find_nested_text, parts)), None)):
-        log.warning(f"{parts[0].name}: each {text!r} is read as a document. Choose another with --text.")
+        log.warning(
+            f"{parts[0].name}: each {text!r} is read as a document. Choose another with {option('text')}."
+        )
         wanted = replace(wanted, text=text)
     paths = [path for path in (text if isinstance(text, list | tuple) else [text]) if isinstance(path, str)]
     for part in parts:
@@ -159,7 +165,7 @@ def _asked_names(wanted: Wanted) -> frozenset[str]:
 
 def _with_label_file(table: Table, wanted: Wanted, encoding: str | None) -> Wanted:
     if wanted.label is not None:
-        raise InputError("Give --label or --label-file, not both.")
+        raise InputError(f"Give {option('label')} or {option('label_file')}, not both.")
     file = read_lines(wanted.label_file, encoding)
     labels = file.columns["text"]
     if len(labels) == len(table) + 1 and names.key(labels[0]) in frozenset().union(*names.LABEL):
@@ -206,10 +212,11 @@ def _choose(table: Table, wanted: Wanted) -> dict[str, list[str]]:
         raise InputError(f"{listing(both)} cannot be both the text and the label. {columns.describe(table)}")
     if table.passive & set(chosen["label"]) - {"file"}:
         raise InputError(
-            f"{listing(chosen['label'])} has a value for each token. Use --tags and --identity tags."
+            f"{listing(chosen['label'])} has a value for each token. Use {option('tags')} and "
+            f"{option('identity', 'tags')}."
         )
     if len(chosen["id"]) > 1:
-        raise InputError(f"--id takes one column, not {listing(chosen['id'])}.")
+        raise InputError(f"{option('id')} takes one column, not {listing(chosen['id'])}.")
     return chosen
 
 

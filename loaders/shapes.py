@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from ise_graph.text.tokens.segmenters import UNSPACED
+from ise_graph.corpus.tokens.segmenters import UNSPACED
 
 from .values import as_label
 

@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from ise_graph.corpus.date_names import says_date, says_no_date
 from ise_graph.runtime.progress import log
-from ise_graph.text.date_names import says_date, says_no_date
 
 from .shapes import sample
 from .spec import ReadSpec

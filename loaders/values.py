@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+from ise_graph.corpus.labels import tidy_label
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.labels import tidy_label
 
 from .limits import MAX_NESTING
 

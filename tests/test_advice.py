@@ -8,30 +8,29 @@ import pytest
 import ise_graph as ise
 from ise_graph.cli import main
 from ise_graph.errors import InputError
-from ise_graph.runtime.advice import in_command
-from ise_graph.runtime.progress import log
+from ise_graph.runtime.advice import in_command, option
 
 
 @pytest.mark.parametrize(
-    ("written", "read"),
+    ("given", "flag", "argument"),
     [
-        ("Lower --min-count.", "Lower `min_count`."),
-        ("Use --replace to load it.", "Use replace=True to load it."),
-        ("Use --no-header.", "Use header=False."),
-        ("Use --identity topic, or --id none.", 'Use identity="topic", or id=False.'),
-        ("Keep them (--stop-words none).", 'Keep them (stop_words="none").'),
-        (
-            "It's wrong; add --by COLUMN or --step 10 if it's so.",
-            "It's wrong; add `by` or step=10 if it's so.",
-        ),
-        ("No word 'a --flag'. Run `ise demo --replace`.", "No word 'a --flag'. Run `ise demo --replace`."),
+        (["min_count"], "--min-count", "`min_count`"),
+        (["replace", True], "--replace", "replace=True"),
+        (["header", False], "--no-header", "header=False"),
+        (["stop_words", "none"], "--stop-words none", 'stop_words="none"'),
+        (["by", "COLUMN"], "--by COLUMN", "`by`"),
+        (["step", 10], "--step 10", "step=10"),
     ],
 )
-def test_python_is_told_of_arguments_and_the_command_of_flags(written, read, caplog):
-    log.warning(written)
-    assert (str(InputError(written)), caplog.messages) == (read, [read])
+def test_python_is_told_of_arguments_and_the_command_of_flags(given, flag, argument):
+    assert option(*given) == argument
     with in_command():
-        assert str(InputError(written)) == written
+        assert option(*given) == flag
+
+
+def test_a_user_s_text_that_looks_like_a_flag_stays_as_it_is():
+    with pytest.raises(InputError, match=r"a --replace\.csv"):
+        ise.read("a --replace.csv")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from ise_graph.text.demo import _prose
+from ise_graph.corpus.demo import _prose
 
 DOCSTRING = """Find the `degree` of a node.
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.network import building as network_module
-from ise_graph.network.contexts import marking_contexts
 from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.sense.network import building as network_module
+from ise_graph.sense.network.contexts import marking_contexts
 
 tagged_documents = st.lists(
     st.lists(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.text.corpus import Corpus, Document
+from ise_graph.corpus.corpus import Corpus, Document
 
 THEMES = ["river", "money", "sport", "music"]
 

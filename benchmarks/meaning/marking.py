@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import ise_graph as ise
-from ise_graph.text.mentions import Mentions
+from ise_graph.corpus.mentions import Mentions
 
 
 def marked(uses, language):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ise_graph.estimators.base import is_short, with_stop_words
 from ise_graph.evaluation.classification import Trial
-from ise_graph.model.pooling import Pooling
+from ise_graph.sense.model.pooling import Pooling
 
 TOPICAL, SENTIMENT = ("20ng", "arxiv_cs", "wiki_schools"), ("tweets", "mr", "sst2")
 TOPICS = {"wiki_schools": 100}  # as in the paper; 80 elsewhere

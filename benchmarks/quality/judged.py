@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 import ise_graph as ise
-from ise_graph.model.geometry import dots, unit
-from ise_graph.training import train_unrefined
-from ise_graph.training.edges import Edges
-from ise_graph.training.refining import refine
+from ise_graph.sense.model.geometry import dots, unit
+from ise_graph.sense.training import train_unrefined
+from ise_graph.sense.training.edges import Edges
+from ise_graph.sense.training.refining import refine
 
 LANGUAGES = {"semeval_en": "en", "nordiachange1": "no", "semcor_genre": "en"}
 SEEDS = (1, 2)

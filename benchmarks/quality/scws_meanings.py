@@ -7,16 +7,16 @@ from functools import partial
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.locating import numbers_of, positions_of
+from ise_graph.corpus.mentions import Mentions
 from ise_graph.meaning.encoders.choosing import choose_encoder
 from ise_graph.meaning.finding import Read, assigned, clustered, read_words
 from ise_graph.meaning.meanings import Recipe
 from ise_graph.meaning.reading import read
 from ise_graph.meaning.word_vectors import read_as
-from ise_graph.model.geometry import dots, unit
-from ise_graph.text.corpus import Corpus, Document
-from ise_graph.text.locating import numbers_of, positions_of
-from ise_graph.text.mentions import Mentions
-from ise_graph.training import train_meanings
+from ise_graph.sense.model.geometry import dots, unit
+from ise_graph.sense.training import train_meanings
 
 MOST_MENTIONS = {"corpus": 200, "pretrained": 100}  # a word
 _WORDS_A_FILE = 100

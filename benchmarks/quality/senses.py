@@ -6,8 +6,8 @@ import numpy as np
 
 import ise_graph as ise
 from benchmarks.quality.classification import trial_of
-from ise_graph.model.neighbors import nearest
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
+from ise_graph.sense.model.neighbors import nearest
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
 
 QUERY_MIN_COUNT = 30
 EXAMPLES = [("drive", "rec.autos"), ("drive", "comp.sys.ibm.pc.hardware"), ("key", "comp.windows.x")]

@@ -12,9 +12,9 @@ from ise_graph.evaluation import similarity
 from ise_graph.evaluation.baselines import with_random_identities
 from ise_graph.evaluation.ratings import read_ratings
 from ise_graph.evaluation.skip_gram import skip_gram
-from ise_graph.training import train_unrefined
-from ise_graph.training.edges import Edges
-from ise_graph.training.refining import refine
+from ise_graph.sense.training import train_unrefined
+from ise_graph.sense.training.edges import Edges
+from ise_graph.sense.training.refining import refine
 
 MIN_COUNT = 10
 SWEEPS = 50

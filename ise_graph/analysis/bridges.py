@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.meaning.meanings import Meanings
-from ise_graph.model.geometry import Matrix, unit
-from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.tokens import Tokenizer
+from ise_graph.sense.model.geometry import Matrix, unit
+from ise_graph.sense.model.meanings import MeaningEmbedding
 
 _DOUBT = 5  # mentions that are added to an identity's, so that a share of a few counts for less
 _MOSTLY = 0.6

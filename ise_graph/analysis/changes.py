@@ -8,12 +8,12 @@ import scipy  # which loads `stats` on first use; that takes a third of a second
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.identities.clusters import NONE, Clusters
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.identities.clusters import NONE, Clusters
+from ise_graph.corpus.mentions import mentions_at
+from ise_graph.corpus.sentences import flaws
 from ise_graph.meaning.clustering import fewest
 from ise_graph.meaning.meanings import ENOUGH, Meanings
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import mentions_at
-from ise_graph.text.sentences import flaws
 
 COLUMNS = ["word", "meaning", "name", "kind", "before", "after", "q", "example"]
 LEVEL = 0.01  # of q. At 0.05, a nightly job could raise a false alarm every three weeks

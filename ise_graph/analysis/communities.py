@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 
 from ise_graph.analysis.graphs import NEIGHBORS, to_networkx
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.meaning.encoders.choosing import EncoderName
-from ise_graph.model.embedding import Embedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import require_count
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.sense.model.embedding import Embedding
 
 
 def analyze(

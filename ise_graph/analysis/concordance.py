@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ise_graph.analysis.meanings import identities_of, mentions_where
-from ise_graph.identities.filters import Where
-from ise_graph.identities.groups import Choice, Grouping
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities.filters import Where
+from ise_graph.corpus.identities.groups import Choice, Grouping
+from ise_graph.corpus.mentions import Mentions, find_mentions, typed_forms
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import CERTAIN, SEED, meaning_number
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import Mentions, find_mentions, typed_forms
 
 Meaning = int | str
 
@@ -72,9 +73,14 @@ def concordance_table(
 ) -> pd.DataFrame:
     """As ``concordance``, from a lexicon that may hold stored meanings."""
     if not isinstance(meanings, bool | np.bool_):
-        raise InputError(f"meanings is True or False, not {meanings!r:.60}. To keep one, give --meaning N.")
+        raise InputError(
+            f"meanings is True or False, not {meanings!r:.60}. To keep one, give {option('meaning', 'N')}."
+        )
     if meaning is not None and not meanings:
-        raise InputError("--meaning keeps the mentions of a meaning, which --no-meanings leaves unknown.")
+        raise InputError(
+            f"{option('meaning')} keeps the mentions of a meaning, which {option('meanings', False)} leaves "
+            "unknown."
+        )
     if sample is not None:
         require_count("sample", sample)
         require_count("seed", seed or 0, 0)

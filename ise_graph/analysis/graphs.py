@@ -12,18 +12,18 @@ import psutil
 from numpy.typing import NDArray
 
 from ise_graph.analysis.bridges import MeaningTable, bridges, of_corpus, of_embedding
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.lexicon import Lexicon
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.geometry import Matrix
-from ise_graph.model.meanings import MeaningEmbedding
-from ise_graph.model.neighbors import nearest
-from ise_graph.network import Network
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, require_count, suggestion
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.geometry import Matrix
+from ise_graph.sense.model.meanings import MeaningEmbedding
+from ise_graph.sense.model.neighbors import nearest
+from ise_graph.sense.network import Network
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
 Rows = NDArray[np.int64]
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.mentions import typed_forms
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.finding import find
 from ise_graph.meaning.lexicon import Lexicon
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import typed_forms
-from ise_graph.training import train_meanings
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.meanings import MeaningEmbedding
+from ise_graph.sense.training import train_meanings
 
 
 def embed_meanings(

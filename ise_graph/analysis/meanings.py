@@ -8,17 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
-from ise_graph.identities import UNLABELED
-from ise_graph.identities.filters import Where, filtered
-from ise_graph.identities.groups import Grouping, Step
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities import UNLABELED
+from ise_graph.corpus.identities.filters import Where, filtered
+from ise_graph.corpus.identities.groups import Grouping, Step
+from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import ENOUGH, WordMeanings
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 
 _EXAMPLES = 3
 _COLUMNS = [
@@ -83,13 +84,16 @@ def meaning_table(
     mentions = find_mentions(labeled.corpus, forms := typed_forms(word))
     kept, notes = mentions_where(labeled, mentions, where)
     if not kept.any():
-        raise NotFoundError(f"{mentions.word!r} is in no document that meets --where. Widen its conditions.")
+        raise NotFoundError(
+            f"{mentions.word!r} is in no document that meets {option('where')}. Widen its conditions."
+        )
     grouping = Grouping(labeled, by, cluster, step)  # a wrong column is refused before the slow part
     found = lexicon.of(forms, mentions).select(kept)
     if not found.names:
         raise NotFoundError(
             f"{mentions.word!r} stands only in code, tables or letters that the encoder lacks, so its "
-            "meanings cannot be read. `ise concordance --no-meanings` lists it; --encoder corpus reads it."
+            "meanings cannot be read. `ise concordance --no-meanings` lists it; "
+            f"{option('encoder', 'corpus')} reads it."
         )
     shares, table = share_table(labeled, found, by=by, grouping=grouping), _table(_rows(labeled, found))
     own = [shares.loc[shares["meaning"] == n, SHARE_COLUMNS].to_dict("records") for n in table["meaning"]]

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.network import Network
-from ise_graph.network.contexts import marking_contexts, scored_contexts
 from ise_graph.runtime.errors import require_count
 from ise_graph.runtime.kinds import require_kind
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import Network
+from ise_graph.sense.network.contexts import marking_contexts, scored_contexts
 
 
 def senses(

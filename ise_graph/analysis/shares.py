@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.identities.groups import Grouping, Step
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities.groups import Grouping, Step
 from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import LabeledCorpus
 
 SHARE_COLUMNS = ["group", "count", "share", "low", "high", "total", "unassigned", "documents"]
 _DRAWS = 2_000

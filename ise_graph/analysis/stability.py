@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.network import build_network
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import NotFoundError, require_count
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.training import train
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import build_network
+from ise_graph.sense.training import train
 
 
 def stability(

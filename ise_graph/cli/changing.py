@@ -34,7 +34,7 @@ def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: b
 
     The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
     """
-    from ise_graph.text.corpus import Corpus
+    from ise_graph.corpus.corpus import Corpus
 
     if not files and not refit:
         raise InputError("Name a file to add.")

@@ -66,7 +66,7 @@ def concordance(
 
 
 def _show(table: "pd.DataFrame", total: int, sampled: bool) -> None:
-    from ise_graph.text.sentences import one_line
+    from ise_graph.corpus.sentences import one_line
 
     def marked(row: dict[str, Any]) -> str:
         start, end = row["start"] - row["sentence_start"], row["end"] - row["sentence_start"]

@@ -13,9 +13,9 @@ from ise_graph.cli.options import combined
 from ise_graph.cli.output import json_option, print_json, print_table, say
 from ise_graph.cli.reading import as_arguments, file_options, read_corpus, token_options
 from ise_graph.cli.syncing import cypher_option
+from ise_graph.corpus.presets import PRESETS
 from ise_graph.runtime.errors import InputError, IseError
 from ise_graph.runtime.progress import log
-from ise_graph.text.presets import PRESETS
 
 if TYPE_CHECKING:
     import pandas as pd

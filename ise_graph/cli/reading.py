@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ise_graph.cli.options import combined
-from ise_graph.text.presets import PRESETS
+from ise_graph.corpus.presets import PRESETS
 
 if TYPE_CHECKING:
-    from ise_graph.text.corpus import Corpus
+    from ise_graph.corpus.corpus import Corpus
 
 _FORMATS = "csv, tsv, json, jsonl, parquet, xlsx, text, fasttext, conllu, subtitles or chat"
 # A command passes what these two add on to ``read_corpus``.

@@ -13,6 +13,7 @@ from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
 from ise_graph import __version__
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, IseError, ServerError
 from ise_graph.runtime.machine import environment
 
@@ -122,8 +123,8 @@ class Cluster:
         with suppress(GetTimeoutError):
             return self._start(kind, count, 0 if may_share else 1, _START_SECONDS)
         raise ServerError(
-            f"The Ray cluster did not start {count} workers in {_START_SECONDS // 60} minutes. "
-            "Try when it has free CPUs, or ask for fewer with --workers."
+            f"The Ray cluster did not start {count} workers in {_START_SECONDS // 60} minutes. Try when it "
+            f"has free CPUs, or ask for fewer with {option('workers')}."
         )
 
     def stop(self, workers: Iterable[Any]) -> None:
@@ -171,8 +172,8 @@ def _require_listener(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
     except OSError as error:
         raise ServerError(
-            f"No Ray cluster answers at {address} ({error}). Start one with "
-            "`ray start --head --disable-usage-stats`, or leave out --ray."
+            f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head "
+            f"--disable-usage-stats`, or leave out {either('--ray', 'ise.on_cluster')}."
         ) from error
 
 

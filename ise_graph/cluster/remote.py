@@ -11,17 +11,17 @@ from scipy.sparse import csr_array
 
 from ise_graph.cluster.membership import Cluster, WorkerLostError
 from ise_graph.cluster.worker import RowReader, Worker
-from ise_graph.network.fingerprints import fingerprint
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.corpus.settings import Settings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ServerError, StateError
-from ise_graph.text.settings import Settings
-from ise_graph.training.crew import Crew, VectorsLostError
-from ise_graph.training.edges import BlockFunction
-from ise_graph.training.layout import Matrix, join
-from ise_graph.training.noise import Noise
-from ise_graph.training.partition import Outcome, Summary
-from ise_graph.training.schedule import Schedule, Visit
+from ise_graph.sense.network.fingerprints import fingerprint
+from ise_graph.sense.network.vocabulary import Vocabulary
+from ise_graph.sense.training.crew import Crew, VectorsLostError
+from ise_graph.sense.training.edges import BlockFunction
+from ise_graph.sense.training.layout import Matrix, join
+from ise_graph.sense.training.noise import Noise
+from ise_graph.sense.training.partition import Outcome, Summary
+from ise_graph.sense.training.schedule import Schedule, Visit
 
 _MOST_LOSSES = 10
 

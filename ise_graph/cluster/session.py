@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ise_graph.runtime.errors import import_extra, require_count
 from ise_graph.runtime.spreading import spreading
-from ise_graph.training.crew import Crew
+from ise_graph.sense.training.crew import Crew
 
 if TYPE_CHECKING:
     from ise_graph.cluster.membership import Cluster

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 import ise_graph
-from ise_graph.network.fingerprints import hash_rows
 from ise_graph.runtime import progress
-from ise_graph.training.edges import BlockFunction
-from ise_graph.training.layout import Layout, Matrix, aligned, cut
-from ise_graph.training.noise import Noise
-from ise_graph.training.partition import Outcome, Partition, Summary
-from ise_graph.training.schedule import Visit
+from ise_graph.sense.network.fingerprints import hash_rows
+from ise_graph.sense.training.edges import BlockFunction
+from ise_graph.sense.training.layout import Layout, Matrix, aligned, cut
+from ise_graph.sense.training.noise import Noise
+from ise_graph.sense.training.partition import Outcome, Partition, Summary
+from ise_graph.sense.training.schedule import Visit
 
 RowReader = Callable[[NDArray[np.int64]], csr_array]
 _MOST_NOTICES = 1000

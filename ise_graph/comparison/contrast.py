@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ise_graph.comparison.design import Design, Floats, controlled
 from ise_graph.comparison.difference import Difference, difference
 from ise_graph.comparison.uses import Reader, Uses
-from ise_graph.identities.groups import Groups
+from ise_graph.corpus.identities.groups import Groups
 
 REST = "the rest"
 _MOST_CUTS = 7

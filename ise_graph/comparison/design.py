@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.identities.columns import Column
-from ise_graph.identities.groups import Groups
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.identities.columns import Column
+from ise_graph.corpus.identities.groups import Groups
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
-from ise_graph.text.corpus import Corpus
 
 Floats = NDArray[np.float64]
 
@@ -102,7 +103,7 @@ def _design(columns: Sequence[Column], values: Sequence[Floats], used: NDArray[n
     if sum(codes.max(initial=0) for codes in others) > _MOST_COLUMNS:
         raise InputError(
             f"Only one controlled column may have over {_MOST_COLUMNS} values. Drop one, or make it a "
-            f"--cluster."
+            f"{option('cluster')}."
         )
     parts += [codes[:, None] == np.arange(1, codes.max(initial=0) + 1) for codes in others]
     design = Design(
@@ -136,10 +137,9 @@ def _overlap(
     if left < _NOTHING or any(_apart(trend[owners], sides) for trend in trends):
         raise InputError(
             f"Controlling for {listing(names)} leaves nothing to compare: it tells "
-            f"{listing(groups.names, 5)} "
-            "apart by itself, so no documents that are alike in it lie in different groups. Drop the "
-            "control. "
-            "If the column names authors or speakers, use it as --cluster."
+            f"{listing(groups.names, 5)} apart by itself, so no documents that are alike in it lie in "
+            "different groups. Drop the control. If the column names authors or speakers, use it as "
+            f"{option('cluster')}."
         )
     if left >= _LITTLE:
         return []

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 from scipy.special import gammaincc, gammainccinv, stdtrit
 
-from ise_graph.identities.groups import FEWEST_UNITS, smallest_p
+from ise_graph.corpus.identities.groups import FEWEST_UNITS, smallest_p
 
 Floats = NDArray[np.floating]
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import kl_div
 
 from ise_graph.comparison.uses import Reader, Uses
+from ise_graph.corpus.locating import locate
+from ise_graph.corpus.quoting import quote_at
+from ise_graph.corpus.sentences import flaws, one_line
 from ise_graph.meaning.word_vectors import neighbors
-from ise_graph.text.locating import locate
-from ise_graph.text.quoting import quote_at
-from ise_graph.text.sentences import flaws, one_line
 
 _MOST = 0.5  # of a side's mentions, or of a gap, decide its kind
 _LEAST_SCORE = 0.4  # of a context, in nats

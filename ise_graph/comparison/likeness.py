@@ -11,7 +11,8 @@ from scipy.special import stdtrit
 from ise_graph.comparison.difference import Floats, damped, scaled, summing
 from ise_graph.comparison.ranking import CHANGE
 from ise_graph.comparison.uses import Reader, Uses
-from ise_graph.identities.groups import FEWEST_UNITS, Groups
+from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 
 _FOLDS = 10  # into which the units are dealt. Products are taken between folds, and each is left out in turn
@@ -46,7 +47,7 @@ def distance_table(reader: Reader, groups: Groups) -> pd.DataFrame:
     if not shared.any():
         raise InputError(
             f"No two of {listing(groups.names, 5)} share a word with about {reader.options.min_count} "
-            "mentions a group. Lower --min-count, or take larger groups."
+            f"mentions a group. Lower {option('min_count')}, or take larger groups."
         )
     distance, margin = _jackknife(scaled(*sums[:2] / np.where(shared, sums[2], np.nan)))
     low, high = (distance + sign * margin if groups.testable else np.nan * margin for sign in (-1, 1))

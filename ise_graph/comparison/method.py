@@ -6,7 +6,7 @@ import pandas as pd
 
 from ise_graph.comparison.ranking import CHANGE
 from ise_graph.comparison.uses import Reader
-from ise_graph.identities.filters import describe
+from ise_graph.corpus.identities.filters import describe
 
 _SOURCES = (
     "Benjamini and Hochberg (1995), Controlling the false discovery rate, Journal of the Royal Statistical "

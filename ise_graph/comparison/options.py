@@ -8,11 +8,11 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from ise_graph.identities.groups import Choice, Step, Where
+from ise_graph.corpus.identities.groups import Choice, Step, Where
+from ise_graph.corpus.mentions import typed_forms
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.lexicon import check_recipe
 from ise_graph.runtime.errors import InputError, require_count
-from ise_graph.text.mentions import typed_forms
 
 Wanted = str | Sequence[str]  # a word or a phrase, or several forms that count as one
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -11,7 +11,8 @@ from ise_graph.comparison.contrast import REST, Contrast
 from ise_graph.comparison.difference import Difference
 from ise_graph.comparison.evidence import FULL, SLIGHT, USUAL, Side, kind_of
 from ise_graph.comparison.uses import Uses
-from ise_graph.identities.groups import FEWEST_UNITS
+from ise_graph.corpus.identities.groups import FEWEST_UNITS
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 
 DISCOVERY = 0.05
@@ -47,7 +48,7 @@ def rank(contrasts: Sequence[Contrast], named: Sequence[Uses] | None) -> pd.Data
     if not records:
         raise InputError(
             f"No word has about {min_count} mentions, in {fewest} {groups.unit}, in two of "
-            f"{listing(groups.names, 5)}{beyond}. Lower --min-count, or compare larger groups."
+            f"{listing(groups.names, 5)}{beyond}. Lower {option('min_count')}, or compare larger groups."
         )
     if thin := [uses.mentions.word for uses in named or () if uses.mentions.word not in tested]:
         notes.append(f"{problem}, so {listing(thin, 10)} got no row.")

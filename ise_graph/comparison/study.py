@@ -13,13 +13,14 @@ from ise_graph.comparison.options import Options, Wanted, for_compare, for_dista
 from ise_graph.comparison.ranking import DISCOVERY, rank
 from ise_graph.comparison.tracing import periods_of, trace_gap, trace_word
 from ise_graph.comparison.uses import Reader, Uses
-from ise_graph.identities.columns import Column
-from ise_graph.identities.groups import Choice, Grouping, Groups, require_enough_units
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities.columns import Column
+from ise_graph.corpus.identities.groups import Choice, Grouping, Groups, require_enough_units
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.kinds import require_kind
-from ise_graph.text.corpus import LabeledCorpus
 
 _PER_MEANING = ["numbers", "meanings", "shares", "shares_a", "shares_b", "trends"]
 
@@ -134,8 +135,8 @@ class Study:
         grouping = self._grouping
         if not grouping.numeric or self._options.against is not None:
             raise InputError(
-                "To rank the words that changed, give --by a column of numbers or dates, and no baseline. "
-                "To follow one word, name it with --word."
+                f"To rank the words that changed, give {option('by')} a column of numbers or dates, and no "
+                f"baseline. To follow one word, name it with {option('word')}."
             )
         groups = self._checked(grouping.split())
         sides = contrasts(self._reader, groups, in_order=True)
@@ -163,7 +164,9 @@ class Study:
     def _named(self, wanted: list[Wanted] | None, needed: bool) -> tuple[list[Uses] | None, list[str]]:
         named, notes = (None, []) if wanted is None else self._reader.named(wanted)
         if not named and (needed or wanted is not None):
-            raise InputError("There is no word to compare. Name some with --word, which --over needs.")
+            raise InputError(
+                f"There is no word to compare. Name some with {option('word')}, which {option('over')} needs."
+            )
         return named, notes
 
     def _finished(

@@ -13,8 +13,9 @@ from ise_graph.comparison.difference import Difference
 from ise_graph.comparison.evidence import Side
 from ise_graph.comparison.ranking import DISCOVERY, Record, clearest, corrected, meaning_names, record_of
 from ise_graph.comparison.uses import Reader, Uses
-from ise_graph.identities.groups import FEWEST_UNITS, Choice, Grouping, Groups
+from ise_graph.corpus.identities.groups import FEWEST_UNITS, Choice, Grouping, Groups
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 
 PREVIOUS = "previous"
@@ -54,15 +55,16 @@ def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> pd.DataFrame:
     )
     if table["effect"].isna().all():
         raise InputError(
-            f"No two groups both have {word!r} in {FEWEST_UNITS} {unit}, so there is "
-            "nothing to test. Make the groups larger with --step, or choose another baseline with --against."
-            + " With --cluster none, documents count."
+            f"No two groups both have {word!r} in {FEWEST_UNITS} {unit}, so there is nothing to test. Make "
+            f"the groups larger with {option('step')}, or choose another baseline with {option('against')}."
+            + f" With {option('cluster', 'none')}, documents count."
             * unit.endswith("clusters")
         )
     if thin:
         notes.append(
-            f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {unit}. "
-            "Even a large change can stay inside such a band. A larger --step or a wider --against helps."
+            f"For {listing(thin, 5)}, one side has the word in fewer than {_THIN_UNITS} {unit}. Even a large "
+            f"change can stay inside such a band. A larger {option('step')} or a wider {option('against')} "
+            "helps."
         )
     if uses.names is not None:
         used = [name for name in records if counts[name] and testable and grouping.numeric]
@@ -101,7 +103,7 @@ def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence
     if table["effect"].isna().all():
         raise InputError(
             f"In no period do two groups each have {listing(table['word'].unique(), 5)} in {FEWEST_UNITS} "
-            "documents or clusters. Make the periods longer with --step."
+            f"documents or clusters. Make the periods longer with {option('step')}."
         )
     table = corrected(table, groups.testable)
     table.attrs = {"notes": [*groups.notes, *periods.notes]}
@@ -111,7 +113,8 @@ def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence
 def periods_of(grouping: Grouping) -> list[str]:
     if len(names := grouping.ordered) > _MOST_GROUPS:
         raise InputError(
-            f"{len(names):,} groups are too many to trace. Merge them: --step 10 turns years into decades."
+            f"{len(names):,} groups are too many to trace. Merge them: {option('step', 10)} turns years into "
+            "decades."
         )
     return names
 

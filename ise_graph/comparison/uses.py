@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 
 from ise_graph.comparison.difference import Floats, damped
 from ise_graph.comparison.options import Options, Wanted
-from ise_graph.identities.groups import FEWEST_UNITS, Groups, filtered
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups, filtered
+from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, typed_forms
+from ise_graph.corpus.settings import Settings
+from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
 from ise_graph.meaning.encoders.choosing import Encoder, successor
 from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.meaning.lexicon import Lexicon
@@ -20,10 +24,6 @@ from ise_graph.meaning.reading import read, unit
 from ise_graph.meaning.word_vectors import neighbors
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import NotFoundError
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import Mentions, find_mentions, mentions_at, typed_forms
-from ise_graph.text.settings import Settings
-from ise_graph.text.tokens.kept_words import CONTENT_WORDS
 
 # What makes a token a piece of "self-rule", "cs.utah.edu" or "max_iter". After a full stop, a capital
 # is rather a sentence that lacks its space.

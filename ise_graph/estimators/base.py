@@ -11,11 +11,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
+from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.loaders import tokenizer_for
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import Corpus, Document
-from ise_graph.text.presets import get_preset
-from ise_graph.text.tokens import Tokenizer
 
 
 class SenseEstimator(BaseEstimator):

@@ -11,13 +11,13 @@ from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.estimators.base import SenseEstimator, checked_labels, tokenized, with_stop_words
 from ise_graph.estimators.blending import Scores, blend_weights, held_out_folds, log_probabilities
 from ise_graph.estimators.sparse import RatioSvm, WordSvm, class_scores, fit_linear
 from ise_graph.estimators.vectorizer import SenseVectorizer
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, listing, require_count
-from ise_graph.text.corpus import Corpus
 
 _MODELS = ("words", "ratios", "senses")
 _TOKENS_AT_ONCE = 2_000_000

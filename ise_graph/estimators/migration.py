@@ -3,17 +3,17 @@
 import sys
 from importlib import import_module
 
-_MOVED = {
-    "disambiguation": "model.disambiguation",
-    "embedding": "model.embedding",
-    "pooling": "model.pooling",
-    "settings": "text.settings",
-    "tokens.tokenizer": "text.tokens.tokenizer",
-    "vocabulary": "network.vocabulary",
+_MOVED = {  # today's module, and its names in f45e3bf and in 346cea6
+    "corpus.settings": ("settings", "text.settings"),
+    "corpus.tokens.tokenizer": ("tokens.tokenizer", "text.tokens.tokenizer"),
+    "sense.model.disambiguation": ("disambiguation", "model.disambiguation"),
+    "sense.model.embedding": ("embedding", "model.embedding"),
+    "sense.model.pooling": ("pooling", "model.pooling"),
+    "sense.network.vocabulary": ("vocabulary", "network.vocabulary"),
 }
 
 
 def prepare_unpickling() -> None:
     """A pickle names the estimator before its parts, so importing this package comes early enough."""
-    for former, now in _MOVED.items():
-        sys.modules[f"ise_graph.{former}"] = import_module(f"ise_graph.{now}")
+    for now, names in _MOVED.items():
+        sys.modules.update({f"ise_graph.{former}": import_module(f"ise_graph.{now}") for former in names})

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from ise_graph.text.corpus import Corpus
+from ise_graph.corpus.corpus import Corpus
 
 Scores = NDArray[np.float64]
 

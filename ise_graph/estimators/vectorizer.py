@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities import recognize
+from ise_graph.corpus.presets import get_preset
 from ise_graph.estimators.base import SenseEstimator, checked_labels, is_short, tokenized, with_labels
-from ise_graph.identities import recognize
-from ise_graph.model.pooling import Pooling
-from ise_graph.network import build_network
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.presets import get_preset
-from ise_graph.training import train
+from ise_graph.sense.model.pooling import Pooling
+from ise_graph.sense.network import build_network
+from ise_graph.sense.training import train
 
 
 class SenseVectorizer(TransformerMixin, SenseEstimator):

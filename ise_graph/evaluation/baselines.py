@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.settings import Settings
 from ise_graph.evaluation.mssg import train_mssg
-from ise_graph.model.disambiguation import Disambiguator
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.geometry import Matrix, group_sums
-from ise_graph.model.pooling import Pooling
-from ise_graph.network.building import Network, build_network, index_senses
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.settings import Settings
-from ise_graph.training import train
+from ise_graph.sense.model.disambiguation import Disambiguator
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.geometry import Matrix, group_sums
+from ise_graph.sense.model.pooling import Pooling
+from ise_graph.sense.network.building import Network, build_network, index_senses
+from ise_graph.sense.training import train
 
 Features = Callable[[Corpus], Any]
 

@@ -10,20 +10,21 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities import recognize
+from ise_graph.corpus.settings import Settings
 from ise_graph.estimators import SenseClassifier, SenseVectorizer
 from ise_graph.estimators.base import tokenized, with_stop_words
 from ise_graph.estimators.sparse import WordSvm, fit_linear
 from ise_graph.estimators.vectorizer import recognized
 from ise_graph.evaluation import baselines
 from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, classifying_epochs, skip_gram
-from ise_graph.identities import recognize
-from ise_graph.model.pooling import Pooling
-from ise_graph.network import build_network
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.settings import Settings
-from ise_graph.training import train
+from ise_graph.sense.model.pooling import Pooling
+from ise_graph.sense.network import build_network
+from ise_graph.sense.training import train
 
 
 @dataclass
@@ -52,11 +53,13 @@ class Trial:
         self.labels, self.truth = _labels(self.training), _labels(self.test)
         known, asked = set(self.labels.tolist()), set(self.truth.tolist())
         if len(known) < 2:
-            raise InputError(f"The training documents have one label, {listing(known)}. Check --label.")
+            raise InputError(
+                f"The training documents have one label, {listing(known)}. Check {option('label')}."
+            )
         if not known & asked:
             raise InputError(
                 f"The training labels ({listing(sorted(known), 8)}) and the test labels "
-                f"({listing(sorted(asked), 8)}) have none in common. Check --label."
+                f"({listing(sorted(asked), 8)}) have none in common. Check {option('label')}."
             )
         if unseen := sorted(asked - known):
             log.warning(
@@ -162,7 +165,7 @@ def _labels(corpus: Corpus) -> NDArray[Any]:
 def _with_labels(corpus: Corpus, role: str) -> Corpus:
     rows = [row for row, document in enumerate(corpus.documents) if document.labels]
     if not rows:
-        raise InputError(f"No {role} document has a label. Name the label column with --label.")
+        raise InputError(f"No {role} document has a label. Name the label column with {option('label')}.")
     if len(rows) == len(corpus):
         return corpus
     log.warning(f"{len(corpus) - len(rows):,} {role} documents have no label, and are left out.")

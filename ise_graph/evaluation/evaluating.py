@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
 from ise_graph.estimators import SenseVectorizer
 from ise_graph.estimators.base import is_short, with_stop_words
 from ise_graph.evaluation import BASELINES
@@ -18,12 +19,12 @@ from ise_graph.evaluation.skip_gram import skip_gram
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use
 from ise_graph.loaders import align_labels, read
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.folder import holds_model
-from ise_graph.network import Network
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.progress import silenced, task
-from ise_graph.text.corpus import Corpus, LabeledCorpus
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.folder import holds_model
+from ise_graph.sense.network import Network
 
 Scorer = Callable[[Sequence[RatedPair]], Cosines]
 
@@ -79,7 +80,9 @@ def evaluate(
     rated = all(map(_is_path, files)) and any(holds_ratings(Path(file)) for file in files)
     if not rated and not _is_trained(training):
         if reading.get("label_file") and not test_label_file:
-            raise InputError("--label-file labels TRAIN. Give TEST's labels with --test-label-file.")
+            raise InputError(
+                f"{option('label_file')} labels TRAIN. Give TEST's labels with {option('test_label_file')}."
+            )
         return _classification(training, test, chosen, settings, reading, test_label_file)
 
     if not all(map(_is_path, files)):

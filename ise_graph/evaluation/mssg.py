@@ -10,9 +10,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime import progress
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.presets import get_preset
 
 SENSES = 3
 _NOISE_TABLE = 1_000_000

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.stats import spearmanr
 
+from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.evaluation.ratings import RatedPair
-from ise_graph.model.embedding import Embedding, disambiguator_of
-from ise_graph.model.geometry import Matrix, dots, group_sums, level_words, unit
-from ise_graph.text.corpus import Corpus, Document
-from ise_graph.text.presets import get_preset
-from ise_graph.text.tokens import Tokenizer
+from ise_graph.sense.model.embedding import Embedding, disambiguator_of
+from ise_graph.sense.model.geometry import Matrix, dots, group_sums, level_words, unit
 
 Cosines = NDArray[np.floating]  # one for each pair, NaN where a word is unknown
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, import_extra
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.presets import get_preset
 
 EPOCHS = 5
 CLASSIFYING_RATE = 0.1  # gensim's default leaves a classifier's small corpus far from trained
@@ -46,7 +47,7 @@ def skip_gram(
     """The words and their vectors. Only one worker gives the same vectors every time."""
     models = import_extra("gensim.models", "baselines", "The skip-gram baseline")
     if np.bincount(corpus.tokens, minlength=1).max() < min_count:
-        raise InputError(f"No word occurs {min_count} or more times. Lower --min-count.")
+        raise InputError(f"No word occurs {min_count} or more times. Lower {option('min_count')}.")
     preset = get_preset(corpus.preset)
     with progress.task("Training skip-gram"):
         model = models.Word2Vec(

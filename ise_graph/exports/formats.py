@@ -8,11 +8,12 @@ from ise_graph.exports.graphml import write_graphml
 from ise_graph.exports.tables import arrow
 from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meaning_vectors import meaning_embedding
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.meanings import MeaningEmbedding
-from ise_graph.network import Network
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_files, new_path
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.meanings import MeaningEmbedding
+from ise_graph.sense.network import Network
 
 _FILE_WRITERS = {
     "word2vec": writers.write_word2vec,
@@ -102,19 +103,19 @@ def check_export(
     format = format or _SUFFIXES.get(suffix)
     if format is None:
         raise InputError(
-            f"{path} does not say which format to write. End it in one of {listing(_SUFFIXES)}, "
-            f"or give --format: {listing(FORMATS)}."
+            f"{path} does not say which format to write. End it in one of {listing(_SUFFIXES)}, or give "
+            f"{option('format')}: {listing(FORMATS)}."
         )
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose one of {listing(FORMATS)}.")
     unused = {
-        "--vectors": vectors != "senses" and format in ("graphml", "model"),
-        "--min-count": min_count != 1 and format == "model",
-        "--min-weight": min_weight != 0 and format != "graphml",
+        "vectors": vectors != "senses" and format in ("graphml", "model"),
+        "min_count": min_count != 1 and format == "model",
+        "min_weight": min_weight != 0 and format != "graphml",
     }
-    for option, given in unused.items():
+    for name, given in unused.items():
         if given:
-            raise InputError(f"{option} does not apply to the {format} format. Leave it out.")
+            raise InputError(f"{option(name)} does not apply to the {format} format. Leave it out.")
     if format == "parquet":
         arrow()
     check_target(path, replace, folder=format in _FOLDERS)

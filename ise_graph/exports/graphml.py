@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ise_graph.network import Network
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
+from ise_graph.sense.network import Network
 
 _MANY_EDGES = 2_000_000
 _ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -37,7 +38,9 @@ def write_graphml(
     names = network.vocabulary
     senses, words = np.flatnonzero(names.sense_counts >= min_count), names.word_counts >= min_count
     if not len(senses):
-        raise InputError(f"None of the senses occurs {min_count:,} times or more. Lower --min-count.")
+        raise InputError(
+            f"None of the senses occurs {min_count:,} times or more. Lower {option('min_count')}."
+        )
     identity_counts = np.bincount(names.sense_identities, names.sense_counts, len(names.identities))
     written = 0
     with file.open("w", encoding="utf-8", newline="\n") as stream:
@@ -76,8 +79,8 @@ def write_graphml(
         stream.write("</graph>\n</graphml>\n")
     if written > _MANY_EDGES:
         progress.log.warning(
-            f"The file has {written:,} edges, more than most graph viewers open. "
-            "--min-count and --min-weight make it smaller."
+            f"The file has {written:,} edges, more than most graph viewers open. {option('min_count')} and "
+            f"{option('min_weight')} make it smaller."
         )
 
 

@@ -12,10 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.exports.tables import arrow, write_csv
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.meanings import MeaningEmbedding
 
 KINDS = ("senses", "contexts", "identities", "meanings")
 PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
@@ -62,7 +63,9 @@ class Vectors:
             raise InputError(f"There are no vectors called {kind!r}. Choose one of {listing(KINDS)}.")
         kept = labels[labels["count"] >= min_count].sort_values("count", ascending=False, kind="stable")
         if kept.empty:
-            raise InputError(f"None of the {kind} occurs {min_count:,} times or more. Lower --min-count.")
+            raise InputError(
+                f"None of the {kind} occurs {min_count:,} times or more. Lower {option('min_count')}."
+            )
         return cls(kept.reset_index(drop=True), np.ascontiguousarray(matrix[kept.index], "<f4"))
 
     def keys(self) -> list[str]:

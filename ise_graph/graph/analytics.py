@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ise_graph.analysis.bridges import MeaningTable, of_corpus, of_embedding
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.graph.meaning_vectors import meaning_embedding
 from ise_graph.graph.meanings import reader_of, with_lexicon
 from ise_graph.meaning.lexicon import Lexicon
@@ -14,7 +15,6 @@ from ise_graph.runtime import progress
 from ise_graph.runtime.errors import require_count
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import LabeledCorpus
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities import recognize
 from ise_graph.graph.incoming import require_heap, sort_out, stored_ids
 from ise_graph.graph.matching import without_row_numbers
 from ise_graph.graph.meaning_upkeep import carry_over, keeping_step
-from ise_graph.identities import recognize
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.applying import change, write_marks
@@ -21,7 +22,6 @@ from ise_graph.store.dropping import refuse_attached
 from ise_graph.store.sources.links import stored_links
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import Corpus, LabeledCorpus
 
 _FITTING = ("threshold", "topics", "iterations", "seed")
 

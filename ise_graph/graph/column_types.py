@@ -10,11 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.runtime.errors import listing
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.finding import Finder
 from ise_graph.store.documents import document_properties, property_name
-from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,19}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _KINDS = {"int": "number", "integer": "number", "float": "number", "str": "text", "string": "text"}

@@ -8,15 +8,16 @@ from typing import Any, Self
 
 import pandas as pd
 
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.graph.embedding import checkpoint_folder
 from ise_graph.graph.graph import Graph
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.server import Address, LocalServer
 from ise_graph.store.access import Store
 from ise_graph.store.connection import Connection
 from ise_graph.store.records import SIZES, all_corpora
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import LabeledCorpus
 
 
 def connect(
@@ -45,7 +46,7 @@ def connect_on_first_use(
     """As ``connect``, so that a first load need not start the local server only to stop it again."""
     if uri is None and not os.environ.get("NEO4J_URI"):
         if username is not None or password is not None:
-            raise InputError("A login was given, but no server. Set NEO4J_URI, or give --uri.")
+            raise InputError(f"A login was given, but no server. Set NEO4J_URI, or give {option('uri')}.")
         local = LocalServer()
         opened = Database(lambda: Connection(local.start(), database, local.home), local)
         if database is not None:  # which may not exist

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.graph.incoming import sort_out
 from ise_graph.graph.matching import counts_rows
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import listing
 from ise_graph.store.changes.finding import Node, as_names
 from ise_graph.store.changes.overrides import Marks, Overrides, adopting, hashed, is_tracked
@@ -14,7 +16,6 @@ from ise_graph.store.nodes import read_nodes
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.sources.links import Links, Relinking, compare_links
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import Corpus
 
 OUTCOMES = ("added", "replaced", "removed")
 REMEMBERED_SYNCS = 7
@@ -116,9 +117,9 @@ def _losses(
     losses = [f"delete {removed:,}"] * (removed > 0)
     losses += [f"take {listing(sorted(blanked))} from {lost - removed:,}"] * bool(blanked)
     return lost, (
-        f"This sync would {' and '.join(losses)} of the {total:,} documents that {record['name']!r} has from "
-        "its source, so it changes nothing. Check that the source is whole and has the same ids and "
-        "columns, or use --force."
+        f"This sync would {' and '.join(losses)} of the {total:,} documents that {record['name']!r} has "
+        "from its source, so it changes nothing. Check that the source is whole and has the same ids and "
+        f"columns, or use {option('force', True)}."
     )
 
 

@@ -8,17 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.graph.analytics import before_switch
 from ise_graph.graph.meaning_upkeep import settled
 from ise_graph.graph.meaning_vectors import fill_idle_slot
 from ise_graph.graph.meanings import reader_of
 from ise_graph.graph.run_changes import note_run
 from ise_graph.meaning.meanings import Meanings
-from ise_graph.model.embedding import Embedding
-from ise_graph.network import Network
 from ise_graph.runtime.errors import StateError, require_count
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import Network
+from ise_graph.sense.training import moved, train
+from ise_graph.sense.training.crew import Crew
+from ise_graph.sense.training.options import Options
 from ise_graph.server import LocalServer
 from ise_graph.store import publishing, sizing
 from ise_graph.store.connection import Rows
@@ -27,10 +31,6 @@ from ise_graph.store.records import CorpusRecord
 from ise_graph.store.schema import require_rights
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.training import moved, train
-from ise_graph.training.crew import Crew
-from ise_graph.training.options import Options
 
 _INHERITED = ("vector_size", "negative", "learning_rate")
 

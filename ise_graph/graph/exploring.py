@@ -11,14 +11,15 @@ from ise_graph.graph import meaning_vectors
 from ise_graph.graph.library import IDENTITIES, WORDS, NamedQuery, library
 from ise_graph.graph.meanings import none_stored, reader_of
 from ise_graph.meaning.meanings import meaning_number
-from ise_graph.network.vocabulary import (
+from ise_graph.runtime.advice import option
+from ise_graph.runtime.errors import InputError, IseError, NotFoundError, listing, require_count, suggestion
+from ise_graph.sense.network.vocabulary import (
     NEIGHBOR_MIN_COUNT,
     senseless_word,
     unknown_identity,
     unknown_sense,
     unknown_word,
 )
-from ise_graph.runtime.errors import InputError, IseError, NotFoundError, listing, require_count, suggestion
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 
@@ -72,8 +73,8 @@ def most_similar(
     if meaning is not None:
         if identity is not None or across:
             raise InputError(
-                "A meaning belongs to no one identity, so leave out the identity and --across. "
-                "--within IDENTITY searches one."
+                f"A meaning belongs to no one identity, so leave out the identity and {option('across')}. "
+                f"{option('within', 'IDENTITY')} searches one."
             )
         options = {"topn": topn, "within": within, "min_count": min_count}
         return meaning_vectors.most_similar(stored, word, meaning, recipe=recipe, **options)

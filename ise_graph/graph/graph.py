@@ -9,6 +9,10 @@ import pandas as pd
 
 from ise_graph.analysis.stability import stability
 from ise_graph.comparison.options import Options, Wanted, for_compare, for_distances, for_trace
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities.filters import Where
+from ise_graph.corpus.identities.groups import Choice, Step
+from ise_graph.corpus.settings import Settings
 from ise_graph.graph import (
     analytics,
     changing,
@@ -25,17 +29,13 @@ from ise_graph.graph import (
 from ise_graph.graph.embedding import USUAL_SEED, embed, publish, rollback
 from ise_graph.graph.meanings import concordance
 from ise_graph.graph.reading import add_files, read_like
-from ise_graph.identities.filters import Where
-from ise_graph.identities.groups import Choice, Step
 from ise_graph.meaning.encoders.choosing import EncoderName
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.meanings import MeaningEmbedding
-from ise_graph.network import Network
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.runtime.errors import require_count
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.meanings import MeaningEmbedding
+from ise_graph.sense.network import Network
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.settings import Settings
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -6,9 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities import recognize_more
+from ise_graph.corpus.settings import Settings
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.graph.column_types import with_stored_types
 from ise_graph.graph.matching import made_ids, match, refuse_lost_labels
-from ise_graph.identities import recognize_more
 from ise_graph.loaders import align_labels
 from ise_graph.runtime.errors import InputError, ResourceError
 from ise_graph.runtime.machine import readable_size
@@ -17,9 +20,6 @@ from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.content import check_keys
 from ise_graph.store.documents import document_properties
 from ise_graph.store.sources.typed import is_storable
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.settings import Settings
-from ise_graph.text.tokens import Tokenizer
 
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
 _BYTES_PER_TOKEN, _BYTES_PER_CHARACTER = 120, 4  # in the server's heap, roughly

@@ -5,40 +5,41 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.graph.database import Database, store_of
 from ise_graph.graph.embedding import check_training
 from ise_graph.graph.querying import read_query, refuse_both
 from ise_graph.loaders import read
 from ise_graph.meaning.encoders.choosing import EncoderName, choose_encoder
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 from ise_graph.store.loading import may_resume, name_taken
 from ise_graph.store.records import check_name
 from ise_graph.store.schema import require_rights
 from ise_graph.store.sources.links import Links
-from ise_graph.text.corpus import Corpus
 
 
 def corpus_name(source: Any, name: str | None, cypher: str | None = None) -> str:
     """The name as given, or else that of the first file."""
     refuse_both(source, cypher)
     if source is None and cypher is None:
-        raise InputError("Name the files to load, or give a query with --cypher.")
+        raise InputError(f"Name the files to load, or give a query with {option('cypher')}.")
     first = source[0] if isinstance(source, list | tuple) and source else source
     if name is None and isinstance(first, str | os.PathLike) and os.fspath(first) != "-":
         name = Path(first).resolve().name.partition(".")[0] or None
     if name is None:
-        raise InputError("Name the corpus with --name.")
+        raise InputError(f"Name the corpus with {option('name')}.")
     check_name(name)
     return name
 
 
 def implied_identity(identity: str | None, **options: float | None) -> str | None:
     """The kind of identity that is named, or that an option of only one kind stands for."""
-    for option, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
-        if options[option] is not None and (identity := identity or kind) != kind:
+    for name, kind in (("threshold", "sentiment"), ("topics", "topic"), ("iterations", "topic")):
+        if options[name] is not None and (identity := identity or kind) != kind:
             raise InputError(
-                f"--{option} applies to --identity {kind}, not {identity}. Leave one of them out."
+                f"{option(name)} applies to {option('identity', kind)}, not {identity}. Leave one out."
             )
     return identity
 
@@ -84,7 +85,8 @@ def refuse_finding(meanings: bool, encoder: EncoderName | None) -> None:
         raise InputError(f"meanings is True or False, not {meanings!r:.60}.")
     if encoder is not None and not meanings:
         raise InputError(
-            "--encoder is for finding meanings, which --no-meanings leaves out. Give one of them."
+            f"{option('encoder')} is for finding meanings, which {option('meanings', False)} leaves out. "
+            "Give one of them."
         )
     if encoder is not None:
         choose_encoder(None, encoder)

@@ -6,14 +6,15 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import count
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus, content_id
+from ise_graph.corpus.labels import tidy_label
+from ise_graph.corpus.tokens import Tokenizer
+from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.documents import document_properties
 from ise_graph.store.statements import statement
-from ise_graph.text.corpus import Corpus, LabeledCorpus, content_id
-from ise_graph.text.labels import tidy_label
-from ise_graph.text.tokens import Tokenizer
 
 _SAMPLED_TEXTS = 10
 _COMPARED_TEXTS = 50
@@ -139,8 +140,9 @@ def refuse_lost_labels(finder: Finder, corpus: Corpus, labels: Sequence[str]) ->
     unlabeled = finder.named("documents", (content_id(text, ()) for text in texts))
     if not unlabeled and len({ids[id] for id in finder.named("documents", ids)}) > len(set(texts)) / 2:
         raise InputError(
-            "These documents are stored with labels, and were now read without any. Give their labels as "
-            "at the load, with --label or --label-file, or use --label none to add them again as unlabeled."
+            "These documents are stored with labels, and were now read without any. Give their labels as at "
+            f"the load, with {option('label')} or {option('label_file')}, or use "
+            f"{either('--label none', 'label=False')} to add them again as unlabeled."
         )
 
 

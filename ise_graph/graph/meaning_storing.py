@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.mentions import mentions_of_token, typed_forms
 from ise_graph.graph.meaning_upkeep import publish, settled
 from ise_graph.graph.meanings import reader_of
 from ise_graph.meaning.encoders.choosing import EncoderName
@@ -18,10 +20,11 @@ from ise_graph.meaning.finding import find
 from ise_graph.meaning.lexicon import Lexicon, check_recipe
 from ise_graph.meaning.meanings import ENOUGH, Meanings, Rule, WordMeanings, meaning_number
 from ise_graph.meaning.reading import estimate_seconds
-from ise_graph.network.vocabulary import unknown_word
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError, InputError, listing, require_count
 from ise_graph.runtime.machine import readable_time
+from ise_graph.sense.network.vocabulary import unknown_word
 from ise_graph.store.dropping import refuse_attached
 from ise_graph.store.meanings.reading import State
 from ise_graph.store.meanings.showing import delete_words
@@ -29,8 +32,6 @@ from ise_graph.store.meanings.snapshot import delete_snapshots
 from ise_graph.store.records import STAGING
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import mentions_of_token, typed_forms
 
 _LONGEST_NAME = 200
 _MENTIONS_PER_SECOND = 15_000  # that are clustered, named and stored, roughly
@@ -61,10 +62,12 @@ def store_meanings(
         if others := [word for word in kept if not lexicon.accepts(known.words[word].recipe)]:
             raise ExistsError(
                 f"{listing(sorted(others), 3)} {'is' if len(others) == 1 else 'are'} stored with another "
-                "encoder, threshold or seed. To find the meanings anew, add --replace."
+                f"encoder, threshold or seed. To find the meanings anew, add {option('replace', True)}."
             )
         if kept:
-            progress.log.info(f"{len(kept):,} of these words are already stored. --replace finds them anew.")
+            progress.log.info(
+                f"{len(kept):,} of these words are already stored. {option('replace', True)} finds them anew."
+            )
         todo = [word for word in counts if word not in kept]
         mentions = sum(counts[word] for word in todo)
         summary = {"name": stored.name, "words": len(todo), "mentions": mentions, "kept": len(kept)}
@@ -198,7 +201,7 @@ def _to_edit(
     elif not lexicon.accepts(known.words[word].recipe):
         raise ExistsError(
             f"{word!r} is stored with another encoder, threshold or seed. Leave those out to edit what is "
-            "stored, or first store the word anew with --replace."
+            f"stored, or first store the word anew with {option('replace', True)}."
         )
     known = _pinned(known, [word])
     return state, known, known.of(mentions_of_token(corpus, word))

@@ -5,19 +5,19 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.graph.meanings import reader_of
 from ise_graph.meaning.encoders.choosing import successor
 from ise_graph.meaning.following import follow
 from ise_graph.meaning.meanings import Meanings
-from ise_graph.model.embedding import Embedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ExistsError, InputError
+from ise_graph.sense.model.embedding import Embedding
 from ise_graph.store.meanings.reading import State
 from ise_graph.store.meanings.showing import Vectors, show
 from ise_graph.store.meanings.snapshot import Snapshot, write_snapshot
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import LabeledCorpus
 
 
 @contextmanager
@@ -90,7 +90,7 @@ def publish(
 def vectors_of(
     embedding: Embedding, labeled: LabeledCorpus, meanings: Meanings, words: Iterable[str]
 ) -> Vectors:
-    from ise_graph.training import train_meanings
+    from ise_graph.sense.training import train_meanings
 
     positions = np.flatnonzero(meanings.tokens_of(words) & (meanings.numbers > 0))
     if not len(positions):

@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.mentions import mentions_of_token
 from ise_graph.graph.meaning_upkeep import vectors_of
 from ise_graph.graph.meanings import none_stored, reader_of, with_lexicon
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import meaning_number
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.meanings import MeaningEmbedding
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.store.batches import slices
 from ise_graph.store.meanings.reading import MeaningReader, State
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import mentions_of_token
 
 
 def fill_idle_slot(stored: StoredCorpus, writer: Writer, state: State | None, embedding: Embedding) -> None:
@@ -72,7 +72,7 @@ def most_similar(
         return nearest(_stored_embedding(stored.embedding(), reader, [spelled]), names) if names else None
 
     def from_found(labeled: LabeledCorpus, lexicon: Lexicon) -> pd.DataFrame:
-        from ise_graph.training import train_meanings
+        from ise_graph.sense.training import train_meanings
 
         embedding = stored.embedding()
         embedding.vocabulary.word_row(spelled)

@@ -8,6 +8,8 @@ import pandas as pd
 
 from ise_graph.analysis.concordance import concordance_table
 from ise_graph.analysis.meanings import meaning_table
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.mentions import typed_forms
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.following import follow
 from ise_graph.meaning.lexicon import Lexicon, check_recipe
@@ -18,8 +20,6 @@ from ise_graph.store.meanings.checking import check_meanings
 from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.mentions import typed_forms
 
 T = TypeVar("T")
 

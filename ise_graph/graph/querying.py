@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.loaders import of_mapping
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.store.connection import Connection
 from ise_graph.store.sources.links import Links
 from ise_graph.store.sources.rows import run_query
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.tokens import Tokenizer
 
 _FOR_FILES = ("label_file", "format", "encoding", "delimiter", "quote", "header", "sheet")
 _REPEATS = (
@@ -21,7 +22,7 @@ _REPEATS = (
 
 def refuse_both(source: Any, cypher: str | None) -> None:
     if source is not None and cypher is not None:
-        raise InputError("A corpus has one source. Give files or --cypher, not both.")
+        raise InputError(f"A corpus has one source. Give files or {option('cypher')}, not both.")
 
 
 def read_query(

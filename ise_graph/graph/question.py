@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.meaning import clustering
 from ise_graph.meaning.encoders.choosing import Encoder, successor
 from ise_graph.meaning.encoders.model import SIZE
@@ -19,7 +20,6 @@ from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.records import CorpusRecord
-from ise_graph.text.corpus import Corpus, Document
 
 _LONGEST = 10_000  # characters of a question
 _RIVAL = 0.5  # a meaning that is this likely beside the likeliest cannot be ruled out

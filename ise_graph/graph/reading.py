@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.graph.changing import add
 from ise_graph.loaders import read
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import Corpus
 
 _FILE_OPTIONS = "text label id tags label_file format encoding delimiter quote header sheet need_labels"
 

@@ -13,6 +13,7 @@ from ise_graph.analysis import changes as analysis
 from ise_graph.graph.meanings import current
 from ise_graph.meaning.meanings import Meanings
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, listing, require_count
 from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.meanings.snapshot import document_keys
@@ -35,7 +36,7 @@ def changes(stored: StoredCorpus, since: int | None, run: int | None) -> pd.Data
             raise NotFoundError(f"{stored.name!r} has no run {missing[0]}. Its runs are {listing(runs)}.")
         earlier, notes = int(since) if since else runs[later].get("since"), []
         if earlier and earlier >= later:
-            raise InputError(f"--since needs a run before run {later}, not {earlier}.")
+            raise InputError(f"{option('since')} needs a run before run {later}, not {earlier}.")
         if earlier is None or earlier == runs[later].get("since"):
             table = analysis.as_table(stored.connection.read("runs/changes", corpus=stored.name, run=later))
         else:
@@ -43,7 +44,7 @@ def changes(stored: StoredCorpus, since: int | None, run: int | None) -> pd.Data
         if earlier is None:
             notes.append(f"Run {later} has no earlier run that it could be compared with.")
         elif not record["meanings"]:
-            command = f"ise meanings {shlex.quote(stored.name)} --all"
+            command = f"ise meanings {shlex.quote(stored.name)} {option('all', True)}"
             notes.append(f"Only words were compared, as no meanings are stored. Run `{command}`.")
         table.attrs = {"since": earlier, "run": later, "notes": notes}
         return table

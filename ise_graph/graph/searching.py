@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities.columns import Choice, Column
+from ise_graph.corpus.identities.filters import Where, conditions, filtered
+from ise_graph.corpus.sentences import one_line, sentence_around
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.graph.meanings import none_stored
 from ise_graph.graph.question import Match, Question, understand
-from ise_graph.identities.columns import Choice, Column
-from ise_graph.identities.filters import Where, conditions, filtered
 from ise_graph.runtime.errors import listing, require_count
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.documents import property_name, to_document
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.values import to_python
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.sentences import one_line, sentence_around
-from ise_graph.text.tokens import Tokenizer
 
 _COLUMNS = ["document", "score", "identity", "passage", "meanings"]
 

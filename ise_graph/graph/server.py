@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ise_graph.graph.library import NamedQuery, library
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError, InputError
 from ise_graph.server import LocalServer, backup, browser
 from ise_graph.store import statement
@@ -57,8 +58,8 @@ class Server:
                 return True
             raise ExistsError(
                 f"The local database in {self._local.home} holds data, which a restore would delete. Add "
-                "--replace, after `ise server backup` if you may want it again; or set ISE_HOME to another "
-                "folder."
+                f"{option('replace', True)}, after `ise server backup` if you may want it again; or set "
+                "ISE_HOME to another folder."
             )
 
         backup.restore(self._local, path, expendable)

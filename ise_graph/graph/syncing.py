@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.graph.changing import change_documents
 from ise_graph.graph.difference import OUTCOMES, REMEMBERED_SYNCS, Difference, compare
 from ise_graph.graph.embedding import check_training, embed
@@ -15,13 +16,13 @@ from ise_graph.graph.incoming import require_heap
 from ise_graph.graph.querying import read_query, refuse_both
 from ise_graph.graph.reading import read_like
 from ise_graph.graph.run_changes import as_records, changes
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.applying import write_marks
 from ise_graph.store.changes.overrides import is_tracked
 from ise_graph.store.sources.links import Links, relink
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import Corpus
 
 
 def sync(
@@ -119,8 +120,8 @@ def _to_remember(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, An
 def _summary(stored: StoredCorpus, corpus: Corpus, difference: Difference) -> dict[str, Any]:
     if difference.disputed:
         log.warning(
-            f"The source has another version of {listing(difference.disputed, 5)} than `ise add` gave. "
-            "Yours stays, unless you use --force."
+            f"The source has another version of {listing(difference.disputed, 5)} than `ise add` gave. Yours "
+            f"stays, unless you use {option('force', True)}."
         )
     if difference.unsure:
         log.warning(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.graph.meanings import current
 from ise_graph.meaning.following import assign_text, recentered
 from ise_graph.meaning.meanings import CERTAIN
@@ -13,7 +14,6 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
-from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
 
 
 def tag(

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.mentions import Mentions, mentions_at
 from ise_graph.meaning import clustering
 from ise_graph.meaning.clustering import Vectors
 from ise_graph.meaning.encoders.choosing import Encoder
@@ -17,8 +19,6 @@ from ise_graph.meaning.naming import Namer
 from ise_graph.meaning.reading import read, unit
 from ise_graph.meaning.word_vectors import neighbors
 from ise_graph.runtime import progress
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions, mentions_at
 
 _NAMING_TOKENS = 250_000  # that are read to name a lone word's meanings; it bounds the wait
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.mentions import mentions_of_token
 from ise_graph.meaning import clustering
 from ise_graph.meaning.encoders.choosing import Encoder, successor
 from ise_graph.meaning.finding import (
@@ -21,8 +23,6 @@ from ise_graph.meaning.finding import (
 )
 from ise_graph.meaning.meanings import SEED, THRESHOLD, Inventory, Meanings, WordMeanings
 from ise_graph.meaning.reading import unit
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import mentions_of_token
 
 
 def follow(known: Meanings, fresh: NDArray[np.bool_]) -> Meanings:

@@ -6,6 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.locating import numbers_of
+from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 from ise_graph.meaning.encoders.choosing import EncoderName, choose_encoder, successor
 from ise_graph.meaning.finding import Read, assigned, find_all, find_lone, found_before, frequent
 from ise_graph.meaning.following import recentered
@@ -13,9 +16,6 @@ from ise_graph.meaning.meanings import ENOUGH, SEED, THRESHOLD, Meanings, Recipe
 from ise_graph.meaning.reading import read
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.progress import log
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.locating import numbers_of
-from ise_graph.text.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 
 
 class Lexicon:

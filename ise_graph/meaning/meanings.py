@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.locating import numbers_of, positions_of
+from ise_graph.corpus.mentions import Mentions
+from ise_graph.corpus.sentences import flaws
 from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.locating import numbers_of, positions_of
-from ise_graph.text.mentions import Mentions
-from ise_graph.text.sentences import flaws
 
 THRESHOLD, SEED = 0.5, 1
 ENOUGH = 20  # mentions to tell that a word has one meaning; among fewer, a meaning of a fifth is often unseen

@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.locating import locate
+from ise_graph.corpus.mentions import Mentions
+from ise_graph.corpus.tokens.languages import stop_list
 from ise_graph.meaning.clustering import SAMPLE
 from ise_graph.meaning.meanings import ENOUGH, Inventory, WordMeanings
 from ise_graph.meaning.reading import unit
 from ise_graph.meaning.word_vectors import neighbors
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.locating import locate
-from ise_graph.text.mentions import Mentions
-from ise_graph.text.tokens.languages import stop_list
 
 _CONTEXTS = 8  # words that are listed, from as many tokens around a mention
 _NEAR = 0.7  # the usual cosine of two mentions of one word; a word that is further off misleads

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.mentions import Mentions
 from ise_graph.meaning.cache import Cache, open_cache
 from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.encoders.model import PIECE, SIZE
@@ -18,8 +20,6 @@ from ise_graph.meaning.passages import LONGEST, clean, cut, inked, is_language
 from ise_graph.meaning.word_vectors import surroundings
 from ise_graph.runtime import progress
 from ise_graph.runtime.spreading import current_cluster, spread
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions
 
 _AT_ONCE = 10_000  # tokens to encode, roughly, in one task
 _PASSAGE = 20  # tokens, roughly

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.mentions import Mentions
 from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.runtime import progress
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions
 
 _REACH = 20  # tokens within which words count as together: a long sentence
 _WORDS = 20_000  # the most frequent; they bound the matrix, as do five times as many stretches

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ise_graph.analysis.shares import share_table
+from ise_graph.corpus.locating import locate
+from ise_graph.corpus.mentions import find_mentions, mentions_of_token
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.report.divisions import Division
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.locating import locate
-from ise_graph.text.mentions import find_mentions, mentions_of_token
 
 MOST_GROUPS = 30  # whose shares of one word are shown
 _CONTEXTS = 6

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ise_graph.comparison.ranking import DISCOVERY
-from ise_graph.model.embedding import Embedding
 from ise_graph.report.figures import (
     INK,
     MUTED,
@@ -24,6 +23,7 @@ from ise_graph.report.figures import (
 from ise_graph.report.layout import PALETTE
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind
+from ise_graph.sense.model.embedding import Embedding
 
 _EFFECT = "Difference in use"
 _DOTS, _SIDES = 0.3, (0.33, 0.67)  # shares of the width: where the dots end, and where each side begins

@@ -8,13 +8,13 @@ from ise_graph.comparison import Options
 from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import ENOUGH
-from ise_graph.model.embedding import Embedding
-from ise_graph.network import Network
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.answers import MOST_GROUPS, meanings_by_word
 from ise_graph.report.divisions import Division
 from ise_graph.report.entries import build_entries, senses_by_word
 from ise_graph.report.layout import MARKED_SENSES, MEANING_COLORS, lay_out, marked_senses
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import Network
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
 
 _FOREMOST = 30  # rows of the first tables, whose words get all their quotations
 

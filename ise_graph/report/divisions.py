@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.identities import UNLABELED
-from ise_graph.identities.columns import Column, Step
-from ise_graph.identities.groups import Grouping
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities import UNLABELED
+from ise_graph.corpus.identities.columns import Column, Step
+from ise_graph.corpus.identities.groups import Grouping
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
-from ise_graph.text.corpus import LabeledCorpus
 
 _MOST_PERIODS = 14
 _YEARS = (1400, 2100)  # a column of whole numbers within these is taken for years
@@ -113,7 +114,7 @@ def _time_column(labeled: LabeledCorpus) -> str | None:
         if column.scale and column.scale.doubt:
             log.warning(
                 f"The dates in {name!r} can be read with the day or the month first, so nothing is shown "
-                f"over time. Give --time COLUMN as '{name}:dmy' or '{name}:mdy'."
+                f"over time. Give {option('time', 'COLUMN')} as '{name}:dmy' or '{name}:mdy'."
             )
         elif _is_time(column):
             return name
@@ -132,7 +133,9 @@ def _step(column: Column) -> Step | None:
     """The finest step that leaves few enough periods to draw."""
     column.require_order()
     if column.scale is None:
-        raise InputError(f"--time needs a column of dates or numbers, which {column.name!r} is not.")
+        raise InputError(
+            f"{option('time')} needs a column of dates or numbers, which {column.name!r} is not."
+        )
     if len(column.names) <= _MOST_PERIODS:
         return None
     extent = np.nanmax(column.numbers()) - np.nanmin(column.numbers())

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.mentions import mentions_of_token
 from ise_graph.meaning.meanings import WordMeanings
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.neighbors import nearest
-from ise_graph.network.building import Network
-from ise_graph.network.contexts import marking_contexts
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.report.answers import answer
 from ise_graph.report.divisions import Division
 from ise_graph.report.quotes import choose_quotes
 from ise_graph.runtime import progress
-from ise_graph.text.mentions import mentions_of_token
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.neighbors import nearest
+from ise_graph.sense.network.building import Network
+from ise_graph.sense.network.contexts import marking_contexts
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
 
 MOST_SENSES = 50_000
 _LISTED = 6  # contexts, and neighbors

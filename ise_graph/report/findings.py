@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from ise_graph.comparison import Options, Study
+from ise_graph.corpus.quoting import Quote
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.report.divisions import Division
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.quoting import Quote
 
 Pair = tuple[str, str]
 
@@ -34,7 +35,7 @@ def choose_pairs(division: Division, named: Pair | bool) -> list[Pair]:
     count = max(2, int((sizes.cumsum() * np.arange(len(sizes)) <= _MOST_TOKENS).sum()))
     pairs = [(min(pair), max(pair)) for pair in combinations(sizes.index[:count], 2)]
     if not first and not pairs:
-        raise InputError("The corpus has fewer than two groups. Name a column with --by.")
+        raise InputError(f"The corpus has fewer than two groups. Name a column with {option('by')}.")
     return [*first, *(pair for pair in pairs if not first or pair not in (first[0], first[0][::-1]))]
 
 

@@ -12,11 +12,11 @@ from scipy.stats import rankdata
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
-from ise_graph.identities import NON_POLAR, UNLABELED
-from ise_graph.model.embedding import Embedding
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.corpus.identities import NON_POLAR, UNLABELED
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import require_count
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
 # Each is dark enough to be text on white. The first few also differ for color-blind readers.
 PALETTE = (

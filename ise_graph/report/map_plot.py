@@ -12,10 +12,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
-from ise_graph.model.embedding import Embedding
 from ise_graph.report.figures import MUTED, Drawing, drawing, one_line
 from ise_graph.report.layout import SenseMap, lay_out, marked_senses
 from ise_graph.runtime.kinds import require_kind
+from ise_graph.sense.model.embedding import Embedding
 
 _LEGEND_IDENTITIES = 8  # more are named on the map itself, as so many colors cannot be told apart
 _BOXED_IDENTITIES = 24  # more are named in plain text, as their boxes would cover the map

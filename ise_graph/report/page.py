@@ -10,7 +10,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from ise_graph.text.quoting import Quote
+from ise_graph.corpus.quoting import Quote
 
 MOST_BYTES = 14_500_000
 _STYLES = ("page", "meanings", "comparison", "map")

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import regex
 
+from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.mentions import Mentions
+from ise_graph.corpus.quoting import quote_at
+from ise_graph.corpus.sentences import flaws, one_line, sentence_around
 from ise_graph.meaning.meanings import WordMeanings
 from ise_graph.report.divisions import Division
 from ise_graph.runtime import progress
-from ise_graph.text.corpus import Corpus
-from ise_graph.text.mentions import Mentions
-from ise_graph.text.quoting import quote_at
-from ise_graph.text.sentences import flaws, one_line, sentence_around
 
 QUOTED_BYTES = 10_000_000  # before compression; they take half of the largest file
 

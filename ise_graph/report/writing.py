@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from threadpoolctl import threadpool_limits
 
 from ise_graph.comparison import Options
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.demo import is_demo
+from ise_graph.corpus.identities.groups import Grouping
+from ise_graph.corpus.mentions import find_mentions, typed_forms
 from ise_graph.graph.graph import Graph, stored_of
 from ise_graph.graph.meanings import with_lexicon
-from ise_graph.identities.groups import Grouping
 from ise_graph.meaning.lexicon import Lexicon
-from ise_graph.model.embedding import Embedding
-from ise_graph.network import Network, build_network
 from ise_graph.report.content import gather
 from ise_graph.report.divisions import Division, divide
 from ise_graph.report.findings import ask, choose_pairs
@@ -23,10 +24,9 @@ from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.demo import is_demo
-from ise_graph.text.mentions import find_mentions, typed_forms
-from ise_graph.training import train
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import Network, build_network
+from ise_graph.sense.training import train
 
 _PLOTS = ("map", "comparison", "loss")
 

@@ -5,16 +5,11 @@ from collections.abc import Iterable
 from importlib import import_module
 from types import ModuleType
 
-from ise_graph.runtime.advice import for_the_reader
-
 
 class IseError(Exception):
     """The base of our errors. The command prints it without a traceback and exits with ``exit_code``."""
 
     exit_code = 1
-
-    def __str__(self) -> str:
-        return for_the_reader(super().__str__())
 
 
 class InputError(IseError, ValueError):

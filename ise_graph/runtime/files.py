@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError, InputError
 
 StrPath = str | os.PathLike[str]
@@ -24,7 +25,7 @@ def check_target(path: StrPath, replace: bool, *, folder: bool = False) -> Path:
         kind = "folder" if folder else "file"
         raise InputError(f"{path} is not a {kind}, and this result is one. Give the path of a new {kind}.")
     if not replace and not (folder and not any(target.iterdir())):
-        raise ExistsError(f"{path} exists. Choose another path, or pass --replace.")
+        raise ExistsError(f"{path} exists. Choose another path, or pass {option('replace', True)}.")
     return target
 
 

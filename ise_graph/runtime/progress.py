@@ -17,19 +17,9 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from ise_graph.runtime.advice import for_the_reader
-
 # `log.warning` is a notice that Python users see too; `log.info` shows in the command only.
 log = logging.getLogger("ise_graph")
 console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-
-
-def _reworded(record: logging.LogRecord) -> bool:
-    record.msg, record.args = for_the_reader(record.getMessage()), None
-    return True
-
-
-log.addFilter(_reworded)
 
 _LOG_SECONDS = 10.0
 _lock = threading.Lock()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ise_graph.runtime import files
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
 from ise_graph.runtime.progress import task
 from ise_graph.server.admin import ToolError, paused, replacing, run_tool
@@ -16,7 +17,7 @@ def back_up(server: LocalServer, file: Path, *, replace: bool = False) -> None:
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"Cannot write {file}: name a file in a folder that exists, such as graph.dump.")
     if file.exists() and not replace:
-        raise ExistsError(f"{file} exists. Choose another name, or add --replace.")
+        raise ExistsError(f"{file} exists. Choose another name, or add {option('replace', True)}.")
     if not server.folder.has_database():
         raise NotFoundError(f"There is no local database in {server.home} to back up. Check ISE_HOME.")
     with files.replacing(file, private=True) as new, paused(server):

@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.machine import cache_folder
 from ise_graph.server.folder import HOST
@@ -46,7 +47,9 @@ class _Site(ThreadingHTTPServer):
         try:
             super().__init__((HOST, port), _Request)
         except (OSError, OverflowError) as error:
-            raise InputError(f"Cannot serve on port {port} ({error}). Choose another with --port.") from error
+            raise InputError(
+                f"Cannot serve on port {port} ({error}). Choose another with {option('port')}."
+            ) from error
         self.jar, self.setup, self.bolt = jar, setup, address.uri
         # The page can reach us and the server, so none of its reports or remote guides leaves the machine.
         self.policy = (

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.settings import Settings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import BusyError, InputError
 from ise_graph.server import LocalServer
@@ -20,8 +22,6 @@ from ise_graph.store.schema import ensure_schema
 from ise_graph.store.sources.links import Links
 from ise_graph.store.swapping import finish_swap, swap_pending, take_name
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.settings import Settings
 
 _POLL_SECONDS = 0.1
 

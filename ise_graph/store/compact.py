@@ -13,13 +13,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.network.building import context_blocks
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.corpus.settings import Settings
+from ise_graph.sense.network.building import context_blocks
+from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.store.connection import Connection
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.nodes import read_nodes
 from ise_graph.store.records import CorpusRecord
-from ise_graph.text.settings import Settings
 
 HEAVY = 10  # for new corpora; each keeps its own
 

@@ -12,15 +12,22 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.network.building import Network, context_blocks, count_contexts, identity_edges, index_senses
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.settings import Settings
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
+from ise_graph.sense.network.building import (
+    Network,
+    context_blocks,
+    count_contexts,
+    identity_edges,
+    index_senses,
+)
 from ise_graph.store.batches import slices, weighted_slices
 from ise_graph.store.documents import document_properties
 from ise_graph.store.nodes import Ids
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.writer import Columns
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.settings import Settings
 
 # Every relationship starts at a sense. This is the kind of node that it ends at.
 TARGETS = {"SENSE_OF": "words", "HAS_IDENTITY": "identities", "OCCURS_IN": "documents", "CO_OCCURS": "words"}
@@ -172,7 +179,8 @@ def check_keys(labeled: LabeledCorpus) -> None:
             if 4 * len(name) > _LONGEST_KEY and len(name.encode(errors="replace")) > _LONGEST_KEY:
                 raise InputError(
                     f"The {what} {name[:40]!r}... has {len(name):,} characters, and Neo4j can index "
-                    f"{_LONGEST_KEY:,} bytes. Check the columns given to --id, --label and --text."
+                    f"{_LONGEST_KEY:,} bytes. Check the columns given to {option('id')}, {option('label')} "
+                    f"and {option('text')}."
                 )
     seen: set[str] = set()
     for name in ids:

@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import StateError
 from ise_graph.store.batches import read_in_parts, slices
 from ise_graph.store.connection import Connection
@@ -19,7 +21,6 @@ from ise_graph.store.nodes import node_ids
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.sources.typed import to_json
 from ise_graph.store.values import to_python
-from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
 
 _OWN = re.compile("corpus|id|text|labels?|ise_.*|", re.DOTALL)
 # A name that looks escaped is escaped too, so that every name comes back as it was.
@@ -102,7 +103,7 @@ def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> Labe
         except (LookupError, TypeError, ValueError) as error:
             raise StateError(
                 f"The document {node.get('id')!r} of {record['name']!r} was damaged by an edit ({error!r}). "
-                "Undo the edit, or load the corpus again with --replace."
+                f"Undo the edit, or load the corpus again with {option('replace', True)}."
             ) from error
         offsets.append(len(tokens))
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError
 from ise_graph.store.batches import in_lanes, slices
 from ise_graph.store.connection import Connection
@@ -56,5 +57,6 @@ def refuse_attached(connection: Connection, name: str, nodes: Ids | None = None)
         kinds = ", ".join(f"{len(ids):,} of type {type!r}" for type, ids in sorted(found.items()))
         raise ExistsError(
             f"Relationships of your own are attached to nodes of {name!r} that would be deleted: {kinds}. "
-            "Move or delete them, or use --detach to delete them too. Your own nodes stay either way."
+            f"Move or delete them, or use {option('detach', True)} to delete them too. Your own nodes stay "
+            "either way."
         )

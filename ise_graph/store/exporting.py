@@ -12,17 +12,18 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.network.building import Network, as_csr, as_weights
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.corpus.settings import Settings
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import StateError
+from ise_graph.sense.network.building import Network, as_csr, as_weights
+from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.store.batches import read_in_parts, weighted_slices
 from ise_graph.store.compact import Recount
 from ise_graph.store.connection import Connection
 from ise_graph.store.content import TARGETS
 from ise_graph.store.nodes import Ids, read_nodes
 from ise_graph.store.records import CorpusRecord
-from ise_graph.text.settings import Settings
 
 _PAIRS_PER_BATCH = 250_000
 _COST_OF_A_SENSE = 10  # in edges
@@ -136,7 +137,9 @@ def open_reader(connection: Connection, record: CorpusRecord) -> EdgeReader:
     sense_identities = pd.Index(identities["name"], dtype=object).get_indexer(senses["identity"])
     whole = (sense_words >= 0) & (sense_identities >= 0)
     if not whole.any():
-        raise StateError(f"{name!r} has no senses left. Add documents, or load it again with --replace.")
+        raise StateError(
+            f"{name!r} has no senses left. Add documents, or load it again with {option('replace', True)}."
+        )
     if not whole.all():
         first = senses[~whole].iloc[0]
         progress.log.warning(

@@ -16,6 +16,7 @@ from neo4j.exceptions import (
     TransientError,
 )
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, IseError, ResourceError, ServerError
 from ise_graph.runtime.machine import DISK_FULL
 from ise_graph.server import LocalServer
@@ -80,7 +81,7 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     if "logical size limit" in message:
         return ResourceError(
             f"The Neo4j at {uri} is full: {message} Aura Free holds 400,000 relationships. Load with "
-            "--compact, use a larger instance, or unset NEO4J_URI to use the local server."
+            f"{option('compact', True)}, use a larger instance, or unset NEO4J_URI to use the local server."
         )
     if code.endswith(("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")):
         advice = (
@@ -91,8 +92,8 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
         return ServerError(f"Neo4j at {uri} refused the login: {message.splitlines()[0]} {advice}")
     if code.endswith("DatabaseNotFound"):
         return ServerError(
-            f"Neo4j at {uri} has no such database: {message.rstrip('.')}. "
-            "Check NEO4J_DATABASE or --database, or leave both out to use your home database."
+            f"Neo4j at {uri} has no such database: {message.rstrip('.')}. Check NEO4J_DATABASE or "
+            f"{option('database')}, or leave both out to use your home database."
         )
     if code.startswith(("Neo.ClientError.Statement", "Neo.ClientError.Procedure", "Neo.ClientError.Schema")):
         return InputError(f"Neo4j refused the statement: {message}")
@@ -129,7 +130,7 @@ def unreachable(error: Exception, uri: str) -> ServerError:
         f"Cannot reach Neo4j at {uri}: {str(error).strip().splitlines()[-1].rstrip('.')}. "
         "Check that it is running and that this is its Bolt address. "
         + (f"If it takes only encrypted connections, as Aura does, use {plain}+s://. " if answered else "")
-        + "Without NEO4J_URI and --uri, the local server is used."
+        + f"Without NEO4J_URI and {option('uri')}, the local server is used."
     )
 
 
@@ -155,9 +156,9 @@ def _refused_write(code: str, message: str, uri: str) -> ServerError | None:
         )
     if "ReadOnly" in code:
         return ServerError(
-            f"The database at {uri} is read-only. Choose another with --database, or have it made writable: "
-            "ALTER DATABASE ... SET ACCESS READ WRITE, or the settings server.databases.read_only and "
-            "server.databases.default_to_read_only."
+            f"The database at {uri} is read-only. Choose another with {option('database')}, or have it made "
+            "writable: ALTER DATABASE ... SET ACCESS READ WRITE, or the settings server.databases.read_only "
+            "and server.databases.default_to_read_only."
         )
     if code.endswith("Security.Forbidden"):
         return ServerError(

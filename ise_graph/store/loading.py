@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError
 from ise_graph.store.batches import in_lanes
 from ise_graph.store.compact import compact_properties
@@ -85,8 +86,8 @@ def may_resume(record: CorpusRecord, resume: bool) -> bool:
 
 def name_taken(name: str) -> ExistsError:
     return ExistsError(
-        f"The corpus {name!r} exists. Choose another name, use --replace to load it anew, "
-        f"or `ise embed {shlex.quote(name)}` to train it again."
+        f"The corpus {name!r} exists. Choose another name, use {option('replace', True)} to load it anew, or "
+        f"`ise embed {shlex.quote(name)}` to train it again."
     )
 
 

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ise_graph.model.embedding import Embedding
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, TrainingError
+from ise_graph.sense.model.embedding import Embedding
 from ise_graph.store import schema
 from ise_graph.store.connection import Rows, Transaction
 from ise_graph.store.dropping import delete_snapshots
@@ -117,7 +118,8 @@ def finish_switch(writer: Writer, copied: bool = False) -> None:
 def check_vector_size(size: int) -> None:
     if size > _MOST_DIMENSIONS:
         raise InputError(
-            f"Neo4j indexes up to {_MOST_DIMENSIONS} dimensions, not {size}. Choose a smaller --vector-size."
+            f"Neo4j indexes up to {_MOST_DIMENSIONS} dimensions, not {size}. Choose a smaller "
+            f"{option('vector_size')}."
         )
 
 

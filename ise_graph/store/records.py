@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from ise_graph.corpus.settings import Settings
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, StateError, listing
 from ise_graph.store.connection import Connection
 from ise_graph.store.values import to_python
-from ise_graph.text.settings import Settings
 
 FORMAT = 3  # which a corpus takes with its next change, as a release that knows less could damage it
 SLOTS = ("vector_a", "vector_b")
@@ -36,7 +37,8 @@ class CorpusRecord:
             return _settings(self["settings"])
         except (TypeError, ValueError, LookupError) as error:
             raise StateError(
-                f"The settings of {self['name']!r} are damaged ({error}). Load it again with --replace."
+                f"The settings of {self['name']!r} are damaged ({error}). Load it again with "
+                f"{option('replace', True)}."
             ) from error
 
     @property

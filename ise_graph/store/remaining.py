@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.network.vocabulary import Vocabulary, rows_among
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network.vocabulary import Vocabulary, rows_among
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import read_nodes
 from ise_graph.store.records import CorpusRecord

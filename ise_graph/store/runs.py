@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph import __version__
-from ise_graph.model.embedding import Embedding
+from ise_graph.sense.model.embedding import Embedding
 from ise_graph.store.connection import Connection
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.snapshots import read_chunks, write_chunks

@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.identities.labels import by_category
-from ise_graph.network.building import index_senses
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities.labels import by_category
+from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.settings import Settings
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ResourceError
 from ise_graph.runtime.machine import MB, readable_size, readable_time, total_memory
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
+from ise_graph.sense.network.building import index_senses
+from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.server.memory import heap_size
 from ise_graph.store.compact import HEAVY
-from ise_graph.text.corpus import Corpus, LabeledCorpus
-from ise_graph.text.presets import get_preset
-from ise_graph.text.settings import Settings
 
 _SAMPLED_PAIRS = 3_000_000
 
@@ -37,8 +38,6 @@ _BOLT_NODES_A_SECOND = 8_000  # senses and words, with the documents that come w
 _IMPORTED_RELATIONSHIPS_A_SECOND = 250_000
 _IMPORT_FIXED_SECONDS = 14  # the importer's start, and the server's stop and start
 _WORTH_SAVING_SECONDS = 30
-
-_SMALLER = "Raise --min-count or --min-edge-weight, or use fewer documents, identities or dimensions"
 
 
 @dataclass(frozen=True)
@@ -114,9 +113,9 @@ def offer_compact(job: Estimate) -> None:
     if job.load_seconds - job.compact_seconds > _WORTH_SAVING_SECONDS:
         log.warning(
             f"This load writes about {job.relationships:,} relationships, and takes about "
-            f"{readable_time(job.load_seconds)}. With --compact it would write about "
-            f"{job.compact_relationships:,} in {readable_time(job.compact_seconds)}, "
-            "and the vectors would be the same."
+            f"{readable_time(job.load_seconds)}. With {option('compact', True)} it would write about "
+            f"{job.compact_relationships:,} in {readable_time(job.compact_seconds)}, and the vectors would "
+            "be the same."
         )
 
 
@@ -131,13 +130,13 @@ def require_room(job: Estimate, folder: Path | None) -> None:
     if job.memory + server > memory:
         raise ResourceError(
             f"This corpus, with {size}, needs about {readable_size(job.memory + server)} of memory, and this "
-            f"machine has {readable_size(memory)}. {_SMALLER}. {anyway}"
+            f"machine has {readable_size(memory)}. {_smaller()}. {anyway}"
         )
     if folder is not None and job.disk > (free := _free_disk(folder)):
         raise ResourceError(
             f"This corpus, with {size}, needs about {readable_size(job.disk)} of disk, and {folder} has "
-            f"{readable_size(free)} free. {_SMALLER}; or use --compact, or set ISE_HOME to a larger disk. "
-            f"{anyway}"
+            f"{readable_size(free)} free. {_smaller()}; or use {option('compact', True)}, or set ISE_HOME "
+            f"to a larger disk. {anyway}"
         )
 
 
@@ -173,3 +172,8 @@ def _sample(
     mentions = np.unique(rows | documents, return_counts=True)[1]
     weights = weights[weights >= floor]
     return stride * len(weights), stride * int((weights >= HEAVY).sum()), stride * len(mentions)
+
+
+def _smaller() -> str:
+    limits = f"{option('min_count')} or {option('min_edge_weight')}"
+    return f"Raise {limits}, or use fewer documents, identities or dimensions"

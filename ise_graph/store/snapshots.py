@@ -5,10 +5,10 @@ import zipfile
 
 import numpy as np
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.model.serializing import DAMAGE, from_parts, to_parts
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.serializing import DAMAGE, from_parts, to_parts
 from ise_graph.store.batches import slices
 from ise_graph.store.connection import Connection
 from ise_graph.store.writer import Writer

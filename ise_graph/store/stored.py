@@ -7,10 +7,12 @@ from typing import Any, Self, TypeVar
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.network import Network
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.settings import Settings
 from ise_graph.runtime.errors import BusyError, StateError
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import Network
+from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.store import publishing
 from ise_graph.store.access import Store
 from ise_graph.store.changes.applying import finish_change
@@ -26,8 +28,6 @@ from ise_graph.store.runs import read_runs, runs_table
 from ise_graph.store.snapshots import read_snapshot
 from ise_graph.store.swapping import finish_swap
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import LabeledCorpus
-from ise_graph.text.settings import Settings
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 
 from ..decoding import File
@@ -70,7 +71,7 @@ def _sentences(file: File) -> Iterator[_Sentence]:
         elif len(fields := line.rstrip("\n").split("\t")) != len(_FIELDS):
             raise InputError(
                 f"{file.name}, line {number:,}: there are {len(fields)} fields where CoNLL-U has 10, "
-                "separated by tabs. Mend that line, or use --format if the file is not CoNLL-U."
+                f"separated by tabs. Mend that line, or use {option('format')} if the file is not CoNLL-U."
             )
         elif fields[0].isdigit():  # "1-2" repeats two words as written, and "1.1" is not in the text
             words.append(list(map(sys.intern, fields)))

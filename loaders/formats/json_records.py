@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 
 from .. import names
@@ -52,8 +53,8 @@ def _values(name: str, content: str, first_line: int) -> Iterator[Any]:
             line = first_line + content.count("\n", 0, at)
             raise InputError(
                 f"{name}, line {line:,}: this is not valid JSON ({getattr(error, 'msg', error)}) near "
-                f"{content[max(at - 20, 0) : at + 20]!r}. "
-                "Mend that line, or use --format if the file is not JSON."
+                f"{content[max(at - 20, 0) : at + 20]!r}. Mend that line, or use {option('format')} if the "
+                "file is not JSON."
             ) from error
         yield value
 
@@ -79,7 +80,8 @@ def _of_object(name: str, value: dict[str, Any], wanted: frozenset[str]) -> Tabl
             return Table.of_columns(name, value.items())
         raise InputError(
             f"{name} holds the lists {listing(value)}, which are not columns with a text among them. Name "
-            'the text with --text, or save it as records: [{"text": ..., "label": ...}, ...].'
+            f'the text with {option("text")}, or save it as records: [{{"text": ..., "label": ...}}, '
+            "...]."
         )
     if len(cells) == 1 and isinstance(cells[0], dict) and any(isinstance(c, list) for c in cells[0].values()):
         return _of_object(name, cells[0], wanted)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
@@ -32,14 +33,14 @@ def find(table: Table, wanted: Any) -> str | None:
     return "word" if names.key(wanted) == "form" and table.roles.get("text") == "word" else None
 
 
-def resolve(table: Table, wanted: Any, option: str) -> list[str]:
+def resolve(table: Table, wanted: Any, role: str) -> list[str]:
     """The columns that the user named: one, a list, or several with commas between them."""
     found = []
     for item in wanted if isinstance(wanted, list | tuple) else [wanted]:
         for part in [item] if find(table, item) else str(item).split(","):
             if (name := find(table, part)) is None:
                 raise InputError(
-                    f"{table.name} has no column {part!r} for --{option}."
+                    f"{table.name} has no column {part!r} for {option(role)}."
                     f"{suggestion(str(part), table.columns)} {describe(table)}"
                 )
             found.append(name)
@@ -72,7 +73,9 @@ def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
     ):
         return empty[:1]
     if not table.headed and len(prose) > 1:
-        log.warning(f"{table.name}: columns {listing(prose)} are joined as the text. Use --text for fewer.")
+        log.warning(
+            f"{table.name}: columns {listing(prose)} are joined as the text. Use {option('text')} for fewer."
+        )
         return prose
     wordy = [name for name in free if words[name] > 1 or (words[name] and not repeats(table.columns[name]))]
     rivals = named or prose or [name for name in wordy if not _named([name], names.LABEL)]
@@ -82,11 +85,15 @@ def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
         rivals = rivals if len(rivals) == 1 else []
     if not rivals:
         raise InputError(
-            f"It is not clear where the text is in {table.name}. Name it with --text. {describe(table)}"
+            f"It is not clear where the text is in {table.name}. Name it with {option('text')}. "
+            f"{describe(table)}"
         )
     if others := [name for name in prose if name != rivals[0] and not _is_list(table, name)]:
         tell = log.info if names.key(rivals[0]) in names.TEXT[0] else log.warning
-        tell(f"{table.name}: {listing(others)} is not read as text. Give --text twice to join columns.")
+        tell(
+            f"{table.name}: {listing(others)} is not read as text. Give {option('text')} twice to join "
+            "columns."
+        )
     return rivals[:1]
 
 
@@ -98,7 +105,10 @@ def guess_id(table: Table, taken: Sequence[str]) -> str | None:
         # Whoever wrote a query chose that name for it.
         if table.spec.format == "query" or not (flaw := _flaw_as_id(table.columns[name])):
             return name
-        log.warning(f"{table.name}: column {name!r} is not taken as the id, as {flaw}. Choose one with --id.")
+        log.warning(
+            f"{table.name}: column {name!r} is not taken as the id, as {flaw}. Choose one with "
+            f"{option('id')}."
+        )
     return None
 
 
@@ -146,11 +156,14 @@ def guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
     rivals = named or varied or (alike if len(free) == 1 else []) or lone
     if len(rivals) > 1 and needed:
         raise InputError(
-            f"It is not clear which column of {table.name} is the label: {listing(rivals)} could be. "
-            f"Name it with --label, or use --label none. {describe(table)}"
+            f"It is not clear which column of {table.name} is the label: {listing(rivals)} could be. Name it "
+            f"with {option('label')}, or use {either('--label none', 'label=False')}. {describe(table)}"
         )
     if len(rivals) == 1 and not named and len(free) > 1:
-        log.warning(f"{table.name}: column {rivals[0]!r} is taken as the label. Choose another with --label.")
+        log.warning(
+            f"{table.name}: column {rivals[0]!r} is taken as the label. Choose another with "
+            f"{option('label')}."
+        )
     return rivals if len(rivals) == 1 else []
 
 

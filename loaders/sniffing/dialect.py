@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
@@ -157,9 +158,9 @@ def _try(file: File, spec: ReadSpec, quote_given: bool) -> _Trial:
             return _Trial(spec, rows[:at], short, _open_quote(starts[at]))
         if len(row) > width and extent(row) > width:
             fault = (
-                f"line {starts[at]:,}: there are {extent(row)} cells where the table has {width}. "
-                f"Put quotes around text that holds {mark(spec)!r}, "
-                "or use --delimiter, --quote or --format text."
+                f"line {starts[at]:,}: there are {extent(row)} cells where the table has {width}. Put "
+                f"quotes around text that holds {mark(spec)!r}, or use {option('delimiter')}, "
+                f"{option('quote')} or {option('format', 'text')}."
             )
             return _Trial(spec, rows[:at], short, fault)
         if len(row) < width and extent(row) and len(row) < extent(rows[first]):
@@ -187,8 +188,8 @@ def _is_cut(trial: _Trial, file: File) -> bool:
 
 def _open_quote(line: int) -> str:
     return (
-        f"line {line:,}: a quote opens a cell and does not close it. The file may be cut short. "
-        "Mend that line, or use --quote none if quotes are part of the text."
+        f"line {line:,}: a quote opens a cell and does not close it. The file may be cut short. Mend that "
+        f"line, or use {option('quote', 'none')} if quotes are part of the text."
     )
 
 

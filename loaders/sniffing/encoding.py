@@ -6,6 +6,7 @@ from typing import IO
 
 import regex
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 
 from ..decoding import File
@@ -48,8 +49,10 @@ def sniff_encoding(file: File, spec: ReadSpec, code_page: str | None) -> tuple[R
         f"{file.name} is not UTF-8. Read as {code_page}, it has {' '.join(_ODD_WORD.findall(read)[:3])!r}."
     )
     if len(regex.findall(r"\p{Private_Use}", read)) > len(read) / 50:
-        raise InputError(f"{doubt} Name its encoding with --encoding, such as cp950 for Big5 from Windows.")
-    return replace(spec, encoding=code_page), f"{doubt} If that is wrong, use --encoding."
+        raise InputError(
+            f"{doubt} Name its encoding with {option('encoding')}, such as cp950 for Big5 from Windows."
+        )
+    return replace(spec, encoding=code_page), f"{doubt} If that is wrong, use {option('encoding')}."
 
 
 def _odd_lines(file: IO[bytes]) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
@@ -79,7 +80,9 @@ def _binary_format(file: File) -> str | None:
 
 def _text_format(name: str, head: str, named: str | None) -> str | None:
     if _MARKUP.match(head):
-        raise InputError(f"{name} is HTML or XML. Save its data as CSV or JSON, or use --format text.")
+        raise InputError(
+            f"{name} is HTML or XML. Save its data as CSV or JSON, or use {option('format', 'text')}."
+        )
     if head.startswith("[Script Info]"):
         raise InputError(f"{name} holds subtitles in the SSA format. Save them as SRT or WebVTT.")
     if json_records.fits(head) or (named in ("json", "jsonl") and head.lstrip().startswith(tuple("{[/#"))):
@@ -111,7 +114,11 @@ def _sheet(file: File, spec: ReadSpec) -> str:
     }
     best, second, *_ = sorted(sizes, key=sizes.__getitem__, reverse=True)
     if named != [best] and (len(named) > 1 or sizes[best] < _CLEAR_LEAD * sizes[second]):
-        raise InputError(f"{file.name} has several sheets: {listing(grids)}. Choose one with --sheet.")
+        raise InputError(
+            f"{file.name} has several sheets: {listing(grids)}. Choose one with {option('sheet')}."
+        )
     others = listing(sheet for sheet in grids if sheet != best)
-    log.warning(f"{file.name}: the sheet {best!r} is read, and not {others}. Choose another with --sheet.")
+    log.warning(
+        f"{file.name}: the sheet {best!r} is read, and not {others}. Choose another with {option('sheet')}."
+    )
     return best

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
@@ -181,9 +182,15 @@ def _has_header(name: str, rows: list[Row], spec: ReadSpec) -> bool:
     if guessed and votes == 1 and filled(rows[0]) == 1:  # a name, or as well a short document
         votes = 0
     if votes == 0 and len(rows) > 1:
-        log.warning(f"{name}: the first row is read as a document. If it names the columns, use --header.")
+        log.warning(
+            f"{name}: the first row is read as a document. If it names the columns, use "
+            f"{option('header', True)}."
+        )
     elif guessed and votes > 0:
-        log.warning(f"{name}: the first row is read as the header. If it is a document, use --no-header.")
+        log.warning(
+            f"{name}: the first row is read as the header. If it is a document, use "
+            f"{option('header', False)}."
+        )
     return votes > 0
 
 

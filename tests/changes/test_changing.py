@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
+from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.runtime.errors import BusyError, ExistsError, InputError, StateError
 from ise_graph.store import statement_names
 from ise_graph.store.changes import applying
 from ise_graph.store.changes.finding import typed
-from ise_graph.text.corpus import Corpus, Document
 
 SENSE = "(:IseSense {corpus: $corpus, word: 'bank', identity: 'finance'})"
 EDGE = f"MATCH {SENSE}-[r:CO_OCCURS]->(:IseWord {{text: $to}})"

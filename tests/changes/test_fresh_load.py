@@ -10,8 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import ise_graph as ise
+from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.runtime.errors import NotFoundError
-from ise_graph.text.corpus import Corpus, Document
 
 IDS = st.sampled_from("123456")
 WORDS = st.lists(st.sampled_from("aaabbccdefgh"), max_size=7).map(" ".join)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
+from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.presets import get_preset
 
 QUICK = ("--samples", 50_000, "--vector-size", 8)
 

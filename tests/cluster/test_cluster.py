@@ -16,7 +16,7 @@ from benchmarks.loopback import loopback_cluster
 from ise_graph.cli.main import run
 from ise_graph.runtime.errors import InputError, ServerError
 from ise_graph.runtime.spreading import current_cluster, spread, spreading
-from ise_graph.training import checkpoints
+from ise_graph.sense.training import checkpoints
 from tests.training.networks import planted_corpus, raw
 
 ray = pytest.importorskip("ray")
@@ -125,8 +125,8 @@ def test_workers_that_keep_dying_end_the_job(network, joined, monkeypatch):
 
 def test_reading_and_counting_on_the_cluster_give_the_same_network(network, nodes, monkeypatch):
     pieces, spread_on = [], Cluster.map
-    monkeypatch.setattr("ise_graph.text.tokens.encoding._BATCH_CHARACTERS", 50_000)
-    monkeypatch.setattr("ise_graph.network.building._PAIRS_PER_BLOCK", 100_000)
+    monkeypatch.setattr("ise_graph.corpus.tokens.encoding._BATCH_CHARACTERS", 50_000)
+    monkeypatch.setattr("ise_graph.sense.network.building._PAIRS_PER_BLOCK", 100_000)
     monkeypatch.setattr(
         Cluster, "map", lambda *given: (pieces.append(given[1].func) or part for part in spread_on(*given))
     )

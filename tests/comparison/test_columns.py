@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.identities.groups import Grouping, filtered
+from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.identities.groups import Grouping, filtered
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import Corpus, Document
 
 
 def having(*values):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.corpus import LabeledCorpus
 
 
 def compare(labeled, a="a", b="b", **options):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ise_graph.comparison.difference import difference
-from ise_graph.identities.groups import smallest_p
+from ise_graph.corpus.identities.groups import smallest_p
 
 
 def measured(points, in_a, units=None, controls=()):

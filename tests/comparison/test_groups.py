@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
-from ise_graph.identities.groups import Grouping, require_enough_units
+from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.identities.groups import Grouping, require_enough_units
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.corpus import Corpus, Document
 
 
 def one_token_each(*rows, identity="category"):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
+from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import Corpus, Document
 from tests.themes import write
 
 CORPUS = {"encoder": "corpus"}

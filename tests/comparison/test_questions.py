@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import ise_graph as ise
+from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import Corpus, Document
 from tests.meanings import texts as banks
 from tests.themes import write
 

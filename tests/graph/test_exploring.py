@@ -7,8 +7,8 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.graph.library import library
-from ise_graph.network.contexts import marking_contexts
 from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.sense.network.contexts import marking_contexts
 from tests.shop import SUBJECTS, reviews
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.identities import NON_POLAR, UNLABELED, recognize_more
+from ise_graph.corpus.identities import NON_POLAR, UNLABELED, recognize_more
+from ise_graph.corpus.settings import Settings
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.settings import Settings
 
 
 def corpus_of(*rows):

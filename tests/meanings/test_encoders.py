@@ -14,12 +14,12 @@ from huggingface_hub import constants
 from safetensors.numpy import load_file, save_file
 
 import ise_graph as ise
+from ise_graph.corpus.mentions import find_mentions
 from ise_graph.meaning.encoders.choosing import BASES, choose_encoder, successor
 from ise_graph.meaning.encoders.fetching import MissingFileError, UnavailableError, fetch
 from ise_graph.meaning.reading import read, unit
 from ise_graph.runtime.errors import InputError, NotFoundError, StateError
 from ise_graph.runtime.spreading import spreading
-from ise_graph.text.mentions import find_mentions
 from tests.meanings.texts import MONEY, RIVER
 
 

@@ -7,9 +7,9 @@ from scipy.stats import beta
 
 import ise_graph as ise
 from ise_graph.analysis.shares import share_table
+from ise_graph.corpus.mentions import find_mentions
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.mentions import find_mentions
 from tests.meanings.conftest import THEMES, recognized, write
 
 

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
+from ise_graph.corpus.mentions import find_mentions, mentions_of_token
+from ise_graph.corpus.quoting import quote_at
+from ise_graph.corpus.sentences import MAX_SIDE, one_line, sentence_around
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.text.mentions import find_mentions, mentions_of_token
-from ise_graph.text.quoting import quote_at
-from ise_graph.text.sentences import MAX_SIDE, one_line, sentence_around
 
 PIECES = [
     "tax",

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.model import disambiguation
-from ise_graph.model.pooling import Pooling
+from ise_graph.sense.model import disambiguation
+from ise_graph.sense.model.pooling import Pooling
 
 WORDS = st.lists(st.sampled_from(["drive", "carsaa", "disksab", "musicba", "commonaa", "zzz", "the"]))
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ise_graph.model.neighbors import nearest
+from ise_graph.sense.model.neighbors import nearest
 
 
 @given(seed=st.integers(0, 1000), size=st.sampled_from([0, 1, 5, 300]), topn=st.sampled_from([1, 4, 280]))

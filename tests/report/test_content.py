@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
+from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.mentions import mentions_of_token
+from ise_graph.corpus.quoting import quote_at
 from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.report import entries, page, quotes
 from ise_graph.report.divisions import divide
 from ise_graph.runtime.errors import InputError
-from ise_graph.text.corpus import Corpus, Document
-from ise_graph.text.mentions import mentions_of_token
-from ise_graph.text.quoting import quote_at
 from tests.release.stored import ARTEFACTS
 from tests.report.pages import GROUPS, MARKUP, unpacked
 

@@ -12,11 +12,11 @@ from matplotlib.text import Text
 from scipy.spatial.distance import cdist
 
 import ise_graph as ise
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.corpus.settings import Settings
 from ise_graph.report import plot_comparison, plot_loss, plot_map, plot_trace
 from ise_graph.report.layout import PALETTE, lay_out
 from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
-from ise_graph.text.settings import Settings
+from ise_graph.sense.network.vocabulary import Vocabulary
 
 # Not every machine has a font for Chinese.
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")

@@ -50,7 +50,7 @@ def test_what_is_loaded_comes_back(db, name, labeled, documents, window, min_cou
 def test_small_tiles_and_batches_give_the_same_network(db, name, labeled, monkeypatch):
     monkeypatch.setattr(edges, "_EDGES_PER_BATCH", 8)
     monkeypatch.setattr(exporting, "_PAIRS_PER_BATCH", 30)
-    monkeypatch.setattr("ise_graph.network.building._PAIRS_PER_BLOCK", 200)
+    monkeypatch.setattr("ise_graph.sense.network.building._PAIRS_PER_BLOCK", 200)
     graph, network = db.load(name, labeled), ise.build_network(labeled)
     assert graph.export() == network
     assert graph.export().fingerprint == network.fingerprint

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import ise_graph as ise
 from ise_graph import Corpus, Document, Tokenizer
+from ise_graph.corpus.tokens import choosing, encoding
 from ise_graph.runtime.spreading import spreading
-from ise_graph.text.tokens import choosing, encoding
 
 SAMPLES = {
     "en": "The food was not good, and I would have liked it if they had been a bit quicker with our drinks.",

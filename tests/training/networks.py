@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import ise_graph as ise
-from ise_graph.network.building import identity_edges
-from ise_graph.network.vocabulary import Vocabulary
-from ise_graph.text.settings import Settings
+from ise_graph.corpus.settings import Settings
+from ise_graph.sense.network.building import identity_edges
+from ise_graph.sense.network.vocabulary import Vocabulary
 
 THEMES, WORDS = 12, 50
 

@@ -12,7 +12,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.runtime.errors import InputError
-from ise_graph.training import checkpoints
+from ise_graph.sense.training import checkpoints
 from tests.training.networks import raw
 
 SETTINGS = {"samples": 20_000_000, "vector_size": 8}
@@ -20,7 +20,7 @@ SHORT = {"samples": 100_000, "vector_size": 8}
 CHILD = """
 import pickle, sys
 import ise_graph as ise
-from ise_graph.training import checkpoints
+from ise_graph.sense.training import checkpoints
 checkpoints._FEWEST_SECONDS = checkpoints._WORK_PER_SAVE = 0
 network, settings = pickle.load(sys.stdin.buffer)
 try:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ise_graph.training.partition import compile_kernels
+from ise_graph.sense.training.partition import compile_kernels
 
 COUNT_COMPILATIONS = """
 from numba.core import event

@@ -6,9 +6,9 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.analysis.graphs import to_networkx
-from ise_graph.model.geometry import dots, unit
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.training import train_meanings
+from ise_graph.sense.model.geometry import dots, unit
+from ise_graph.sense.training import train_meanings
 from tests.themes import generate  # noqa: F401
 from tests.training.networks import raw
 

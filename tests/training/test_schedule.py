@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ise_graph.network.vocabulary import Vocabulary
-from ise_graph.training.layout import MOST_ROWS, Layout
-from ise_graph.training.schedule import Schedule
+from ise_graph.sense.network.vocabulary import Vocabulary
+from ise_graph.sense.training.layout import MOST_ROWS, Layout
+from ise_graph.sense.training.schedule import Schedule
 
 
 def vocabulary_of(counts, identities=1):

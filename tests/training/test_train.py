@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import ise_graph as ise
+from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime.errors import InputError, ResourceError, TrainingError
-from ise_graph.text.presets import get_preset
-from ise_graph.training.layout import Layout
-from ise_graph.training.plain import train_plainly
+from ise_graph.sense.training.layout import Layout
+from ise_graph.sense.training.plain import train_plainly
 from tests.training.networks import (
     exact_loss,
     neighbors,

@@ -5,8 +5,8 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.runtime.errors import InputError
-from ise_graph.training import moved
-from ise_graph.training.warm import sample_share, warm_state
+from ise_graph.sense.training import moved
+from ise_graph.sense.training.warm import sample_share, warm_state
 from tests.training.networks import exact_loss, planted_corpus, raw
 
 

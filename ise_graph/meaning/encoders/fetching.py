@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, ServerError
 from ise_graph.runtime.machine import readable_size
 
@@ -82,7 +83,7 @@ def fetch(name: str, revision: str | None, file: str) -> Path:
         raise UnavailableError(
             f"The encoder {name!r} could not be downloaded ({reason}). Check the disk and the network "
             "(HTTPS_PROXY, HF_ENDPOINT), or copy the hub's cache (HF_HOME) from a machine that has it. Or "
-            "give --encoder a folder that holds a model, or 'corpus', which needs no download."
+            f"give {option('encoder')} a folder that holds a model, or 'corpus', which needs no download."
         ) from error
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.identities import NON_POLAR, UNLABELED
+from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.identities import NON_POLAR, UNLABELED
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import StateError
 from ise_graph.store.changes.checking_edges import EdgeCheck
@@ -19,7 +20,6 @@ from ise_graph.store.documents import to_labeled
 from ise_graph.store.nodes import Ids, read_nodes
 from ise_graph.store.records import SIZES, CorpusRecord
 from ise_graph.store.writer import Columns
-from ise_graph.text.corpus import Corpus, LabeledCorpus
 
 
 def check(finder: Finder, record: CorpusRecord) -> pd.DataFrame:

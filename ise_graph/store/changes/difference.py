@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from ise_graph.network.building import context_blocks, index_senses
-from ise_graph.network.vocabulary import Vocabulary
+from ise_graph.sense.network.building import context_blocks, index_senses
+from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.store.changes.crossing import Crossing
 from ise_graph.store.changes.finding import Finder, Key, Node
 from ise_graph.store.changes.plan import Edges

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import StateError
 from ise_graph.store.changes.finding import WEIGHTS, Key, Node
 from ise_graph.store.connection import Connection
@@ -100,7 +101,7 @@ def read_plan(connection: Connection, corpus: str) -> Plan:
     except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
         raise StateError(
             f"A change to {corpus!r} was cut short, and cannot be finished: its IseChunk nodes were changed "
-            "or deleted. Load the corpus again with --replace."
+            f"or deleted. Load the corpus again with {option('replace', True)}."
         ) from error
 
 

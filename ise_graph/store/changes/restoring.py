@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ise_graph.model.embedding import Embedding
-from ise_graph.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.runtime.errors import StateError
 from ise_graph.runtime.progress import log
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.store.changes.finding import Key
 from ise_graph.store.changes.plan import Nodes, Plan
 from ise_graph.store.nodes import EMBEDDED, Ids

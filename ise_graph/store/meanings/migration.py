@@ -14,11 +14,11 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.meaning.encoders.choosing import Encoder, choose_encoder
 from ise_graph.meaning.encoders.fetching import is_folder
 from ise_graph.meaning.meanings import Inventory, Meanings, Recipe
 from ise_graph.runtime.errors import StateError
-from ise_graph.text.corpus import Corpus
 
 if TYPE_CHECKING:
     from ise_graph.store.meanings.reading import MeaningReader

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.meaning.meanings import Meanings
 from ise_graph.store.batches import read_in_parts, slices
 from ise_graph.store.connection import Connection, Rows
@@ -14,7 +15,6 @@ from ise_graph.store.documents import read_labeled, read_texts
 from ise_graph.store.meanings.migration import from_format_2
 from ise_graph.store.meanings.snapshot import Snapshot
 from ise_graph.store.records import CorpusRecord
-from ise_graph.text.corpus import LabeledCorpus
 
 _WORDS_PER_READ = 200
 

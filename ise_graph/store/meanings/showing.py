@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.mentions import mentions_at, mentions_of_token
 from ise_graph.meaning.meanings import CERTAIN, Inventory, WordMeanings
 from ise_graph.runtime import progress
 from ise_graph.store.batches import Halving, weighted_slices
@@ -18,7 +19,6 @@ from ise_graph.store.meanings.reading import MeaningReader, State
 from ise_graph.store.meanings.snapshot import document_keys
 from ise_graph.store.records import SLOTS, get_corpus
 from ise_graph.store.writer import Writer
-from ise_graph.text.mentions import mentions_at, mentions_of_token
 
 Vectors = dict[tuple[str, int], NDArray[np.float32]]  # by word and number
 

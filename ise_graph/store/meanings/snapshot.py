@@ -16,6 +16,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.meanings import Inventory, Meanings, Recipe, Rule
 from ise_graph.runtime.errors import StateError
@@ -23,7 +24,6 @@ from ise_graph.store.connection import Connection
 from ise_graph.store.records import CorpusRecord, get_corpus
 from ise_graph.store.snapshots import read_chunks, write_chunks
 from ise_graph.store.writer import Writer
-from ise_graph.text.corpus import Corpus, Document, LabeledCorpus
 
 _RUNS = (-3, -4)  # the numbers that the chunks are stored under, in turn
 

@@ -9,6 +9,7 @@ import neo4j
 from neo4j.graph import Node, Relationship
 
 from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.store.connection import Connection
 from ise_graph.store.nodes import LABELS
@@ -55,7 +56,9 @@ class Result:
 
 def run_query(connection: Connection, cypher: str) -> Result:
     if not isinstance(cypher, str) or not cypher.strip():
-        raise InputError(f"--cypher takes the text of a query that returns a row a document, not {cypher!r}.")
+        raise InputError(
+            f"{option('cypher')} takes the text of a query that returns a row a document, not {cypher!r}."
+        )
     with progress.task("Running the query"):
         result = connection.stream(cypher, _gather)
     if result.left_out:

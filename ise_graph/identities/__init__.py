@@ -1,7 +1,0 @@
-"""Give every token an identity."""
-
-from ise_graph.identities.labels import UNLABELED
-from ise_graph.identities.recognizer import KINDS, recognize, recognize_more
-from ise_graph.identities.sentiment import NON_POLAR
-
-__all__ = ["KINDS", "NON_POLAR", "UNLABELED", "recognize", "recognize_more"]

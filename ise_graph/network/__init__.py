@@ -1,5 +1,0 @@
-"""The method's two networks, and the vocabulary that labels their rows."""
-
-from ise_graph.network.building import Network, build_network
-
-__all__ = ["Network", "build_network"]

@@ -1,0 +1,1 @@
+"""The paper: the two networks, their trainer, and the vectors of senses."""

@@ -1,0 +1,149 @@
+"""``ise.train``: from a network to an embedding."""
+
+import os
+import time
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ise_graph.corpus.presets import get_preset
+from ise_graph.runtime import progress
+from ise_graph.runtime.advice import option
+from ise_graph.runtime.errors import InputError, ResourceError, require_count
+from ise_graph.runtime.kinds import require_kind
+from ise_graph.runtime.machine import readable_size, total_memory
+from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.network import Network
+from ise_graph.sense.network.vocabulary import Vocabulary
+from ise_graph.sense.training.checkpoints import Checkpoint
+from ise_graph.sense.training.crew import Crew, hire, threads
+from ise_graph.sense.training.options import Options
+from ise_graph.sense.training.refining import refine
+from ise_graph.sense.training.rounds import Rounds, loss_history
+from ise_graph.sense.training.schedule import Schedule
+from ise_graph.sense.training.state import State
+from ise_graph.sense.training.warm import held_share, sample_share, warm_state
+
+_FEWEST_SENSES = 4
+_COPIES = 3  # of the vectors: the start, the partitions and the result
+
+
+def train(
+    network: Network | Crew,
+    *,
+    preset: str | None = None,
+    vector_size: int | None = None,
+    samples: int | None = None,
+    negative: int | None = None,
+    learning_rate: float | None = None,
+    seed: int = 1,
+    workers: int | None = None,
+    initial: Embedding | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> Embedding:
+    """Embed a network. The same seed gives the same bytes, whatever ``workers`` is.
+
+    Settings left out come from ``preset``, by default the network's. ``samples`` counts edge samples,
+    half from each network, and scales with the corpus by default. With ``initial``, training goes on
+    from that embedding, in its space, for fewer samples. With a ``checkpoint`` folder, the same call
+    resumes a run that was cut short.
+    """
+    if not isinstance(network, Crew):
+        require_kind("train", network, Network)
+    if initial is not None:
+        vector_size = _size_to_continue(initial, vector_size)
+    if workers is not None:
+        require_count("workers", workers)
+    if not isinstance(checkpoint, str | os.PathLike | None):
+        raise InputError(f"checkpoint must be the path of a folder, not {checkpoint!r}.")
+    preset = network.settings.preset if preset is None else preset
+    options = Options.of(preset, vector_size, samples, negative, learning_rate, seed)
+    _require_memory(network, options.vector_size)
+    folder = None if checkpoint is None else Path(checkpoint).expanduser()
+    with nullcontext(network) if isinstance(network, Crew) else hire(network, workers) as crew:
+        return refine(_fit(crew, options, initial, folder), crew)
+
+
+def train_unrefined(
+    network: Network, *, preset: str | None = None, workers: int | None = None, **settings: Any
+) -> Embedding:
+    """``train`` without the preset's refining, for measuring what that adds."""
+    with threads(network, workers) as crew:
+        return _fit(crew, Options.of(preset or network.settings.preset, **settings))
+
+
+def _fit(
+    crew: Crew, options: Options, initial: Embedding | None = None, folder: Path | None = None
+) -> Embedding:
+    """The vectors as Algorithm 1 leaves them."""
+    started, vocabulary = time.perf_counter(), crew.vocabulary
+    if initial is None:
+        state, share = State.cold(vocabulary, options.vector_size, options.seed), 1.0
+    else:
+        state = warm_state(initial, vocabulary, options.seed)
+        share = sample_share(initial.vocabulary, vocabulary)
+    summaries = crew.prepare(options.negative)
+    weights = np.stack([summary.context_weights for summary in summaries])
+    usual = get_preset(options.preset).samples(float(weights.sum()), crew.settings.kind)
+    samples = options.samples or round(share * usual)
+    options = replace(options, samples=samples)
+    schedule = Schedule(
+        weights,
+        np.array([summary.identity_weights.sum() for summary in summaries]),
+        samples,
+        options.learning_rate * _damping(vocabulary),
+        options.seed,
+        held_share(initial),
+    )
+
+    checkpoint = None if folder is None else Checkpoint(folder, crew.fingerprint, options, state)
+    if checkpoint and (saved := checkpoint.read()):
+        state = saved
+        progress.log.info(f"Resuming from a checkpoint at {schedule.done(len(state.losses)):.0%}.")
+    resumed, sampling = schedule.done(len(state.losses)), time.perf_counter()
+    state = Rounds(crew, summaries, schedule, options.negative).finish(state, checkpoint)
+    crew.release()
+    if checkpoint:
+        checkpoint.remove()
+
+    training = asdict(options) | {
+        "fingerprint": crew.fingerprint,
+        "warm_start": initial is not None,
+        "resumed_at": round(resumed, 4),
+        "workers": crew.workers,
+        "loss": loss_history(state, schedule),
+        "seconds": round(time.perf_counter() - started, 3),
+        "sampling_seconds": round(time.perf_counter() - sampling, 3),
+    }
+    settings = replace(crew.settings, preset=options.preset)
+    return Embedding(vocabulary, state.senses, state.contexts, state.identities, settings, training)
+
+
+def _damping(vocabulary: Vocabulary) -> float:
+    """Below 1 only if the text is in effect a few senses: a batch's steps on one row add up and overshoot."""
+    counts = np.maximum(vocabulary.sense_counts, 1.0)
+    return min(1.0, float(counts.sum() ** 2 / (counts**2).sum()) / _FEWEST_SENSES)
+
+
+def _size_to_continue(initial: Embedding, vector_size: int | None) -> int:
+    require_kind("initial", initial, Embedding)
+    if vector_size not in (None, initial.vector_size):
+        raise InputError(
+            f"A warm start keeps the vector size, which is {initial.vector_size}, not {vector_size}. Leave "
+            f"out {option('vector_size')}, or train without a warm start."
+        )
+    return initial.vector_size
+
+
+def _require_memory(network: Network | Crew, vector_size: int) -> None:
+    names = network.vocabulary
+    needed = _COPIES * 4 * vector_size * (len(names) + len(names.words) + len(names.identities))
+    if needed > total_memory():
+        raise ResourceError(
+            f"Training {len(names):,} senses in {vector_size:,} dimensions needs over "
+            f"{readable_size(needed)} of memory, and this machine has {readable_size(total_memory())}. Lower "
+            f"{option('vector_size')}."
+        )
