@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from scipy.sparse import csr_array
 
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.settings import Settings
+from ise_graph.options.base import takes
+from ise_graph.options.training import Counting
 from ise_graph.runtime import progress
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
@@ -60,23 +63,18 @@ class Network:
         return fingerprint(self.vocabulary, self.sense_identity, hash_rows(self.sense_context))
 
 
-def build_network(
-    labeled: LabeledCorpus,
-    *,
-    window: int | None = None,
-    min_count: int | None = None,
-    min_edge_weight: int = 1,
-) -> Network:
+@takes(Counting)
+def build_network(labeled: LabeledCorpus, **options: Any) -> Network:
     """Join each sense to the words within ``window`` tokens of it, and to its identity.
 
     Words seen fewer than ``min_count`` times are removed before windows are taken, as in word2vec.
     Sense-context edges lighter than ``min_edge_weight`` are left out, with a notice.
     """
     require_kind("build_network", labeled, LabeledCorpus)
-    settings = Settings.of(labeled, window, min_count, min_edge_weight)
+    settings = Settings.of(labeled, **vars(Counting(**options)))
     vocabulary, token_senses = index_senses(labeled, settings.min_count)
     contexts = count_contexts(
-        vocabulary, token_senses, labeled.corpus.offsets, settings.window, min_edge_weight
+        vocabulary, token_senses, labeled.corpus.offsets, settings.window, settings.min_edge_weight
     )
     return Network(vocabulary, contexts, identity_edges(vocabulary), settings)
 

@@ -6,8 +6,8 @@ import shutil
 import time
 import zipfile
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from ise_graph import __version__
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.files import STAGING, replacing
-from ise_graph.sense.training.options import Options
 from ise_graph.sense.training.state import State
 
 _FORMAT = 1
@@ -42,11 +41,11 @@ class Timer:
 class Checkpoint:
     """One file in ``folder``, which serves only a run with the same network, options and start."""
 
-    def __init__(self, folder: Path, fingerprint: str, options: Options, start: State) -> None:
+    def __init__(self, folder: Path, fingerprint: str, options: dict[str, Any], start: State) -> None:
         self._path = folder / "checkpoint.npz"
         if any(place.exists() and not place.is_dir() for place in (folder, *folder.parents)):
             raise InputError(f"The checkpoint folder {folder} cannot be made: a file is in the way.")
-        digest = hashlib.sha256(json.dumps([_FORMAT, __version__, fingerprint, asdict(options)]).encode())
+        digest = hashlib.sha256(json.dumps([_FORMAT, __version__, fingerprint, options]).encode())
         for matrix in (start.senses, start.contexts, start.identities):
             digest.update(np.ascontiguousarray(matrix).data)
         self._key, self._warned = digest.hexdigest(), False

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
 from ise_graph.corpus.corpus import LabeledCorpus
-from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.presets import Preset, get_preset
+from ise_graph.options.training import Training
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
@@ -21,7 +22,6 @@ from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.network.building import Network, count_contexts, identity_edges
 from ise_graph.sense.network.vocabulary import Vocabulary, rows_among
 from ise_graph.sense.training.crew import threads
-from ise_graph.sense.training.options import Options
 from ise_graph.sense.training.refining import refine_beside
 from ise_graph.sense.training.rounds import Rounds
 from ise_graph.sense.training.schedule import Schedule
@@ -44,9 +44,8 @@ def train_meanings(
     require_kind("labeled", labeled, LabeledCorpus)
     names, corpus, settings = embedding.vocabulary, labeled.corpus, embedding.settings
     run = embedding.training
-    options = Options.of(
-        settings.preset, embedding.vector_size, None, run.get("negative"), run.get("learning_rate"), seed
-    )
+    options = Training(negative=run.get("negative"), learning_rate=run.get("learning_rate"), seed=seed)
+    preset = options.over(get_preset(settings.preset))
     words = rows_among(corpus.words, names.words)[corpus.tokens]
     identities = rows_among(labeled.identities, names.identities)[labeled.token_identities]
     positions, numbers = _checked(positions, numbers, len(words))
@@ -77,12 +76,14 @@ def train_meanings(
     )
     meanings = network(meaning_names, token_meanings, to_identities)
     senses = network(names, names.rows_of(words, identities).astype(np.int32), identity_edges(names))
-    if get_preset(settings.preset).refined:
+    if preset.refined:
         return MeaningEmbedding(embedding, table, refine_beside(embedding, senses, meanings))
-    return MeaningEmbedding(embedding, table, _train_beside(embedding, senses, meanings, options))
+    return MeaningEmbedding(embedding, table, _train_beside(embedding, senses, meanings, preset, int(seed)))
 
 
-def _train_beside(embedding: Embedding, senses: Network, meanings: Network, options: Options) -> Matrix:
+def _train_beside(
+    embedding: Embedding, senses: Network, meanings: Network, preset: Preset, seed: int
+) -> Matrix:
     """Algorithm 1 on the meanings' edges, at the senses' samples an edge, with all partners held still.
 
     A meaning must also be a negative for the edges of other words, so a sample of the senses trains along.
@@ -104,21 +105,19 @@ def _train_beside(embedding: Embedding, senses: Network, meanings: Network, opti
         word_counts=np.concatenate([names.word_counts, names.identity_counts]),
         **columns,
     )
-    usual = get_preset(options.preset).samples(weight, senses.settings.kind)
+    usual = preset.samples(weight, senses.settings.kind)
     whole = usual if embedding.training.get("warm_start") else embedding.training.get("samples", usual)
     samples = max(round(whole * vocabulary.sense_counts.sum() / tokens), 1)
     state = replace(
-        State.cold(vocabulary, options.vector_size, options.seed),
+        State.cold(vocabulary, embedding.vector_size, seed),
         contexts=np.concatenate([embedding.context_vectors, embedding.identity_vectors]),
     )
     network = Network(vocabulary, edges, csr_array(identities.shape, dtype=np.float32), senses.settings)
     with threads(network, None) as crew:
-        summaries = crew.prepare(options.negative)
+        summaries = crew.prepare(preset.negative)
         weights = np.stack([summary.context_weights for summary in summaries])
-        schedule = Schedule(
-            weights, np.zeros(len(weights)), samples, options.learning_rate, options.seed, held=1.0
-        )
-        trained = Rounds(crew, summaries, schedule, options.negative).finish(state, None)
+        schedule = Schedule(weights, np.zeros(len(weights)), samples, preset.learning_rate, seed, held=1.0)
+        trained = Rounds(crew, summaries, schedule, preset.negative).finish(state, None)
     return trained.senses[: len(meanings.vocabulary)]
 
 

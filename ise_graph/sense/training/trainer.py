@@ -3,16 +3,18 @@
 import os
 import time
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.presets import Preset, get_preset
+from ise_graph.options.base import takes
+from ise_graph.options.training import Training
 from ise_graph.runtime import progress
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError, ResourceError, require_count
+from ise_graph.runtime.errors import InputError, ResourceError
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.machine import readable_size, total_memory
 from ise_graph.sense.model.embedding import Embedding
@@ -20,7 +22,6 @@ from ise_graph.sense.network import Network
 from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.sense.training.checkpoints import Checkpoint
 from ise_graph.sense.training.crew import Crew, hire, threads
-from ise_graph.sense.training.options import Options
 from ise_graph.sense.training.refining import refine
 from ise_graph.sense.training.rounds import Rounds, loss_history
 from ise_graph.sense.training.schedule import Schedule
@@ -31,18 +32,13 @@ _FEWEST_SENSES = 4
 _COPIES = 3  # of the vectors: the start, the partitions and the result
 
 
+@takes(Training)
 def train(
     network: Network | Crew,
     *,
-    preset: str | None = None,
-    vector_size: int | None = None,
-    samples: int | None = None,
-    negative: int | None = None,
-    learning_rate: float | None = None,
-    seed: int = 1,
-    workers: int | None = None,
     initial: Embedding | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    **options: Any,
 ) -> Embedding:
     """Embed a network. The same seed gives the same bytes, whatever ``workers`` is.
 
@@ -53,63 +49,71 @@ def train(
     """
     if not isinstance(network, Crew):
         require_kind("train", network, Network)
+    training = Training(**options)
     if initial is not None:
-        vector_size = _size_to_continue(initial, vector_size)
-    if workers is not None:
-        require_count("workers", workers)
+        training = replace(training, vector_size=_size_to_continue(initial, training.vector_size))
     if not isinstance(checkpoint, str | os.PathLike | None):
         raise InputError(f"checkpoint must be the path of a folder, not {checkpoint!r}.")
-    preset = network.settings.preset if preset is None else preset
-    options = Options.of(preset, vector_size, samples, negative, learning_rate, seed)
-    _require_memory(network, options.vector_size)
+    _require_memory(network, _preset(network, training).vector_size)
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
-    with nullcontext(network) if isinstance(network, Crew) else hire(network, workers) as crew:
-        return refine(_fit(crew, options, initial, folder), crew)
+    with nullcontext(network) if isinstance(network, Crew) else hire(network, training.workers) as crew:
+        return refine(_fit(crew, training, initial, folder), crew)
 
 
-def train_unrefined(
-    network: Network, *, preset: str | None = None, workers: int | None = None, **settings: Any
-) -> Embedding:
+def train_unrefined(network: Network, **options: Any) -> Embedding:
     """``train`` without the preset's refining, for measuring what that adds."""
-    with threads(network, workers) as crew:
-        return _fit(crew, Options.of(preset or network.settings.preset, **settings))
+    training = Training(**options)
+    with threads(network, training.workers) as crew:
+        return _fit(crew, training)
+
+
+def _preset(network: Network | Crew, options: Training) -> Preset:
+    return options.over(get_preset(network.settings.preset if options.preset is None else options.preset))
 
 
 def _fit(
-    crew: Crew, options: Options, initial: Embedding | None = None, folder: Path | None = None
+    crew: Crew, options: Training, initial: Embedding | None = None, folder: Path | None = None
 ) -> Embedding:
     """The vectors as Algorithm 1 leaves them."""
     started, vocabulary = time.perf_counter(), crew.vocabulary
+    preset, seed = _preset(crew, options), int(options.seed)
     if initial is None:
-        state, share = State.cold(vocabulary, options.vector_size, options.seed), 1.0
+        state, share = State.cold(vocabulary, preset.vector_size, seed), 1.0
     else:
-        state = warm_state(initial, vocabulary, options.seed)
+        state = warm_state(initial, vocabulary, seed)
         share = sample_share(initial.vocabulary, vocabulary)
-    summaries = crew.prepare(options.negative)
+    summaries = crew.prepare(preset.negative)
     weights = np.stack([summary.context_weights for summary in summaries])
-    usual = get_preset(options.preset).samples(float(weights.sum()), crew.settings.kind)
-    samples = options.samples or round(share * usual)
-    options = replace(options, samples=samples)
+    usual = preset.samples(float(weights.sum()), crew.settings.kind)
+    samples = int(options.samples or round(share * usual))
+    recipe = {
+        "preset": preset.name,
+        "vector_size": preset.vector_size,
+        "samples": samples,
+        "negative": preset.negative,
+        "learning_rate": preset.learning_rate,
+        "seed": seed,
+    }
     schedule = Schedule(
         weights,
         np.array([summary.identity_weights.sum() for summary in summaries]),
         samples,
-        options.learning_rate * _damping(vocabulary),
-        options.seed,
+        preset.learning_rate * _damping(vocabulary),
+        seed,
         held_share(initial),
     )
 
-    checkpoint = None if folder is None else Checkpoint(folder, crew.fingerprint, options, state)
+    checkpoint = None if folder is None else Checkpoint(folder, crew.fingerprint, recipe, state)
     if checkpoint and (saved := checkpoint.read()):
         state = saved
         progress.log.info(f"Resuming from a checkpoint at {schedule.done(len(state.losses)):.0%}.")
     resumed, sampling = schedule.done(len(state.losses)), time.perf_counter()
-    state = Rounds(crew, summaries, schedule, options.negative).finish(state, checkpoint)
+    state = Rounds(crew, summaries, schedule, preset.negative).finish(state, checkpoint)
     crew.release()
     if checkpoint:
         checkpoint.remove()
 
-    training = asdict(options) | {
+    training = recipe | {
         "fingerprint": crew.fingerprint,
         "warm_start": initial is not None,
         "resumed_at": round(resumed, 4),
@@ -118,7 +122,7 @@ def _fit(
         "seconds": round(time.perf_counter() - started, 3),
         "sampling_seconds": round(time.perf_counter() - sampling, 3),
     }
-    settings = replace(crew.settings, preset=options.preset)
+    settings = replace(crew.settings, preset=preset.name)
     return Embedding(vocabulary, state.senses, state.contexts, state.identities, settings, training)
 
 
