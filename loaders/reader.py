@@ -1,8 +1,7 @@
 """``ise.read``: a source to documents, and those to tokens."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +14,8 @@ from ise_graph.corpus.presets import get_preset
 from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.corpus.tokens.choosing import choose_tokenizer, report_markup
 from ise_graph.corpus.tokens.languages import LANGUAGES
+from ise_graph.options.base import takes
+from ise_graph.options.reading import FileOptions, TokenOptions, Words
 from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log, task
@@ -23,37 +24,15 @@ from .gathering import read_lines
 from .reading import ROLES, Wanted, read_documents
 from .spec import Origin, ReadSpec
 
-Words = str | os.PathLike[str] | Iterable[str]
-Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 
-
+@takes(FileOptions, TokenOptions)
 def read(
     source: Any,
     *,
-    text: Any = None,
-    label: Any = None,
-    id: Any = None,
-    tags: Any = None,
-    label_file: str | os.PathLike[str] | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    quote: str | None = None,
-    header: bool | None = None,
-    sheet: str | int | None = None,
-    preset: str = "default",
-    language: str | None = None,
-    stop_words: Words | None = None,
-    extra_stop_words: Words = (),
-    phrases: bool | Words = False,
-    pretokenized: bool = False,
-    markup: str = "auto",
-    drop: Patterns = (),
-    lemmas: bool = False,
     tokenizer: Tokenizer | None = None,
-    need_labels: bool = True,
     like: Mapping[str, Any] | None = None,
     origin: Mapping[str, Any] | None = None,
+    **options: Any,
 ) -> Corpus:
     """Read a file, a folder, several paths, a frame, or an iterable of texts, token lists or records.
 
@@ -71,28 +50,20 @@ def read(
     """
     if not isinstance(like := like or {}, Mapping):
         raise InputError(f"like= takes the columns of a corpus or a graph, not {type(like).__name__}.")
+    files, rules = FileOptions(**FileOptions.among(options)), TokenOptions.among(options)
     chosen, earlier = {role: like[role] for role in ROLES if role in like}, origin or like.get("origin")
     with task("Reading"):
         reading = read_documents(
             source,
-            Wanted(text, label, id, tags, label_file, chosen, need_labels),
-            ReadSpec(format, encoding, delimiter, quote, header, sheet),
+            Wanted(
+                files.text, files.label, files.id, files.tags, files.label_file, chosen, files.need_labels
+            ),
+            ReadSpec(files.format, files.encoding, files.delimiter, files.quote, files.header, files.sheet),
             Origin.of(earlier),
         )
-    texts = [document.text for document in reading.documents]
+    texts, preset = [document.text for document in reading.documents], TokenOptions(**rules).preset
     if tokenizer is None:
-        tokenizer = tokenizer_for(
-            texts,
-            preset,
-            stop_words,
-            extra_stop_words,
-            language=language,
-            phrases=phrases if isinstance(phrases, bool) else read_entries(phrases, option("phrases")),
-            pretokenized=pretokenized or reading.pretokenized,
-            markup=markup,
-            drop=drop,
-            lemmas=lemmas,
-        )
+        tokenizer = tokenizer_for(texts, **rules | ({"pretokenized": True} if reading.pretokenized else {}))
     elif not isinstance(tokenizer, Tokenizer):
         raise InputError(
             "tokenizer= takes an ise.Tokenizer. To split texts your own way, pass lists of tokens."
@@ -109,18 +80,16 @@ def read(
 
 
 def tokenizer_for(
-    texts: Sequence[str], preset: str, stop_words: Words | None, extra_stop_words: Words = (), **rules: Any
+    texts: Sequence[str], preset: str = "default", stop_words: Words | None = None, **rules: Any
 ) -> Tokenizer:
-    defaults = get_preset(preset)
-    stop_words = defaults.stop_words if stop_words is None else stop_words
+    """The tokenizer that suits the texts, with the files that the `TokenOptions` name read."""
+    options = TokenOptions(preset=preset, **rules)
+    stop_words = get_preset(preset).stop_words if stop_words is None else stop_words
     keyword = stop_words if isinstance(stop_words, str) and stop_words in ("auto", "none") else None
-    return choose_tokenizer(
-        texts,
-        built_in_stop_words=keyword == "auto",
-        own_stop_words=[*(() if keyword else _stop_words(stop_words)), *_stop_words(extra_stop_words)],
-        keep_negations=defaults.keep_negations,
-        **rules,
-    )
+    own = [*(() if keyword else _stop_words(stop_words)), *_stop_words(options.extra_stop_words)]
+    if not isinstance(options.phrases, bool):
+        options = replace(options, phrases=read_entries(options.phrases, option("phrases")))
+    return choose_tokenizer(texts, replace(options, stop_words=keyword, extra_stop_words=own))
 
 
 def read_entries(words: Words, purpose: str) -> list[str]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import cast
 
+from ise_graph.corpus.presets import get_preset
 from ise_graph.corpus.tokens.languages import (
     LANGUAGES,
     detect_language,
@@ -16,6 +18,7 @@ from ise_graph.corpus.tokens.markup import RULES, Plain, drop_pattern, pattern
 from ise_graph.corpus.tokens.phrases import learn_phrases
 from ise_graph.corpus.tokens.segmenters import is_installed
 from ise_graph.corpus.tokens.tokenizer import Tokenizer
+from ise_graph.options.reading import TokenOptions
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
@@ -29,43 +32,32 @@ _RULE_NAMES = {"links": "links", "html": "HTML", "escapes": "escapes"}
 _ESCAPE = re.compile(r"""\\+(?:[nrt'"/]|[uUx][0-9a-fA-F]{2})""")
 
 
-def choose_tokenizer(
-    texts: Sequence[str],
-    *,
-    language: str | None,
-    built_in_stop_words: bool,
-    own_stop_words: Iterable[str],
-    keep_negations: bool,
-    phrases: bool | Iterable[str] = False,
-    pretokenized: bool = False,
-    markup: str = "auto",
-    drop: "str | re.Pattern[str] | Iterable[str | re.Pattern[str]]" = (),
-    lemmas: bool = False,
-) -> Tokenizer:
+def choose_tokenizer(texts: Sequence[str], options: TokenOptions) -> Tokenizer:
+    """``extra_stop_words`` and ``phrases`` hold words here, and no longer name files."""
     sample = _sample(texts, _LANGUAGE_CHARACTERS, 2_000)
-    rules, patterns = _markup_rules(sample, markup, pretokenized), _drop_patterns(texts, drop)
+    rules = _markup_rules(sample, options.markup, options.pretokenized)
+    patterns = _drop_patterns(texts, options.drop)
     if rules or patterns:
         sample = [Plain(text, rules, patterns).text for text in sample]
-    language = detect_language(sample) if language is None else language_code(language)
-    if lemmas:
+    language = detect_language(sample) if options.language is None else language_code(options.language)
+    if lemmas := bool(options.lemmas):
         require_lemmas(language)
-    if language is None and built_in_stop_words and sum(map(len, sample)) >= _NOTICE_CHARACTERS:
+    built_in, keep_negations = options.stop_words == "auto", get_preset(options.preset).keep_negations
+    if language is None and built_in and sum(map(len, sample)) >= _NOTICE_CHARACTERS:
         log.warning(
             f"The language is not clear, so its stop words stay in. Name it with {option('language')}."
         )
-    segmenter = None if pretokenized else _segmenter(sample, language)
-    plain = Tokenizer(
-        language=language, segmenter=segmenter, pretokenized=pretokenized, markup=rules, drop=patterns
-    )
-    stop_words = stop_list(language, keep_negations) if built_in_stop_words else frozenset()
-    own = set(map(plain.normalize, own_stop_words))
-    own |= set(map(replace(plain, lemmas=bool(lemmas)).normalize, own))
-    tokenizer = replace(plain, stop_words=stop_words | own, lemmas=bool(lemmas), possessives=bool(lemmas))
-    if phrases is True:
+    plain = Tokenizer(language=language, pretokenized=options.pretokenized, markup=rules, drop=patterns)
+    plain = plain if plain.pretokenized else replace(plain, segmenter=_segmenter(sample, language))
+    own = set(map(plain.normalize, cast(list[str], options.extra_stop_words)))
+    own |= set(map(replace(plain, lemmas=lemmas).normalize, own))
+    stop_words = (stop_list(language, keep_negations) if built_in else frozenset()) | own
+    tokenizer = replace(plain, stop_words=stop_words, lemmas=lemmas, possessives=lemmas)
+    if options.phrases is True:
         # Function words make no phrases, even where the user keeps them.
-        learner = replace(plain, stop_words=tokenizer.stop_words | stop_list(language, keep_negations))
+        learner = replace(plain, stop_words=stop_words | stop_list(language, keep_negations))
         return replace(tokenizer, phrases=learn_phrases(_sample(texts, _PHRASE_CHARACTERS), learner))
-    given = (plain(phrase) for phrase in phrases or ())
+    given = map(plain, cast(list[str], options.phrases or []))
     return replace(tokenizer, phrases=frozenset(" ".join(words) for words in given if len(words) > 1))
 
 
