@@ -15,13 +15,12 @@ import numpy as np
 import pandas as pd
 
 import ise_graph as ise
-from ise_graph.comparison import Options, Study
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.comparison.questions import Comparison
+from ise_graph.options.questions import Comparing, Finding
+from ise_graph.study import Study
 
 PLANTED = 20
 SUBJECTS = ["comp.sys.ibm.pc.hardware", "comp.graphics"], ["rec.autos", "talk.politics.guns"]
-
-lexicons = {}  # the same texts have the same meanings, however they are dealt
 
 
 def frame_of(*paths):
@@ -54,10 +53,8 @@ def calibration(frame, deal, designs, seeds, meanings):
     """``deal`` says which documents are in group b, and each design is a dict of options."""
     deals = {f"deal{seed}": np.where(deal(np.random.default_rng(seed)), "b", "a") for seed in seeds}
     labeled = labeled_of(frame.assign(**deals))
-    lexicon = lexicons.setdefault(tuple(frame.id), Lexicon(labeled.corpus))
     for design in designs:
-        studies = (Study(labeled, Options(by=by, meanings=meanings, **design), lexicon) for by in deals)
-        tables = [study.compare("a", "b") for study in studies]
+        tables = [ise.compare(labeled, "a", "b", by=by, meanings=meanings, **design) for by in deals]
         table, each = pd.concat(tables), ", ".join(f"{(own.p <= 0.05).mean():.1%}" for own in tables)
         print(
             f"{design}: {len(table):,} tests; p <= 0.05: {(table.p <= 0.05).mean():.1%} ({each}); "
@@ -123,7 +120,7 @@ def stability(data, seeds, meanings):
     """Each seed also finds the meanings anew."""
     labeled = labeled_of(posts(data))
     tables = [
-        Study(labeled, Options(seed=seed, meanings=meanings), Lexicon(labeled.corpus, seed=seed)).compare(
+        Comparison(Study(labeled, Finding(seed=seed)), Comparing(seed=seed, meanings=meanings)).compare(
             *SUBJECTS
         )
         for seed in seeds

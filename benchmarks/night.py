@@ -17,7 +17,8 @@ import pandas as pd
 import ise_graph as ise
 from ise_graph.analysis.changes import changes, tally
 from ise_graph.meaning.following import follow
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.questions import Finding
+from ise_graph.study import Study
 
 
 def night(known, corpus):
@@ -41,7 +42,7 @@ def planted(data):
         ise.read(table, text="text", id="id", label="label", language="en"),
         table.index[~last & (place < 80)],
     )
-    known, hits = Lexicon(corpus.select(first)).all, []
+    known, hits = Study(ise.recognize(corpus.select(first)), Finding()).all, []
     for seed, (label, own) in enumerate(table[last & (place < 30)].groupby("label")):
         usual = table[~last & (place >= 80)].sample(30, random_state=seed).index
         found = night(known, corpus.select([*first, *own.index, *usual]))
@@ -58,7 +59,7 @@ def the_same(data, documents):
     parts = [pd.read_json(data / f"20ng/{part}.jsonl.xz", lines=True) for part in ("train", "test")]
     posts = pd.concat(parts).reset_index().sample(documents, random_state=0)
     corpus, kept = ise.read(posts, text="text", label="label", id=False), np.arange(documents * 8 // 10)
-    known, random = Lexicon(corpus.select(kept)).all, np.random.default_rng(0)
+    known, random = Study(ise.recognize(corpus.select(kept)), Finding()).all, np.random.default_rng(0)
     for share, nights in ((0.01, 10), (0.1, 3)):
         drawn = (
             random.permutation(np.arange(len(kept), documents))[: int(share * len(kept))]

@@ -34,11 +34,11 @@ _EXPORTS = {
     "Tokenizer": "corpus.tokens",
     "analyze": "analysis.communities",
     "build_network": "sense.network",
-    "compare": "comparison",
+    "compare": "comparison.questions",
     "concordance": "analysis.concordance",
     "connect": "graph",
     "contexts": "analysis.senses",
-    "distances": "comparison",
+    "distances": "comparison.questions",
     "embed_meanings": "analysis.meaning_vectors",
     "evaluate": "evaluation.evaluating",
     "export": "exports",
@@ -63,7 +63,7 @@ _EXPORTS = {
     "senses": "analysis.senses",
     "stability": "analysis.stability",
     "to_networkx": "analysis.graphs",
-    "trace": "comparison",
+    "trace": "comparison.questions",
     "train": "sense.training",
     "write_plot": "report",
     "write_report": "report",
@@ -82,9 +82,9 @@ if TYPE_CHECKING:
     from ise_graph.analysis.shares import meaning_shares as meaning_shares
     from ise_graph.analysis.stability import stability as stability
     from ise_graph.cluster import on_cluster as on_cluster
-    from ise_graph.comparison import compare as compare
-    from ise_graph.comparison import distances as distances
-    from ise_graph.comparison import trace as trace
+    from ise_graph.comparison.questions import compare as compare
+    from ise_graph.comparison.questions import distances as distances
+    from ise_graph.comparison.questions import trace as trace
     from ise_graph.corpus.corpus import Corpus as Corpus
     from ise_graph.corpus.corpus import Document as Document
     from ise_graph.corpus.corpus import LabeledCorpus as LabeledCorpus

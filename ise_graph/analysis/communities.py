@@ -1,25 +1,24 @@
 """Communities of meanings or of senses, and the central ones."""
 
+from typing import Any
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ise_graph.analysis.graphs import NEIGHBORS, to_networkx
+from ise_graph.analysis.graphs import to_networkx
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.options.base import takes
+from ise_graph.options.questions import Analyzing
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import require_count
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
 
 
+@takes(Analyzing, without=("word", "similar_to", "meanings"))
 def analyze(
-    embedding: Embedding | LabeledCorpus,
-    *,
-    topn: int = NEIGHBORS,
-    min_count: int | None = None,
-    encoder: EncoderName | None = None,
-    seed: int = 1,
+    embedding: Embedding | LabeledCorpus, *, encoder: EncoderName | None = None, **options: Any
 ) -> pd.DataFrame:
     """Communities and centrality in the graph that joins each meaning, or sense, to its ``topn`` nearest.
 
@@ -28,11 +27,9 @@ def analyze(
     meaning, name, and for a word that another identity means differently, bridge (a weight) and bridge_to.
     """
     require_kind("analyze", embedding, Embedding, LabeledCorpus)
-    require_count("topn", topn)
-    require_count("seed", seed, 0)
-    return communities_and_centrality(
-        to_networkx(embedding, topn=topn, min_count=min_count, encoder=encoder), seed
-    )
+    asked = Analyzing(**options)
+    graph = to_networkx(embedding, topn=asked.topn, min_count=asked.min_count, encoder=encoder)
+    return communities_and_centrality(graph, asked.seed)
 
 
 def communities_and_centrality(graph: nx.DiGraph, seed: int = 1) -> pd.DataFrame:

@@ -8,32 +8,17 @@ import pandas as pd
 
 from ise_graph.analysis.meanings import identities_of, mentions_where
 from ise_graph.corpus.corpus import LabeledCorpus
-from ise_graph.corpus.identities.filters import Where
-from ise_graph.corpus.identities.groups import Choice, Grouping
+from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import Mentions, find_mentions, typed_forms
-from ise_graph.meaning.encoders.choosing import EncoderName
-from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import CERTAIN, SEED, meaning_number
-from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError, require_count
-from ise_graph.runtime.kinds import require_kind
+from ise_graph.options.base import takes
+from ise_graph.options.questions import Listing
+from ise_graph.runtime.about import About
+from ise_graph.study import Source, Study
 
-Meaning = int | str
 
-
-def concordance(
-    labeled: LabeledCorpus,
-    word: str | Iterable[str],
-    *,
-    meanings: bool = True,
-    meaning: Meaning | Iterable[Meaning] | None = None,
-    identity: Choice | None = None,
-    where: Where | None = None,
-    sample: int | None = None,
-    threshold: float | None = None,
-    encoder: EncoderName | None = None,
-    seed: int | None = None,
-) -> pd.DataFrame:
+@takes(Listing)
+def concordance(labeled: Source, word: str | Iterable[str], **options: Any) -> pd.DataFrame:
     """A row for each mention of a word, a phrase or a list of forms, in the order of the corpus.
 
     The columns are document (its id), start and end (in its text), identity, sentence (exactly as
@@ -44,57 +29,20 @@ def concordance(
     ``meaning`` (numbers or names), ``identity`` and ``where`` keep some mentions, and ``sample`` draws
     that many of those at random, by ``seed``. The other arguments are as in ``ise.meanings``.
     """
-    require_kind("concordance", labeled, LabeledCorpus)
-    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=None if sample else seed)
-    return concordance_table(
-        labeled,
-        lexicon,
-        word,
-        meanings=meanings,
-        meaning=meaning,
-        identity=identity,
-        where=where,
-        sample=sample,
-        seed=seed,
-    )
-
-
-def concordance_table(
-    labeled: LabeledCorpus,
-    lexicon: Lexicon,
-    word: str | Iterable[str],
-    *,
-    meanings: bool = True,
-    meaning: Meaning | Iterable[Meaning] | None = None,
-    identity: Choice | None = None,
-    where: Where | None = None,
-    sample: int | None = None,
-    seed: int | None = None,
-) -> pd.DataFrame:
-    """As ``concordance``, from a lexicon that may hold stored meanings."""
-    if not isinstance(meanings, bool | np.bool_):
-        raise InputError(
-            f"meanings is True or False, not {meanings!r:.60}. To keep one, give {option('meaning', 'N')}."
-        )
-    if meaning is not None and not meanings:
-        raise InputError(
-            f"{option('meaning')} keeps the mentions of a meaning, which {option('meanings', False)} leaves "
-            "unknown."
-        )
-    if sample is not None:
-        require_count("sample", sample)
-        require_count("seed", seed or 0, 0)
-    mentions = find_mentions(labeled.corpus, forms := typed_forms(word))
-    kept, notes = mentions_where(labeled, mentions, where)
-    if identity is not None:
-        kept &= Grouping(labeled).holds(identity, mentions)
-    found = lexicon.of(forms, mentions) if meanings else None
-    if found and meaning is not None:
+    asked, forms = Listing(**options), typed_forms(word)
+    study = Study.of(labeled, asked, "concordance")
+    labeled, mentions = study.labeled, find_mentions(study.corpus, forms)
+    kept, notes = mentions_where(labeled, mentions, asked.where)
+    if asked.identity is not None:
+        kept &= Grouping(labeled).holds(asked.identity, mentions)
+    found = study.word(forms, mentions) if asked.meanings else None
+    if found and (meaning := asked.meaning) is not None:
         wanted = meaning if isinstance(meaning, Iterable) and not isinstance(meaning, str) else [meaning]
         kept &= np.isin(found.numbers, [meaning_number(mentions.word, found.names, each) for each in wanted])
     (chosen,) = np.nonzero(kept)
-    if sample is not None:
-        chosen = np.sort(np.random.default_rng(SEED if seed is None else seed).permutation(chosen)[:sample])
+    if asked.sample is not None:
+        random = np.random.default_rng(SEED if asked.seed is None else asked.seed)
+        chosen = np.sort(random.permutation(chosen)[: asked.sample])
 
     columns = _columns(labeled, mentions.select(chosen))
     if found:
@@ -107,9 +55,8 @@ def concordance_table(
     table = pd.DataFrame(
         columns | _metadata(labeled, mentions.select(chosen), {*columns, "meaning", "name", "confidence"})
     )
-    table.attrs = {"word": mentions.word, "mentions": int(kept.sum()), "notes": notes}
-    table.attrs["encoder"] = found.encoder if found else None
-    return table
+    encoder = found.encoder if found else ""
+    return About(notes=notes, word=mentions.word, mentions=int(kept.sum()), encoder=encoder).on(table)
 
 
 def _columns(labeled: LabeledCorpus, mentions: Mentions) -> dict[str, Any]:

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from ise_graph.analysis.bridges import MeaningTable, bridges, of_corpus, of_embedding
 from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.meaning.encoders.choosing import EncoderName
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.base import takes
+from ise_graph.options.questions import Finding, Viewing
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, require_count, suggestion
+from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, suggestion
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.geometry import Matrix
@@ -24,6 +26,7 @@ from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.model.neighbors import nearest
 from ise_graph.sense.network import Network
 from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
+from ise_graph.study import Study
 
 Rows = NDArray[np.int64]
 
@@ -37,14 +40,13 @@ _MOST_SENSES = 20_000  # beyond this, networkx needs minutes
 _BYTES_PER_EDGE = 600
 
 
+@takes(Viewing)
 def to_networkx(
     source: Network | Embedding | LabeledCorpus | MeaningEmbedding,
     view: str | None = None,
     *,
-    word: str | None = None,
-    topn: int | None = None,
-    min_count: int | None = None,
     encoder: EncoderName | None = None,
+    **options: Any,
 ) -> nx.DiGraph:
     """A networkx graph, or with ``word`` only that word's neighborhood. The source decides the view.
 
@@ -58,23 +60,14 @@ def to_networkx(
         require_kind("to_networkx", source, *(kind for kinds in _VIEWS.values() for kind in kinds))
     else:
         require_kind(f"The view {view!r}", source, *_VIEWS[checked_view(view)])
-    check_counts(topn, min_count)
-    word = None if word is None else str(word)
+    asked = Viewing(**options)
     if isinstance(source, Network):
-        return typed_graph(source, word=word, topn=topn, min_count=min_count or 1)
+        return typed_graph(source, asked)
     if isinstance(source, Embedding):
-        return similarity_graph(source, word=word, topn=topn or NEIGHBORS, min_count=min_count)
+        return similarity_graph(source, asked)
     if isinstance(source, MeaningEmbedding):
-        return meaning_graph(of_embedding(source), word, topn, min_count)
-    return meaning_graph(
-        of_corpus(source, Lexicon(source.corpus, encoder=encoder).all), word, topn, min_count
-    )
-
-
-def check_counts(topn: int | None, min_count: int | None) -> None:
-    for name, count in {"topn": topn, "min_count": min_count}.items():
-        if count is not None:
-            require_count(name, count)
+        return meaning_graph(of_embedding(source), asked)
+    return meaning_graph(of_corpus(source, Study(source, Finding(encoder=encoder)).all), asked)
 
 
 def checked_view(view: str) -> str:
@@ -85,12 +78,10 @@ def checked_view(view: str) -> str:
     return view
 
 
-def typed_graph(
-    network: Network, *, word: str | None = None, topn: int | None = None, min_count: int = 1
-) -> nx.MultiDiGraph:
+def typed_graph(network: Network, asked: Viewing) -> nx.MultiDiGraph:
     """Senses of ``min_count`` or more, all or one word's, each with its ``topn`` heaviest contexts."""
     names, edges = network.vocabulary, network.sense_context
-    rows = _senses(names, min_count, None if word is None else network.settings.tokenizer.normalize(word))
+    rows, topn = _senses(names, asked.min_count or 1, _spelled(asked, network.settings.tokenizer)), asked.topn
     size = int(np.diff(edges.indptr)[rows].clip(max=topn or len(names.words)).sum())
     if size * _BYTES_PER_EDGE > psutil.virtual_memory().available / 2:
         raise ResourceError(
@@ -124,41 +115,36 @@ def typed_graph(
     return graph
 
 
-def similarity_graph(
-    embedding: Embedding, *, word: str | None = None, topn: int = 10, min_count: int | None = None
-) -> nx.DiGraph:
+def similarity_graph(embedding: Embedding, asked: Viewing) -> nx.DiGraph:
     """An edge from each sense to the ``topn`` nearest senses of other words, as `most_similar` has them.
 
     With ``word``: its senses, their neighbors, and the edges among those.
     """
-    names = embedding.vocabulary
-    if min_count is None:
+    names, word = embedding.vocabulary, _spelled(asked, embedding.settings.tokenizer)
+    if (min_count := asked.min_count) is None:
         min_count = default_floor(names.sense_counts, "senses") if word is None else NEIGHBOR_MIN_COUNT
     candidates = _senses(names, min_count)
-    own = None if word is None else _senses(names, min_count, embedding.settings.tokenizer.normalize(word))
-    rows, edges = _nearest_edges(embedding.vectors, names.sense_words, candidates, own, topn, "s")
+    own = None if word is None else _senses(names, min_count, word)
+    rows, edges = _nearest_edges(embedding.vectors, names.sense_words, candidates, own, asked, "s")
     graph = nx.DiGraph(min_count=min_count)
     graph.add_nodes_from(_sense_nodes(names, rows))
     graph.add_edges_from(edges)
     return graph
 
 
-def meaning_graph(
-    meanings: MeaningTable, word: str | None, topn: int | None, min_count: int | None
-) -> nx.DiGraph:
+def meaning_graph(meanings: MeaningTable, asked: Viewing) -> nx.DiGraph:
     """Identities are linked through the meanings that they share, and through those that lie close."""
-    table, sizes, own, topn = meanings.table, meanings.sizes, None, topn or NEIGHBORS
+    table, sizes, own, word = meanings.table, meanings.sizes, None, _spelled(asked, meanings.tokenizer)
     counts = table["count"].to_numpy()
-    min_count = min_count or (default_floor(counts, "meanings") if word is None else NEIGHBOR_MIN_COUNT)
+    min_count = asked.min_count or (default_floor(counts, "meanings") if word is None else NEIGHBOR_MIN_COUNT)
     candidates = _frequent(np.arange(len(table)), counts, min_count, "meaning")
     if word is not None:
-        word = meanings.tokenizer.normalize(str(word))
         if not len(own := np.flatnonzero(table["word"] == word)):
             raise NotFoundError(
                 f"No meanings of {word!r} are known.{suggestion(word, table['word'].unique())}"
             )
         own = _frequent(own, counts, min_count, f"meaning of {word!r}")
-    rows, edges = _nearest_edges(meanings.vectors, table["word"].factorize()[0], candidates, own, topn, "m")
+    rows, edges = _nearest_edges(meanings.vectors, table["word"].factorize()[0], candidates, own, asked, "m")
     nodes = {name: f"i{row}" for row, name in enumerate(sizes)}
     graph = nx.DiGraph(min_count=min_count)
     for row, data in zip(rows, table.iloc[rows].to_dict("records"), strict=True):
@@ -188,6 +174,10 @@ def default_floor(counts: Rows, what: str) -> int:
     return floor
 
 
+def _spelled(asked: Viewing, tokenizer: Tokenizer) -> str | None:
+    return None if asked.word is None else tokenizer.normalize(str(asked.word))
+
+
 def _senses(names: Vocabulary, min_count: int, word: str | None = None) -> Rows:
     rows = np.arange(len(names)) if word is None else names.sense_rows(word)
     return _frequent(rows, names.sense_counts, min_count, "sense" if word is None else f"sense of {word!r}")
@@ -207,9 +197,16 @@ def _sense_nodes(names: Vocabulary, rows: Rows) -> Iterator[tuple[str, dict[str,
 
 
 def _nearest_edges(
-    vectors: Matrix, words: NDArray[np.integer], candidates: Rows, own: Rows | None, topn: int, prefix: str
+    vectors: Matrix,
+    words: NDArray[np.integer],
+    candidates: Rows,
+    own: Rows | None,
+    asked: Viewing,
+    prefix: str,
 ) -> tuple[Rows, list[tuple[str, str, dict[str, Any]]]]:
     """All the candidates, or ``own`` and their neighbors, and the edges from each to its nearest of those."""
+
+    topn = asked.topn or NEIGHBORS
 
     def search(rows: Rows) -> tuple[Rows, Matrix]:
         best, cosines = nearest(vectors[rows], vectors[candidates], topn, (words[rows], words[candidates]))

@@ -2,28 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.mentions import typed_forms
-from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.finding import find
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.base import takes
+from ise_graph.options.questions import Finding
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.training import train_meanings
+from ise_graph.study import Study
 
 
+@takes(Finding)
 def embed_meanings(
-    embedding: Embedding,
-    labeled: LabeledCorpus,
-    words: str | Iterable[str],
-    *,
-    threshold: float | None = None,
-    encoder: EncoderName | None = None,
-    seed: int | None = None,
+    embedding: Embedding, labeled: LabeledCorpus, words: str | Iterable[str], **options: Any
 ) -> MeaningEmbedding:
     """A vector for each meaning of each of ``words``, in the space of the embedding's senses.
 
@@ -31,12 +28,11 @@ def embed_meanings(
     are those that ``ise.meanings`` finds with the same ``threshold``, ``encoder`` and ``seed``.
     """
     require_kind("embed_meanings", embedding, Embedding)
-    require_kind("labeled", labeled, LabeledCorpus)
-    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
+    study = Study.of(labeled, Finding(**options), "labeled")
     spelled = list(dict.fromkeys(map(embedding.settings.tokenizer.normalize, typed_forms(words))))
     for word in spelled:
         embedding.vocabulary.word_row(word)  # refused now, and not after the slow part
-    found = find(lexicon.stored, spelled, lexicon.recipe)
+    found = find(study.stored, spelled, study.recipe)
     positions = np.flatnonzero(found.numbers)
     trained = train_meanings(embedding, labeled, positions, found.numbers[positions])
     table = trained.table.copy()

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +13,16 @@ from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.identities import UNLABELED
 from ise_graph.corpus.identities.filters import Where, filtered
-from ise_graph.corpus.identities.groups import Grouping, Step
+from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
-from ise_graph.meaning.encoders.choosing import EncoderName
-from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import ENOUGH, WordMeanings
+from ise_graph.options.base import takes
+from ise_graph.options.questions import Sharing
 from ise_graph.runtime import progress
+from ise_graph.runtime.about import About
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.runtime.kinds import require_kind
+from ise_graph.study import Source, Study
 
 _EXAMPLES = 3
 _COLUMNS = [
@@ -36,18 +39,8 @@ _COLUMNS = [
 ]
 
 
-def meanings(
-    labeled: LabeledCorpus,
-    word: str | Iterable[str] | None = None,
-    *,
-    by: str | None = None,
-    step: Step | None = None,
-    cluster: str | None = None,
-    where: Where | None = None,
-    threshold: float | None = None,
-    encoder: EncoderName | None = None,
-    seed: int | None = None,
-) -> pd.DataFrame:
+@takes(Sharing)
+def meanings(labeled: Source, word: str | Iterable[str] | None = None, **options: Any) -> pd.DataFrame:
     """A row for each meaning of a word, a phrase or a list of forms, or of every word with 20 mentions.
 
     The columns are word, meaning (a number), name, count, share (of all the word's mentions), unassigned
@@ -61,65 +54,50 @@ def meanings(
     ``threshold`` is from 0 to 1 and by default 0.5; higher gives finer meanings. ``encoder`` is a model
     on the hub, a folder or "corpus". ``attrs["notes"]`` holds caveats.
     """
-    require_kind("meanings", labeled, LabeledCorpus)
-    lexicon = Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed)
-    return meaning_table(labeled, lexicon, word, by=by, step=step, cluster=cluster, where=where)
+    asked, forms = Sharing(**options), None if word is None else typed_forms(word)
+    if forms is None and (asked.by or asked.step or asked.cluster):
+        raise InputError("Shares by group are given for one word at a time. Name the word.")
+    study = Study.of(labeled, asked, "meanings")
+    return _of_all(study, asked.where) if forms is None else _of_one(study, forms, asked)
 
 
-def meaning_table(
-    labeled: LabeledCorpus,
-    lexicon: Lexicon,
-    word: str | Iterable[str] | None,
-    *,
-    by: str | None = None,
-    step: Step | None = None,
-    cluster: str | None = None,
-    where: Where | None = None,
-) -> pd.DataFrame:
-    """As ``meanings``, from a lexicon that may hold stored ones."""
-    if word is None:
-        if by or step or cluster:
-            raise InputError("Shares by group are given for one word at a time. Name the word.")
-        return _of_all(labeled, lexicon, where)
-    mentions = find_mentions(labeled.corpus, forms := typed_forms(word))
-    kept, notes = mentions_where(labeled, mentions, where)
+def _of_one(study: Study, forms: list[str], asked: Sharing) -> pd.DataFrame:
+    labeled, mentions = study.labeled, find_mentions(study.corpus, forms)
+    kept, notes = mentions_where(labeled, mentions, asked.where)
     if not kept.any():
         raise NotFoundError(
             f"{mentions.word!r} is in no document that meets {option('where')}. Widen its conditions."
         )
-    grouping = Grouping(labeled, by, cluster, step)  # a wrong column is refused before the slow part
-    found = lexicon.of(forms, mentions).select(kept)
+    grouping = Grouping(labeled, asked.by, asked.cluster, asked.step)  # refuses before the slow part
+    found = study.word(forms, mentions).select(kept)
     if not found.names:
         raise NotFoundError(
             f"{mentions.word!r} stands only in code, tables or letters that the encoder lacks, so its "
             "meanings cannot be read. `ise concordance --no-meanings` lists it; "
             f"{option('encoder', 'corpus')} reads it."
         )
-    shares, table = share_table(labeled, found, by=by, grouping=grouping), _table(_rows(labeled, found))
+    shares, table = share_table(labeled, found, grouping, asked.by), _table(_rows(labeled, found))
     own = [shares.loc[shares["meaning"] == n, SHARE_COLUMNS].to_dict("records") for n in table["meaning"]]
     table.insert(len(_COLUMNS), "shares", own)
     if found.inventory.evidence < ENOUGH:
         notes.append(
             f"With so few different mentions ({found.inventory.evidence}), meanings can hardly be told apart."
         )
-    _, threshold, seed = found.inventory.recipe
-    table.attrs = shares.attrs | {"threshold": threshold, "seed": seed, "stored": found.stored}
-    table.attrs["notes"] = notes + shares.attrs["notes"]
-    return table
+    about = About.of(shares)
+    return replace(about, notes=[*notes, *about.notes], stored=found.stored).on(table)
 
 
-def _of_all(labeled: LabeledCorpus, lexicon: Lexicon, where: Where | None) -> pd.DataFrame:
+def _of_all(study: Study, where: Where | None) -> pd.DataFrame:
+    labeled, rows = study.labeled, []
     kept, notes = _documents_where(labeled, where)
-    known, rows = lexicon.all, []
+    known = study.all
     with progress.task("Choosing examples", total=len(known.words)) as task:
         for word in sorted(known.words):
             found = known.of(mentions_of_token(labeled.corpus, word))
             if (own := kept[found.mentions.rows]).any():
                 rows += _rows(labeled, found.select(own))
             task.advance()
-    table = _table(rows)
-    table.attrs = {"notes": notes}
-    return table
+    return About(notes=notes).on(_table(rows))
 
 
 def _rows(labeled: LabeledCorpus, found: WordMeanings) -> list[tuple[object, ...]]:

@@ -5,8 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import LabeledCorpus
-from ise_graph.corpus.identities.groups import Grouping, Step
+from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.meaning.meanings import WordMeanings
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
 
 SHARE_COLUMNS = ["group", "count", "share", "low", "high", "total", "unassigned", "documents"]
@@ -15,14 +16,7 @@ _TAIL = 0.025
 
 
 def share_table(
-    labeled: LabeledCorpus,
-    found: WordMeanings,
-    *,
-    by: str | None = None,
-    step: Step | None = None,
-    cluster: str | None = None,
-    seed: int = 1,
-    grouping: Grouping | None = None,
+    labeled: LabeledCorpus, found: WordMeanings, grouping: Grouping, by: str | None, seed: int = 1
 ) -> pd.DataFrame:
     """A row for each meaning in each group that has the word. ``found`` is of ``labeled``'s corpus.
 
@@ -30,7 +24,7 @@ def share_table(
     ``documents`` the units that hold them: the different documents, or the clusters.
     ``low`` and ``high`` bound a 95% interval of ``share``.
     """
-    grouping, numbers = grouping or Grouping(labeled, by, cluster, step), np.array([0, *sorted(found.names)])
+    numbers = np.array([0, *sorted(found.names)])
     names = grouping.ordered if by is not None else grouping.names
     mentions, groups = _memberships(labeled, found, grouping, names, by)
     if not len(mentions):
@@ -62,9 +56,10 @@ def share_table(
     notes = [*grouping.notes, *grouping.units.notes]
     if by is None and labeled.kind == "topic":
         notes.append("Topics were inferred from these same contexts, so they differ in meanings by design.")
-    table.attrs = {"word": found.mentions.word, "by": by, "encoder": found.encoder, "notes": notes}
-    table.attrs |= {"ordered": bool(grouping.numeric and by is not None), "unit": grouping.units.name}
-    return table
+    word, ordered, unit = found.mentions.word, bool(grouping.numeric and by is not None), grouping.units.name
+    return About(notes=notes, word=word, by=by or "", ordered=ordered, unit=unit, encoder=found.encoder).on(
+        table
+    )
 
 
 def meaning_shares(meanings: pd.DataFrame) -> pd.DataFrame:
@@ -79,9 +74,7 @@ def meaning_shares(meanings: pd.DataFrame) -> pd.DataFrame:
         for shares in zip(*meanings["shares"], strict=True)
         for number, name, share in zip(meanings["meaning"], meanings["name"], shares, strict=True)
     ]
-    table = pd.DataFrame(rows, columns=["group", "meaning", "name", *SHARE_COLUMNS[1:]])
-    table.attrs = dict(meanings.attrs)
-    return table
+    return About.of(meanings).on(pd.DataFrame(rows, columns=["group", "meaning", "name", *SHARE_COLUMNS[1:]]))
 
 
 def _memberships(

@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.options.questions import Analyzing
 
 _SHOWN_COMMUNITIES = 20
 _SHOWN_IDENTITIES = 3
@@ -14,13 +16,7 @@ _SHOWN_SENSES = 8
 
 @click.command()
 @click.argument("name")
-@click.option("--topn", default=10, show_default=True, help="Neighbors of each meaning or sense.")
-@click.option("--min-count", type=int, help="Leave out rarer ones. Default: 5, or what leaves 20,000.")
-@click.option("--similar-to", is_flag=True, help="Also store the neighbors, as SIMILAR_TO relationships.")
-@click.option(
-    "--meanings/--no-meanings", default=True, help="Group the stored meanings, or the senses' vectors."
-)
-@click.option("--seed", default=1, show_default=True, help="For the search for communities.")
+@options_of(Analyzing)
 @json_option
 @connection_options
 def analyze(name: str, as_json: bool, **options: Any) -> None:
@@ -55,7 +51,7 @@ def analyze(name: str, as_json: bool, **options: Any) -> None:
             title="Bridges: one word, two meanings",
         )
         say()
-    edges = ", and SIMILAR_TO relationships" if options["similar_to"] else ""
+    edges = ", and SIMILAR_TO relationships" if options.get("similar_to") else ""
     say(f"These senses now have the properties community and centrality{edges}, until the next run.", "dim")
 
 

@@ -1,7 +1,7 @@
 """`ise compare` and `ise distances`."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,16 +10,11 @@ import click
 
 from ise_graph.cli.comparisons import show_distances, show_gaps, show_ranking, show_trace, show_words
 from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import (
-    cluster_option,
-    encoder_option,
-    forms_of,
-    read_words,
-    step_of,
-    where_option,
-)
-from ise_graph.cli.options import combined
+from ise_graph.cli.meaning_options import read_words
+from ise_graph.cli.options import combined, options_of
 from ise_graph.cli.output import json_option, print_json, say
+from ise_graph.options.questions import NOT_FOR_DISTANCES, Comparing, forms_of
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,28 +28,6 @@ _PAPER_COLUMNS = {
 
 
 _shared_options = combined(
-    click.option(
-        "--meanings/--contexts", default=True, help="Compare what a word means, or only the words around it."
-    ),
-    click.option("--by", metavar="COLUMN", help="Take the groups from this column. Default: the identities."),
-    click.option(
-        "--step", help="Round a column down: 10 turns years into decades. Or month, quarter, week, day."
-    ),
-    cluster_option,
-    where_option,
-    click.option("--exclude", metavar="WORD", multiple=True, help="Leave a word out. May be repeated."),
-    click.option("--placebo", is_flag=True, help="Shuffle the groups first, to see what chance alone gives."),
-    click.option(
-        "--min-count",
-        default=10,
-        show_default=True,
-        help="Mentions that a word needs, roughly, in each group.",
-    ),
-    click.option("--threshold", type=float, help="From 0 to 1; higher is finer. Default: as stored, or 0.5."),
-    encoder_option,
-    click.option(
-        "--seed", default=1, show_default=True, help="For a placebo, and the intervals of distances."
-    ),
     click.option(
         "--topn",
         type=click.IntRange(1),
@@ -90,17 +63,8 @@ _shared_options = combined(
 )
 @click.option("--words", metavar="FILE", help="A file with one such entry a line. q is over these words.")
 @click.option("--all-groups", is_flag=True, help="Test whether any of the groups differs from the others.")
-@click.option(
-    "--control",
-    metavar="COLUMN",
-    multiple=True,
-    help="Hold a category, or a smooth trend in a number or date, constant. May be repeated.",
-)
-@click.option("--over", metavar="COLUMN", help="Compare the groups within each period of this column.")
-@click.option(
-    "--against", metavar="GROUP", help="A trace's baseline, or 'previous'. Default: the earliest groups."
-)
 @click.option("--keep-shift", is_flag=True, help="With --contexts, keep the difference that all words share.")
+@options_of(Comparing)
 @_shared_options
 def compare(name: str, groups: tuple[str, ...], **given: Any) -> None:
     """Rank the words that groups A and B use in different meanings, or that changed over time.
@@ -123,11 +87,11 @@ def compare(name: str, groups: tuple[str, ...], **given: Any) -> None:
     graph = connect().graph(name)
     table = graph.trace(one, **options) if tracing else graph.compare(*groups, **options)
     drawn = None
-    if given["plot"] and one and given["meanings"]:
+    if given["plot"] and one and given.get("meanings", True):
         keys = options.keys() & {"by", "step", "cluster", "where", "encoder", "threshold"}
         drawn = graph.meanings(one, **{key: options[key] for key in keys})
-    prefix = "Placebo, with shuffled groups: " * given["placebo"]
-    if one or given["over"]:
+    prefix = "Placebo, with shuffled groups: " * given.get("placebo", False)
+    if one or "over" in given:
         show = partial(show_trace, table) if one else partial(show_gaps, table, prefix)
     elif 0 < len(words) <= _WORDS_IN_DETAIL:
         show = partial(show_words, table, prefix)
@@ -139,6 +103,7 @@ def compare(name: str, groups: tuple[str, ...], **given: Any) -> None:
 @click.command()
 @click.argument("name")
 @click.argument("groups", metavar="[GROUP]...", nargs=-1)
+@options_of(Comparing, without=NOT_FOR_DISTANCES)
 @_shared_options
 def distances(name: str, groups: tuple[str, ...], **given: Any) -> None:
     """Say which groups speak alike: how differently each two use the words that they share.
@@ -158,23 +123,22 @@ def _check(
     tracing = not groups and not given["all_groups"]
     if groups and given["all_groups"]:
         raise InputError("Name the groups or pass --all-groups, not both.")
-    if not tracing and (given["against"] is not None or (groups and given["step"] and not given["over"])):
+    if not tracing and ("against" in given or (groups and "step" in given and "over" not in given)):
         raise InputError(
             "--step and --against are for tracing a word: give --word and no groups. To compare the groups "
             "in each period, add --over COLUMN to --step."
         )
-    if tracing and (given["over"] or not (one or given["by"])):
+    if tracing and ("over" in given or not (one or "by" in given)):
         raise InputError(
             "Name the groups, as in `ise compare NAME A B`, trace a word with --word, or rank the words that "
             "changed over a column with --by."
         )
-    if given["plot"] and given["over"] and len(words) > 1:
+    if given["plot"] and "over" in given and len(words) > 1:
         raise InputError("A figure of the gap over time shows one word. Give one --word with --plot.")
 
 
 def _options(given: dict[str, Any]) -> dict[str, Any]:
     """The options that were given. What cannot work is refused here, before the slow part."""
-    from ise_graph.comparison import Options
     from ise_graph.exports.tables import check_table
 
     for path in given["output"]:
@@ -183,9 +147,7 @@ def _options(given: dict[str, Any]) -> dict[str, Any]:
         from ise_graph.report import check_figure_path
 
         check_figure_path(given["plot"], given["replace"])
-    excluded = [form for word in given["exclude"] for form in forms_of(word)]
-    given = given | {"step": step_of(given["step"]), "exclude": excluded}
-    return {field.name: given[field.name] for field in fields(Options) if given.get(field.name) is not None}
+    return {key: value for key, value in Comparing.among(given).items() if value is not None}
 
 
 def _deliver(
@@ -202,9 +164,9 @@ def _deliver(
     else:
         show()
     if given["method"] and given["as_json"]:
-        click.echo(table.attrs["method"], err=True)
+        click.echo(About.of(table).method, err=True)
     elif given["method"]:
-        say(f"\n{table.attrs['method']}")
+        say(f"\n{About.of(table).method}")
 
 
 def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
@@ -229,15 +191,15 @@ def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:
     if "distance" in table:
         figure = plot_distances(table)
     elif "period" in table:
-        a, *others = table.attrs["groups"]
+        a, *others = About.of(table).groups
         gaps = table.rename(columns={"period": "group"}).assign(against=" and ".join(others))
         near = table["contexts_a" if "contexts_a" in table else "contexts"]
         gaps["contexts"] = [own if isinstance(own, list) else [] for own in near]
-        gaps.attrs["word"] = f"{table['word'].iloc[0]}, {a}"
+        replace(About.of(table), word=f"{table['word'].iloc[0]}, {a}").on(gaps)
         figure = plot_trace(gaps.drop(columns=["meanings", "shares"], errors="ignore"))
     elif "farthest" in table:
         sides = table.assign(contexts_a=[[name] for name in table["farthest"]], contexts_b=table["contexts"])
-        sides.attrs |= {"a": "stands out", "b": "near it there"}
+        replace(About.of(table), groups=["stands out", "near it there"]).on(sides)
         figure = plot_comparison(sides.drop(columns="meanings", errors="ignore"), topn=given["topn"])
     elif "score" in table:
         figure = plot_comparison(table, topn=given["topn"])

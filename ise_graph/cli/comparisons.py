@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ise_graph.cli.output import print_table, say
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import listing
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ _BAND_WIDTH = 24
 
 
 def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
-    groups, tested = table.attrs["groups"], bool(table["p"].notna().any())
+    groups, tested = About.of(table).groups, bool(table["p"].notna().any())
     found, what = (
         table[table["changed"]] if tested else table,
         "meanings" if "meanings" in table else "contexts",
@@ -42,7 +43,7 @@ def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
             f"No {'other ' * bool(len(found))}word differs both clearly and beyond chance."
             + f" The nearest are {nearest}." * (len(found) < len(table))
         )
-    say(table.attrs["scale"], "dim")
+    say(About.of(table).scale, "dim")
     say("Add --word WORD for more quotations, or --json for every word and column.", "dim")
 
 
@@ -64,9 +65,9 @@ def show_words(table: "pd.DataFrame", prefix: str) -> None:
             say(f"{row['farthest']} stands out most from the other groups.", "bold")
             _evidence(row["context_counts"], "mentions", "elsewhere", row["quotes"])
         else:
-            _sides(row, table.attrs)
+            _sides(row, dict(zip("ab", About.of(table).groups, strict=True)))
         say()
-    say(table.attrs["scale"], "dim")
+    say(About.of(table).scale, "dim")
     say(
         "A context's counts are the mentions that have it near, here:elsewhere. The quotations are the most "
         "distinctive, not a random sample. If you picked a word from the ranking, report its q from there.",
@@ -81,14 +82,14 @@ def show_distances(table: "pd.DataFrame", topn: int) -> None:
     )
     print_table(shown, title=f"The nearest {len(top):,} of {len(table):,} pairs of groups")
     say()
-    say(f"Alike groups side by side: {', '.join(table.attrs['groups'])}.")
-    say(f"A distance is the effect over all the words that two groups share. {table.attrs['scale']}", "dim")
+    say(f"Alike groups side by side: {', '.join(About.of(table).groups)}.")
+    say(f"A distance is the effect over all the words that two groups share. {About.of(table).scale}", "dim")
 
 
 def show_trace(table: "pd.DataFrame") -> None:
     baselines = table["against"].dropna().unique()
     against = baselines[0] if len(baselines) == 1 else "the last one before it with enough documents"
-    say(f"{table.attrs['word']}: each group against {against}", "bold")
+    say(f"{About.of(table).word}: each group against {against}", "bold")
     shown = table[["group", "mentions"]].join(_chart(table))
     if "shares" in table:
         for place, number in enumerate(table["numbers"].iloc[0]):
@@ -101,7 +102,7 @@ def show_trace(table: "pd.DataFrame") -> None:
     for group, summary in zip(table["group"], table.get("summary", ()), strict=False):
         if summary:
             say(f"{group}: {summary}")
-    say(table.attrs["scale"], "dim")
+    say(About.of(table).scale, "dim")
     say(
         "Past the band, p <= 0.05. A row without an effect is in the baseline, or has too few documents.",
         "dim",
@@ -109,7 +110,7 @@ def show_trace(table: "pd.DataFrame") -> None:
 
 
 def show_gaps(table: "pd.DataFrame", prefix: str) -> None:
-    say(f"{prefix}The gap between {' and '.join(table.attrs['groups'])} in each period", "bold")
+    say(f"{prefix}The gap between {' and '.join(About.of(table).groups)} in each period", "bold")
     shown = table[["word", "period"]].join(_chart(table))
     for column, title in {
         "contexts_a": "near it in A",
@@ -120,11 +121,11 @@ def show_gaps(table: "pd.DataFrame", prefix: str) -> None:
             shown[title] = table[column].str[:3]
     print_table(shown)
     say()
-    say(table.attrs["scale"], "dim")
+    say(About.of(table).scale, "dim")
     say("Past the band, p <= 0.05. A period without an effect has too few documents in a group.", "dim")
 
 
-def _sides(row: "pd.Series", names: dict[Any, Any]) -> None:
+def _sides(row: "pd.Series", names: dict[str, str]) -> None:
     commoner = names["a" if row["log2_ratio"] >= 0 else "b"]
     say(f"Apart from that, it is {2 ** abs(row['log2_ratio']):.1f} times as frequent in {commoner}.")
     for side, other in ("ab", "ba"):

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import forms_of, recipe_options, where_option
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.options.questions import Listing, forms_of
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
@@ -22,14 +24,7 @@ _LONGEST_VALUE = 24
 @click.command()
 @click.argument("name")
 @click.argument("word")
-@click.option("--meaning", metavar="N|NAME", multiple=True, help="Keep this meaning. May be repeated.")
-@click.option("--identity", multiple=True, help="Keep this identity. May be repeated.")
-@where_option
-@click.option("--sample", type=int, metavar="N", help="Draw N of the mentions at random.")
-@click.option(
-    "--meanings/--no-meanings", default=True, help="Give each mention its meaning. Without, no encoder runs."
-)
-@recipe_options
+@options_of(Listing)
 @click.option(
     "--output", "-o", type=click.Path(path_type=Path), help="Write a .csv, .parquet or .jsonl file."
 )
@@ -50,9 +45,8 @@ def concordance(
         raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
     if output:
         check_table(output, replace)
-    options |= {key: list(options[key]) or None for key in ("meaning", "identity", "where")}
     table = connect().graph(name).concordance(forms_of(word), **options)
-    for note in table.attrs["notes"]:
+    for note in About.of(table).notes:
         log.warning(note)
     if output:
         write_table(with_caveats(table), output, replace)
@@ -62,7 +56,9 @@ def concordance(
     elif table.empty:
         say("No mention meets these conditions.")
     else:
-        _show(table.head(options["sample"] or _SHOWN_ROWS), table.attrs["mentions"], bool(options["sample"]))
+        _show(
+            table.head(options.get("sample", _SHOWN_ROWS)), About.of(table).mentions or 0, "sample" in options
+        )
 
 
 def _show(table: "pd.DataFrame", total: int, sampled: bool) -> None:
@@ -77,13 +73,13 @@ def _show(table: "pd.DataFrame", total: int, sampled: bool) -> None:
     own = [key for key in ("document", "start", "identity", "meaning") if key in table]
     shown = table[own + short[:_SHOWN_METADATA]].assign(sentence=list(map(marked, table.to_dict("records"))))
     part = "all" if len(table) == total else f"{len(table):,} {'at random' if sampled else 'first'} of"
-    print_table(shown, title=f"{table.attrs['word']}: {part} {total:,} mentions")
+    print_table(shown, title=f"{About.of(table).word}: {part} {total:,} mentions")
     say()
     if "meaning" in table:
         for number, name in table.groupby("meaning")["name"].first().items():
             say(f"{number}: {name}")
         if table["meaning"].isna().any():
             say("A mention without a number fits no meaning, or stands in code or a table.")
-        say(f"The meanings were found with the encoder {table.attrs['encoder']}.", "dim")
+        say(f"The meanings were found with the encoder {About.of(table).encoder}.", "dim")
     if len(table) < total and not sampled:
         say("--sample N draws from them all; --output FILE and --json give them all.", "dim")

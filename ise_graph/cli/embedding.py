@@ -14,6 +14,7 @@ from ise_graph.cli.output import json_option, print_json, print_table, say
 from ise_graph.cli.reading import as_arguments, file_options, read_corpus, token_options
 from ise_graph.cli.syncing import cypher_option
 from ise_graph.corpus.presets import PRESETS
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, IseError
 from ise_graph.runtime.progress import log
 
@@ -87,7 +88,7 @@ def run(as_json: bool, **options: Any) -> None:
     started = time.monotonic()
     check_training(**{key: options[key] for key in _TRAINING})  # before the files are read
     _use_cluster(options.pop("ray"))
-    meanings = {key: options.pop(key) for key in ("meanings", "encoder")}
+    meanings = {key: options.pop(key) for key in ("meanings", "encoder") if key in options}
     graph = pipeline.run(**_with_corpus(**options), **meanings)
     run = graph.runs().iloc[-1]
     summary = {
@@ -185,12 +186,12 @@ def update(name: str | None, every: bool, as_json: bool, **options: Any) -> None
 def changes(name: str, as_json: bool, **runs: Any) -> None:
     """Say what changed with a run: new meanings, new words, and shares that moved beyond chance."""
     table = connect().graph(name).changes(**runs)
-    for note in table.attrs["notes"]:
+    for note in About.of(table).notes:
         log.warning(note)
     if as_json:
         print_json(table)
-    elif table.attrs["since"]:
-        _describe_changes(table, "from run {since} to run {run}".format_map(table.attrs))
+    elif (about := About.of(table)).since:
+        _describe_changes(table, f"from run {about.since} to run {about.run}")
 
 
 def _for_each(name: str | None, every: bool, as_json: bool, job: Callable[["Graph"], dict[str, Any]]) -> None:

@@ -10,7 +10,10 @@ from typing import Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_table, say
+from ise_graph.options.questions import Nearest
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
@@ -47,13 +50,7 @@ def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) ->
 @click.argument("word")
 @click.argument("identity", required=False)
 @click.option("--identity", "named_identity", help="The same as IDENTITY.")
-@click.option("--meaning", metavar="N|NAME", help="Start from this meaning of the word, not from a sense.")
-@click.option("--threshold", type=float, help="With --meaning: as in `ise meanings`.")
-@click.option("--encoder", metavar="MODEL|FOLDER|corpus", help="With --meaning: as in `ise meanings`.")
-@click.option("--within", metavar="IDENTITY", help="Search this identity only.")
-@click.option("--across", is_flag=True, help="Search the other identities only.")
-@click.option("--topn", type=int, default=10, show_default=True, help="Senses to show.")
-@click.option("--min-count", type=int, help="Leave out rarer senses. Default: 5.")
+@options_of(Nearest, without=["seed"])
 @click.option(
     "--stability",
     type=int,
@@ -81,12 +78,13 @@ def similar(
 
     graph = connect().graph(name)
     identity = named_identity if identity is None else identity
-    options = {key: value for key, value in options.items() if value is not None}
     if "meaning" in options:
         if stability is not None:
             raise InputError("--stability retrains senses, and does not apply to --meaning.")
         table = graph.most_similar(word, identity, **options)
-        print_table(table, as_json, title="Nearest to {word} {meaning} ({name})".format_map(table.attrs))
+        about = About.of(table)
+        [(number, title)] = (about.meanings or {})[about.word].items()
+        print_table(table, as_json, title=f"Nearest to {about.word} {number} ({title})")
         return
     options = {key: value for key, value in options.items() if key not in ("threshold", "encoder")}
     if identity is None:

@@ -6,18 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options, detach_option
-from ise_graph.cli.meaning_options import (
-    cluster_option,
-    forms_of,
-    given_recipe,
-    read_words,
-    recipe_options,
-    step_of,
-    where_option,
-)
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.meaning_options import read_words
 from ise_graph.cli.meaning_output import print_meanings
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+from ise_graph.options.questions import Finding, Sharing, Storing, forms_of
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,25 +25,15 @@ _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge
 @click.command()
 @click.argument("name")
 @click.argument("words", metavar="[WORD]...", nargs=-1)
-@click.option("--by", metavar="COLUMN", help="Give the shares by this column, in place of the identities.")
-@click.option("--step", metavar="N|PERIOD", help="Gather --by into periods: 10, decade, year, month, ...")
-@cluster_option
-@where_option
+@options_of(Sharing, Storing)
 @click.option("--plot", type=_FILE, help="Draw the shares in a .png, .svg or .pdf file.")
 @click.option("--output", "-o", type=_FILE, help="Write the shares to a .csv, .parquet or .jsonl file.")
-@recipe_options
 @click.option("--store", is_flag=True, help="Store the word's meanings in the graph. Several words imply it.")
 @click.option("--words", "word_file", metavar="FILE", help="Store the words of a file, one a line.")
 @click.option("--all", "every", is_flag=True, help="Store the meanings of every word.")
-@click.option("--min-count", type=int, help="Store no word that is rarer than this. Default for --all: 20.")
-@click.option("--dry-run", is_flag=True, help="Only estimate how long storing would take.")
 @click.option("--rename", nargs=2, metavar="MEANING NAME", help="Give a meaning your own name, and store it.")
 @click.option("--merge", metavar="N,N", help="Join meanings into the first of them, and store that.")
 @click.option("--forget", is_flag=True, help="Delete the stored meanings of these words, or of --all.")
-@click.option(
-    "--replace", is_flag=True, help="Overwrite the files or, if none is named, the stored meanings."
-)
-@detach_option
 @click.option("--ray", metavar="ADDRESS", help="Let the workers of this Ray cluster encode.")
 @json_option
 @connection_options
@@ -64,17 +49,18 @@ def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -
       ise meanings news drive --rename 2 "to drive a car"
       ise meanings news --all                         store them all, for Cypher, `ise tag` and exports
     """
+    options = dict.fromkeys(["replace", "detach", "dry_run"], False) | options
     listed = [*words, *(read_words(options["word_file"]) if options["word_file"] else ())]
     many = options["every"] or options["word_file"] or len(listed) > 1
     if options["every"] and listed:
         raise InputError("Give either words or --all.")
     if (many or not listed or options["forget"] or options["dry_run"]) and (
-        unused := [key for key in _FOR_ONE if options[key]]
+        unused := [key for key in _FOR_ONE if options.get(key)]
     ):
         raise InputError(
             f"--{unused[0]} is for showing one word. Put a phrase in quotes, and join forms by commas."
         )
-    if not (many or listed) and any(options[key] for key in ("store", "forget", "dry_run")):
+    if not (many or listed) and any(options.get(key) for key in ("store", "forget", "dry_run")):
         raise InputError("Name the words, or give --all.")
     if options["rename"] and options["merge"]:
         raise InputError("Merge first, and rename in a second command.")
@@ -111,17 +97,18 @@ def _cluster(address: str | None) -> AbstractContextManager[object]:
 
 
 def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
-    own = {key: options[key] for key in ("min_count", "detach", "dry_run")}
-    # Leave to write over a file is no leave to find the meanings anew.
-    own["replace"] = options["replace"] and not (options["plot"] or options["output"])
-    forms = None if words is None else [form for word in words for form in forms_of(word)]
-    return graph.store_meanings(forms, **own, **given_recipe(options))
+    own = Storing.among(options)
+    if (
+        options["plot"] or options["output"]
+    ):  # leave to write over a file is no leave to find the meanings anew
+        own["replace"] = False
+    return graph.store_meanings(words and [form for word in words for form in forms_of(word)], **own)
 
 
 def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> None:
     from ise_graph.analysis.shares import meaning_shares
 
-    recipe, editing = given_recipe(options), options["store"] or options["rename"] or options["merge"]
+    recipe, editing = Finding.among(options), options["store"] or options["rename"] or options["merge"]
     if editing and len(forms_of(word)) > 1:
         raise InputError("Meanings are stored by word. To treat forms as one word, load with --lemmas.")
     if options["store"]:
@@ -130,14 +117,13 @@ def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> 
         graph.merge_meanings(word, options["merge"].split(","), detach=options["detach"], **recipe)
     if options["rename"]:
         graph.rename_meaning(word, *options["rename"], **recipe)
-    groups = {"by": options["by"], "cluster": options["cluster"], "where": list(options["where"]) or None}
-    table = graph.meanings(forms_of(word), step=step_of(options["step"]), **groups, **recipe)
+    table = graph.meanings(forms_of(word), **Sharing.among(options))
     print_meanings(table, as_json)
     if options["output"]:
         from ise_graph.exports.tables import write_table
         from ise_graph.exports.typesetting import with_caveats
 
-        shares = meaning_shares(table).assign(encoder=table.attrs["encoder"])
+        shares = meaning_shares(table).assign(encoder=About.of(table).encoder)
         write_table(with_caveats(shares), options["output"], options["replace"])
     if options["plot"]:
         from ise_graph.report import plot_meanings, save_figure

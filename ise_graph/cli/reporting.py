@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import cluster_option
 from ise_graph.cli.output import say
 from ise_graph.runtime.errors import InputError, listing
 
@@ -46,7 +45,7 @@ _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
     help="A pair to compare, beside those of the largest groups.",
 )
 @click.option("--by", metavar="COLUMN", help="Compare the values of this metadata column.")
-@cluster_option
+@click.option("--cluster", metavar="COLUMN|none", help="As in `ise compare`.")
 @click.option("--no-meanings", is_flag=True, help="Leave out the meanings, and so need no encoder.")
 @click.option("--no-compare", is_flag=True, help="Leave out the comparisons.")
 @click.option("--no-quotes", is_flag=True, help="Leave out all passages of the corpus.")

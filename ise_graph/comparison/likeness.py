@@ -19,8 +19,11 @@ _FOLDS = 10  # into which the units are dealt. Products are taken between folds,
 _WORDS = 10
 
 
-def distance_table(reader: Reader, groups: Groups) -> pd.DataFrame:
-    """A word weighs as its rates in the two groups do, so the rare words of large groups change little."""
+def distance_table(reader: Reader, groups: Groups) -> tuple[pd.DataFrame, list[str]]:
+    """A row a pair, and the groups in an order in which alike ones are neighbors.
+
+    A word weighs as its rates in the two groups do, so the rare words of large groups change little.
+    """
     size, present = len(groups.names), groups.presence()
     folds = np.empty(len(present), np.int64)
     order = np.lexsort(
@@ -58,11 +61,7 @@ def distance_table(reader: Reader, groups: Groups) -> pd.DataFrame:
         for a, b in zip(*np.triu_indices(size, 1), strict=True)
     ]
     table = pd.DataFrame(rows).sort_values("distance", kind="stable", ignore_index=True)
-    table.attrs = {
-        "groups": [groups.names[place] for place in _side_by_side(distance)],
-        "notes": [*groups.notes],
-    }
-    return table
+    return table, [groups.names[place] for place in _side_by_side(distance)]
 
 
 def _products(
@@ -95,7 +94,6 @@ def _jackknife(values: Floats) -> tuple[Floats, Floats]:
 
 
 def _side_by_side(distance: Floats) -> list[int]:
-    """An order in which alike groups are neighbors."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     pairs = np.nan_to_num(distance[np.triu_indices(len(distance), 1)], nan=1).clip(0)

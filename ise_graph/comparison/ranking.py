@@ -23,8 +23,8 @@ _UNITS = 5
 Record = dict[str, Any]
 
 
-def rank(contrasts: Sequence[Contrast], named: Sequence[Uses] | None) -> pd.DataFrame:
-    """Of the ``named`` words, or of all that are used enough. A word's row is of its clearest contrast."""
+def rank(contrasts: Sequence[Contrast], named: Sequence[Uses] | None) -> tuple[pd.DataFrame, list[str]]:
+    """The ``named`` words, or all that are used enough, each by its clearest contrast; and caveats."""
     first, records = contrasts[0], []
     groups, min_count = first.groups, first.reader.options.min_count
     fewest = _UNITS if np.sort(groups.presence().sum(axis=0))[-2] >= 2 * _UNITS else FEWEST_UNITS
@@ -52,9 +52,7 @@ def rank(contrasts: Sequence[Contrast], named: Sequence[Uses] | None) -> pd.Data
         )
     if thin := [uses.mentions.word for uses in named or () if uses.mentions.word not in tested]:
         notes.append(f"{problem}, so {listing(thin, 10)} got no row.")
-    table = _ordered(corrected(pd.DataFrame(records), groups.testable))
-    table.attrs = {"notes": notes}
-    return table
+    return _ordered(corrected(pd.DataFrame(records), groups.testable)), notes
 
 
 def clearest(contrasts: Sequence[Contrast], uses: Uses) -> tuple[Contrast, Difference, float] | None:

@@ -26,8 +26,8 @@ _LEAST_TREND = 0.1  # of a word's mentions, that a meaning must gain or lose
 _TEST_COLUMNS = ["effect", "null_low", "null_high", "p", "q", "changed"]
 
 
-def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> pd.DataFrame:
-    """A row a group, each compared with its baseline.
+def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> tuple[pd.DataFrame, list[str]]:
+    """A row a group, each compared with its baseline, and caveats.
 
     Groups with too few documents of the word are listed without a test, and are nobody's baseline.
     """
@@ -76,9 +76,7 @@ def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> pd.DataFrame:
             )
             for row in zip(table["meanings"], table["trends"], table["shares"], strict=True)
         ]
-    table = corrected(table, testable)
-    table.attrs = {"word": word, "notes": list(dict.fromkeys(notes)), "ordered": grouping.numeric}
-    return table
+    return corrected(table, testable), list(dict.fromkeys(notes))
 
 
 def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence[Uses]) -> pd.DataFrame:
@@ -105,9 +103,7 @@ def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence
             f"In no period do two groups each have {listing(table['word'].unique(), 5)} in {FEWEST_UNITS} "
             f"documents or clusters. Make the periods longer with {option('step')}."
         )
-    table = corrected(table, groups.testable)
-    table.attrs = {"notes": [*groups.notes, *periods.notes]}
-    return table
+    return corrected(table, groups.testable)
 
 
 def periods_of(grouping: Grouping) -> list[str]:

@@ -11,19 +11,19 @@ import stopwordsiso
 from numpy.typing import NDArray
 
 from ise_graph.comparison.difference import Floats, damped
-from ise_graph.comparison.options import Options, Wanted
-from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups, filtered
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, typed_forms
 from ise_graph.corpus.settings import Settings
 from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
 from ise_graph.meaning.encoders.choosing import Encoder, successor
 from ise_graph.meaning.encoders.model import SIZE
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.meaning.finding import copies
 from ise_graph.meaning.reading import read, unit
 from ise_graph.meaning.word_vectors import neighbors
+from ise_graph.options.questions import Comparing, Wanted
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import NotFoundError
+from ise_graph.study import Study
 
 # What makes a token a piece of "self-rule", "cs.utah.edu" or "max_iter". After a full stop, a capital
 # is rather a sentence that lacks its space.
@@ -49,16 +49,9 @@ class Uses:
     window: int
 
     @cached_property
-    def copies(self) -> NDArray[np.int64]:
-        """For each mention, how many have the same three tokens a side, as quotations and form letters do."""
-        rows = neighbors(self.mentions, 3)
-        _, kinds, counts = np.unique(rows.view(f"V{6 * rows.itemsize}"), False, True, True)
-        return counts[kinds.ravel()]
-
-    @cached_property
     def weights(self) -> NDArray[np.float64]:
         """All copies of a mention together weigh as much as one."""
-        return self.readable / self.copies
+        return self.readable / copies(self.mentions).sizes
 
     def points(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """What is compared of these mentions: each one's vector, and beside it a mark for its meaning.
@@ -90,24 +83,22 @@ class Uses:
 class Reader:
     """Reads the documents that ``options.where`` keeps, each token once. Meanings are found in them all."""
 
-    def __init__(self, labeled: LabeledCorpus, options: Options, lexicon: Lexicon | None = None) -> None:
-        self.options, self._whole = options, labeled.corpus
-        self.labeled, self.notes = filtered(labeled, options.where)
+    def __init__(self, study: Study, options: Comparing) -> None:
+        self.options, self._study, self._whole = options, study, study.corpus
+        self.labeled, self.notes = filtered(study.labeled, options.where)
         self.corpus = self.labeled.corpus
-        self._lexicon = lexicon or Lexicon(self._whole, encoder=options.encoder, threshold=options.threshold)
         kept = {id(document) for document in self.corpus.documents}
         self._kept = np.array([id(document) in kept for document in self._whole.documents], bool)
         self._vectors = np.zeros((len(self.corpus.tokens), SIZE), np.int8)  # takes memory only once written
         self._done, self._pieces = np.zeros((2, len(self.corpus.tokens)), bool)
-        self._window = min(
-            Settings.of(labeled, options.window).window, int(self.corpus.lengths.max(initial=1))
-        )
+        window = Settings.of(study.labeled, options.window or study.window).window
+        self._window = min(window, int(self.corpus.lengths.max(initial=1)))
         normalize = self.corpus.tokenizer.normalize
         self._excluded = {normalize(form) for entry in options.exclude or () for form in typed_forms(entry)}
 
     @cached_property
     def encoder(self) -> Encoder:
-        return self._lexicon.recipe.encoder if self.options.meanings else Encoder()
+        return self._study.recipe.encoder if self.options.meanings else Encoder()
 
     @cached_property
     def telling(self) -> NDArray[np.bool_]:
@@ -146,7 +137,7 @@ class Reader:
         ]
         if not words:
             return
-        known = self._lexicon.all if self.options.meanings else None
+        known = self._study.all if self.options.meanings else None
         numbers = known.numbers[np.repeat(self._kept, self._whole.lengths)] if known else 0 * corpus.tokens
         mentions = self._read(np.flatnonzero(inside & np.isin(corpus.tokens, words)))
         order = np.argsort(corpus.tokens[mentions.positions], kind="stable")
@@ -206,7 +197,7 @@ class Reader:
     def _named(self, forms: Wanted, mentions: Mentions) -> Uses:
         numbers, names, encoder = np.zeros(len(mentions), np.uint16), None, Encoder()
         if self.options.meanings:
-            found = self._lexicon.of(forms, mentions if self._kept.all() else None)
+            found = self._study.word(forms, mentions if self._kept.all() else None)
             numbers, names = found.numbers[self._kept[found.mentions.rows]], found.names
             encoder = successor(found.inventory.recipe.encoder)
         mentions, numbers = mentions.select(mentions.among_tokens), numbers[mentions.among_tokens]

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ise_graph.exports.typesetting import latex, markdown
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
 
@@ -104,8 +105,8 @@ def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) 
 
 
 def _flat(frame: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
-    """The header and rows. The lists that ``attrs["per_meaning"]`` names run in step, and become rows."""
-    if parallel := [name for name in frame.attrs.get("per_meaning", ()) if name in frame]:
+    """The header and rows. The lists that ``About.per_meaning`` names run in step, and become rows."""
+    if parallel := [name for name in About.of(frame).per_meaning if name in frame]:
         frame = frame.explode(parallel)
     cells = frame.astype(object).where(frame.notna(), None)
     return list(map(str, frame.columns)), [list(map(_single, row)) for row in cells.itertuples(index=False)]

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from ise_graph.runtime.about import About
+
 Rows = Sequence[Sequence[Any]]
 
 _CAVEATS = "ise_caveats"
@@ -30,7 +32,7 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 def with_caveats(frame: pd.DataFrame) -> pd.DataFrame:
     """With its notes, if it has any, in a last column: that survives any format, and any choice of rows."""
-    notes = frame.attrs.get("notes")
+    notes = About.of(frame).notes
     return frame.assign(**{_CAVEATS: " ".join(notes)}) if notes else frame
 
 

@@ -7,79 +7,50 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ise_graph.analysis.bridges import MeaningTable, of_corpus, of_embedding
-from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.graph.meaning_vectors import meaning_embedding
-from ise_graph.graph.meanings import reader_of, with_lexicon
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.graph.meanings import reader_of, study
+from ise_graph.options.questions import Analyzing, Finding, Viewing
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import require_count
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 
 if TYPE_CHECKING:
     import networkx as nx
 
-NEIGHBORS = 10
 
-
-def to_networkx(
-    stored: StoredCorpus,
-    view: str = "typed",
-    *,
-    word: str | None = None,
-    topn: int | None = None,
-    min_count: int | None = None,
-) -> "nx.DiGraph":
+def to_networkx(stored: StoredCorpus, view: str, asked: Viewing) -> "nx.DiGraph":
     from ise_graph.analysis import graphs
 
-    graphs.check_counts(topn, min_count)
-    if graphs.checked_view(view) != "meanings":
-        source = stored.network() if view == "typed" else stored.embedding()
-        return graphs.to_networkx(source, word=word, topn=topn, min_count=min_count)
-    meanings = _all_meanings(stored) or of_embedding(meaning_embedding(stored))
-    return graphs.meaning_graph(meanings, word, topn, min_count)
+    if graphs.checked_view(view) == "typed":
+        return graphs.typed_graph(stored.network(), asked)
+    if view == "similar":
+        return graphs.similarity_graph(stored.embedding(), asked)
+    return graphs.meaning_graph(_all_meanings(stored) or of_embedding(meaning_embedding(stored)), asked)
 
 
 def _all_meanings(stored: StoredCorpus) -> MeaningTable | None:
     """None if only some words have stored meanings, or those of an earlier release, which lack centers."""
-
-    def table(labeled: LabeledCorpus, lexicon: Lexicon) -> MeaningTable | None:
-        known = lexicon.stored
-        return (
-            of_corpus(labeled, known)
-            if known.rule and any(own.centers.size for own in known.words.values())
-            else None
-        )
-
-    return with_lexicon(stored, table) if reader_of(stored).any else None
+    own = study(stored, Finding()) if reader_of(stored).any else None
+    if own and own.stored.rule and any(word.centers.size for word in own.stored.words.values()):
+        return of_corpus(own.labeled, own.stored)
+    return None
 
 
-def analyze(
-    stored: StoredCorpus,
-    *,
-    topn: int = NEIGHBORS,
-    min_count: int | None = None,
-    similar_to: bool = False,
-    meanings: bool = True,
-    seed: int = 1,
-) -> pd.DataFrame:
+def analyze(stored: StoredCorpus, asked: Analyzing) -> pd.DataFrame:
     from ise_graph.analysis.communities import communities_and_centrality
-    from ise_graph.analysis.graphs import check_counts, meaning_graph
+    from ise_graph.analysis.graphs import meaning_graph
 
-    require_count("topn", topn)
-    require_count("seed", seed, 0)
-    check_counts(topn, min_count)
     with stored.writing() as writer:
         stored.record().require_run()
-        known = _all_meanings(stored) if meanings else None
-        if similar_to or not known:
-            senses = to_networkx(stored, "similar", topn=topn, min_count=min_count)
-        graph = meaning_graph(known, None, topn, min_count) if known else senses
-        table, run = communities_and_centrality(graph, seed), stored.record()["run"]
-        edges = _edge_columns(senses) if similar_to and senses.edges else None
+        known = _all_meanings(stored) if asked.meanings else None
+        if asked.similar_to or not known:
+            senses = to_networkx(stored, "similar", asked)
+        graph = meaning_graph(known, asked) if known else senses
+        table, run = communities_and_centrality(graph, asked.seed), stored.record()["run"]
+        edges = _edge_columns(senses) if asked.similar_to and senses.edges else None
         _clear_analysis(stored, writer)
-        summary = {"run": run, "topn": int(topn), "min_count": int(graph.graph["min_count"])}
-        summary |= {"similar_to": bool(similar_to), "meanings": bool(known), "seed": int(seed)}
+        summary = {"run": run, "topn": int(asked.topn), "min_count": int(graph.graph["min_count"])}
+        summary |= {"similar_to": bool(asked.similar_to), "meanings": bool(known), "seed": int(asked.seed)}
         writer.update(analysis=json.dumps(summary | {"complete": False}))
         with progress.task("Storing the analysis", len(table) + (len(edges["rank"]) if edges else 0)) as task:
             columns = table[["word", "identity", "community", "centrality"]].to_dict("list")

@@ -11,10 +11,10 @@ from ise_graph.graph import meaning_vectors
 from ise_graph.graph.library import IDENTITIES, WORDS, NamedQuery, library
 from ise_graph.graph.meanings import none_stored, reader_of
 from ise_graph.meaning.meanings import meaning_number
+from ise_graph.options.questions import Nearest
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, IseError, NotFoundError, listing, require_count, suggestion
 from ise_graph.sense.network.vocabulary import (
-    NEIGHBOR_MIN_COUNT,
     senseless_word,
     unknown_identity,
     unknown_sense,
@@ -58,29 +58,18 @@ def senses(stored: StoredCorpus, word: str, *, topn: int = 6, limit: int | None 
     return stored.consistently(read)
 
 
-def most_similar(
-    stored: StoredCorpus,
-    word: str,
-    identity: str | None = None,
-    *,
-    topn: int = 10,
-    within: str | None = None,
-    across: bool = False,
-    min_count: int = NEIGHBOR_MIN_COUNT,
-    meaning: int | str | None = None,
-    **recipe: Any,
-) -> pd.DataFrame:
-    if meaning is not None:
+def most_similar(stored: StoredCorpus, word: str, identity: str | None, asked: Nearest) -> pd.DataFrame:
+    within, across = asked.within, asked.across
+    if asked.meaning is not None:
         if identity is not None or across:
             raise InputError(
                 f"A meaning belongs to no one identity, so leave out the identity and {option('across')}. "
                 f"{option('within', 'IDENTITY')} searches one."
             )
-        options = {"topn": topn, "within": within, "min_count": min_count}
-        return meaning_vectors.most_similar(stored, word, meaning, recipe=recipe, **options)
+        return meaning_vectors.most_similar(stored, word, asked.meaning, asked)
     if identity is None:
         identity = run_query(stored, "senses", {"word": word})["identity"].iloc[0]
-    sense = {"word": word, "identity": identity, "topn": topn, "min_count": min_count}
+    sense = {"word": word, "identity": identity, "topn": asked.topn, "min_count": asked.min_count}
     if within is None:
         return run_query(stored, "similar", {"across": across, **sense})
     table = run_query(stored, "similar_within", {"within": within, **sense})

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ise_graph.analysis.concordance import concordance
+from ise_graph.analysis.meanings import meanings as meaning_table
 from ise_graph.analysis.stability import stability
-from ise_graph.comparison.options import Options, Wanted, for_compare, for_distances, for_trace
+from ise_graph.comparison.questions import compare, distances, trace
 from ise_graph.corpus.corpus import Corpus, LabeledCorpus
-from ise_graph.corpus.identities.filters import Where
-from ise_graph.corpus.identities.groups import Choice, Step
+from ise_graph.corpus.identities.groups import Choice
 from ise_graph.corpus.settings import Settings
 from ise_graph.graph import (
     analytics,
     changing,
-    comparing,
     exploring,
     meaning_storing,
     meaning_vectors,
@@ -27,15 +27,29 @@ from ise_graph.graph import (
     tagging,
 )
 from ise_graph.graph.embedding import USUAL_SEED, embed, publish, rollback
-from ise_graph.graph.meanings import concordance
 from ise_graph.graph.reading import add_files, read_like
-from ise_graph.meaning.encoders.choosing import EncoderName
+from ise_graph.options.base import takes
+from ise_graph.options.questions import (
+    NOT_FOR_COMPARE,
+    NOT_FOR_DISTANCES,
+    NOT_FOR_TRACE,
+    Analyzing,
+    Comparing,
+    Finding,
+    Listing,
+    Nearest,
+    Searching,
+    Sharing,
+    Storing,
+    Viewing,
+    Wanted,
+)
 from ise_graph.runtime.errors import require_count
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.network import Network
-from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
 from ise_graph.store.stored import StoredCorpus
+from ise_graph.study import Study
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -46,6 +60,11 @@ class Graph:
 
     def __init__(self, stored: StoredCorpus) -> None:
         self._stored = stored
+        self._study: Study | None = None
+
+    def __study__(self, finding: Finding) -> Study:
+        self._study = meanings.study(self._stored, finding, self._study)
+        return self._study
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}>"
@@ -204,16 +223,15 @@ class Graph:
         """
         return run_changes.changes(self._stored, since, run)
 
-    def search(
-        self, text: str, *, topn: int = 10, identity: Choice | None = None, where: Where | None = None
-    ) -> pd.DataFrame:
+    @takes(Searching)
+    def search(self, text: str, **options: Any) -> pd.DataFrame:
         """The documents that use a question's words in the question's meanings, best first.
 
         The columns are document (its id), score, identity, passage and meanings, and ``node`` if they came
         from your own nodes. A question that is too short to tell gets hits for each meaning, and
         ``attrs["notes"]`` says so. ``identity`` and ``where`` are as in ``concordance``.
         """
-        return searching.search(self._stored, text, topn=topn, identity=identity, where=where)
+        return searching.search(self._stored, text, Searching(**options))
 
     def compact(self) -> dict[str, Any]:
         """Delete the light context edges, as if loaded with ``compact``. Exports, vectors and edits stay."""
@@ -242,99 +260,33 @@ class Graph:
         """
         return exploring.senses(self._stored, word, topn=topn, limit=limit)
 
-    def most_similar(
-        self,
-        word: str,
-        identity: str | None = None,
-        *,
-        topn: int = 10,
-        within: str | None = None,
-        across: bool = False,
-        min_count: int = NEIGHBOR_MIN_COUNT,
-        meaning: int | str | None = None,
-        threshold: float | None = None,
-        encoder: EncoderName | None = None,
-    ) -> pd.DataFrame:
+    @takes(Nearest, without=["seed"])
+    def most_similar(self, word: str, identity: str | None = None, **options: Any) -> pd.DataFrame:
         """As ``Embedding.most_similar``, from Cypher.
 
         With ``meaning``, a number or a name, the search starts from that meaning of the word, as
         ``meanings`` shows it with the same ``threshold`` and ``encoder``.
         """
-        return exploring.most_similar(
-            self._stored,
-            word,
-            identity,
-            topn=topn,
-            within=within,
-            across=across,
-            min_count=min_count,
-            meaning=meaning,
-            threshold=threshold,
-            encoder=encoder,
-        )
+        return exploring.most_similar(self._stored, word, identity, Nearest(**options))
 
-    def meanings(
-        self,
-        word: str | Iterable[str] | None = None,
-        *,
-        by: str | None = None,
-        step: Step | None = None,
-        cluster: str | None = None,
-        where: Where | None = None,
-        threshold: float | None = None,
-        encoder: EncoderName | None = None,
-        seed: int | None = None,
-    ) -> pd.DataFrame:
+    @takes(Sharing)
+    def meanings(self, word: str | Iterable[str] | None = None, **options: Any) -> pd.DataFrame:
         """As ``ise.meanings``. Stored meanings answer, unless another threshold, encoder or seed is given."""
-        recipe = {"threshold": threshold, "encoder": encoder, "seed": seed}
-        return meanings.meanings(self._stored, word, recipe, by=by, step=step, cluster=cluster, where=where)
+        return meaning_table(self, word, **options)
 
-    def concordance(
-        self,
-        word: str | Iterable[str],
-        *,
-        meanings: bool = True,
-        meaning: int | str | Iterable[int | str] | None = None,
-        identity: Choice | None = None,
-        where: Where | None = None,
-        sample: int | None = None,
-        threshold: float | None = None,
-        encoder: EncoderName | None = None,
-        seed: int | None = None,
-    ) -> pd.DataFrame:
+    @takes(Listing)
+    def concordance(self, word: str | Iterable[str], **options: Any) -> pd.DataFrame:
         """As ``ise.concordance``, with the meanings that ``meanings`` shows."""
-        recipe = {"threshold": threshold, "encoder": encoder, "seed": None if sample else seed}
-        kept = {"meaning": meaning, "identity": identity, "where": where, "sample": sample, "seed": seed}
-        return concordance(self._stored, word, recipe, meanings=meanings, **kept)
+        return concordance(self, word, **options)
 
-    def store_meanings(
-        self,
-        words: str | Iterable[str] | None = None,
-        *,
-        min_count: int | None = None,
-        replace: bool = False,
-        detach: bool = False,
-        dry_run: bool = False,
-        threshold: float | None = None,
-        encoder: EncoderName | None = None,
-        seed: int | None = None,
-    ) -> dict[str, Any]:
+    @takes(Storing)
+    def store_meanings(self, words: str | Iterable[str] | None = None, **options: Any) -> dict[str, Any]:
         """Find the meanings of these words, by default of all with 20 mentions, and store them.
 
         Words that are stored stay as they are unless ``replace`` is set. Even then numbers stay, and so do
         your names and merges. ``dry_run`` only estimates the time. Returns what was done.
         """
-        return meaning_storing.store_meanings(
-            self._stored,
-            words,
-            min_count=min_count,
-            replace=replace,
-            detach=detach,
-            dry_run=dry_run,
-            threshold=threshold,
-            encoder=encoder,
-            seed=seed,
-        )
+        return meaning_storing.store_meanings(self._stored, words, Storing(**options))
 
     def stored_meanings(self) -> pd.DataFrame:
         """A row for each stored meaning of each word."""
@@ -344,18 +296,20 @@ class Graph:
         """The vectors of the stored meanings, in the space of the published run."""
         return meaning_vectors.meaning_embedding(self._stored)
 
-    def rename_meaning(self, word: str, meaning: int | str, name: str, **found_with: Any) -> None:
+    @takes(Finding)
+    def rename_meaning(self, word: str, meaning: int | str, name: str, **options: Any) -> None:
         """Give a meaning your own name. A word that is not stored yet is stored first.
 
-        ``found_with`` is the threshold, encoder or seed with which ``meanings`` showed it.
+        Give the threshold, encoder or seed with which ``meanings`` showed it.
         """
-        meaning_storing.rename_meaning(self._stored, word, meaning, name, **found_with)
+        meaning_storing.rename_meaning(self._stored, word, meaning, name, Finding(**options))
 
+    @takes(Finding)
     def merge_meanings(
-        self, word: str, meanings: Iterable[int | str], *, detach: bool = False, **found_with: Any
+        self, word: str, meanings: Iterable[int | str], *, detach: bool = False, **options: Any
     ) -> None:
         """Join meanings into the first of them, and store that as ``rename_meaning`` does."""
-        meaning_storing.merge_meanings(self._stored, word, meanings, detach=detach, **found_with)
+        meaning_storing.merge_meanings(self._stored, word, meanings, detach, Finding(**options))
 
     def forget_meanings(self, words: str | Iterable[str] | None = None, *, detach: bool = False) -> int:
         """Delete the stored meanings of these words, by default of all. Returns the number of words."""
@@ -374,31 +328,25 @@ class Graph:
         """
         return tagging.tag(self._stored, text, probabilities=probabilities, meanings=meanings)
 
-    @for_compare
+    @takes(Comparing, without=NOT_FOR_COMPARE)
     def compare(
         self, a: Choice | None = None, b: Choice | None = None, *more: Choice, **options: Any
     ) -> pd.DataFrame:
         """As ``ise.compare``, with the corpus's window and its stored meanings."""
-        return comparing.study(self._stored, Options(**options)).compare(a, b, *more)
+        return compare(self, a, b, *more, **options)
 
-    @for_trace
+    @takes(Comparing, without=NOT_FOR_TRACE)
     def trace(self, word: Wanted | None = None, **options: Any) -> pd.DataFrame:
         """As ``ise.trace``, with the corpus's window and its stored meanings."""
-        return comparing.study(self._stored, Options(**options)).trace(word)
+        return trace(self, word, **options)
 
-    @for_distances
+    @takes(Comparing, without=NOT_FOR_DISTANCES)
     def distances(self, *groups: Choice, **options: Any) -> pd.DataFrame:
         """As ``ise.distances``, with the stored meanings."""
-        return comparing.study(self._stored, Options(**options)).distances(*groups)
+        return distances(self, *groups, **options)
 
-    def to_networkx(
-        self,
-        view: str = "typed",
-        *,
-        word: str | None = None,
-        topn: int | None = None,
-        min_count: int | None = None,
-    ) -> "nx.DiGraph":
+    @takes(Viewing)
+    def to_networkx(self, view: str = "typed", **options: Any) -> "nx.DiGraph":
         """The graph in networkx, or with ``word`` only the neighborhood of that word's senses.
 
         "typed" is a MultiDiGraph of senses, words and identities, with every context of a sense or its
@@ -406,25 +354,16 @@ class Graph:
         joins each stored meaning to its nearest, to the identities that use it, and across bridges.
         Senses rarer than ``min_count`` are left out.
         """
-        return analytics.to_networkx(self._stored, view, word=word, topn=topn, min_count=min_count)
+        return analytics.to_networkx(self._stored, view, Viewing(**options))
 
-    def analyze(
-        self,
-        *,
-        topn: int = analytics.NEIGHBORS,
-        min_count: int | None = None,
-        similar_to: bool = False,
-        meanings: bool = True,
-        seed: int = 1,
-    ) -> pd.DataFrame:
+    @takes(Analyzing, without=["word"])
+    def analyze(self, **options: Any) -> pd.DataFrame:
         """As ``ise.analyze``: of the meanings if all words' are stored, and else of the senses' vectors.
 
         Senses get the properties ``community`` and ``centrality``, and with ``similar_to`` an edge to each
         of their nearest. All of it is removed by the next analysis, publish or rollback.
         """
-        return analytics.analyze(
-            self._stored, topn=topn, min_count=min_count, similar_to=similar_to, meanings=meanings, seed=seed
-        )
+        return analytics.analyze(self._stored, Analyzing(**options))
 
     def stability(
         self, word: str, identity: str | None = None, *, runs: int = 10, seed: int = 1, **options: Any

@@ -17,12 +17,12 @@ from ise_graph.graph.meanings import reader_of
 from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.encoders.fetching import UnavailableError
 from ise_graph.meaning.finding import find
-from ise_graph.meaning.lexicon import Lexicon, check_recipe
 from ise_graph.meaning.meanings import ENOUGH, Meanings, Rule, WordMeanings, meaning_number
 from ise_graph.meaning.reading import estimate_seconds
+from ise_graph.options.questions import Finding, Storing
 from ise_graph.runtime import progress
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import ExistsError, InputError, listing, require_count
+from ise_graph.runtime.errors import ExistsError, InputError, listing
 from ise_graph.runtime.machine import readable_time
 from ise_graph.sense.network.vocabulary import unknown_word
 from ise_graph.store.dropping import refuse_attached
@@ -32,34 +32,22 @@ from ise_graph.store.meanings.snapshot import delete_snapshots
 from ise_graph.store.records import STAGING
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
+from ise_graph.study import Study
 
 _LONGEST_NAME = 200
 _MENTIONS_PER_SECOND = 15_000  # that are clustered, named and stored, roughly
 
 
-def store_meanings(
-    stored: StoredCorpus,
-    words: str | Iterable[str] | None = None,
-    *,
-    min_count: int | None = None,
-    replace: bool = False,
-    detach: bool = False,
-    dry_run: bool = False,
-    **recipe: Any,
-) -> dict[str, Any]:
-    min_count = (ENOUGH if words is None else 1) if min_count is None else min_count
-    require_count("min_count", min_count)
-    check_recipe(**recipe)
+def store_meanings(stored: StoredCorpus, words: str | Iterable[str] | None, asked: Storing) -> dict[str, Any]:
+    min_count = asked.min_count or (ENOUGH if words is None else 1)
     typed, started = None if words is None else typed_forms(words), time.monotonic()
-    with nullcontext() if dry_run else stored.writing() as writer:
+    with nullcontext() if asked.dry_run else stored.writing() as writer:
         state = settled(stored, writer) if writer else stored.when_ready(lambda _: reader_of(stored).state())
         known, corpus = state.meanings, state.labeled.corpus
         counts, missing = _chosen(stored, corpus, typed, min_count)
-        lexicon, kept = (
-            Lexicon(corpus, stored=known, **recipe),
-            set() if replace else counts.keys() & known.words,
-        )
-        if others := [word for word in kept if not lexicon.accepts(known.words[word].recipe)]:
+        study = Study(state.labeled, asked, known)
+        kept = set() if asked.replace else counts.keys() & known.words
+        if others := [word for word in kept if not study.accepts(known.words[word].recipe)]:
             raise ExistsError(
                 f"{listing(sorted(others), 3)} {'is' if len(others) == 1 else 'are'} stored with another "
                 f"encoder, threshold or seed. To find the meanings anew, add {option('replace', True)}."
@@ -73,7 +61,7 @@ def store_meanings(
         summary = {"name": stored.name, "words": len(todo), "mentions": mentions, "kept": len(kept)}
         summary |= {"missing": missing, "encoder": None, "estimated_seconds": 0, "meanings": 0}
         if todo:
-            encoder = lexicon.recipe.encoder
+            encoder = study.recipe.encoder
             seconds = math.ceil(estimate_seconds(corpus, mentions, encoder) + mentions / _MENTIONS_PER_SECOND)
             summary |= {"encoder": str(encoder), "estimated_seconds": seconds}
             progress.log.info(
@@ -82,9 +70,9 @@ def store_meanings(
                 "goes on from there."
             )
         if writer:
-            after = known if typed else changed(known, rule=Rule(lexicon.recipe, min_count))
-            after = _pinned(find(after, todo, lexicon.recipe) if todo else after, counts if typed else ())
-            if not detach:
+            after = known if typed else changed(known, rule=Rule(study.recipe, min_count))
+            after = _pinned(find(after, todo, study.recipe) if todo else after, counts if typed else ())
+            if not asked.detach:
                 _refuse_attached(stored, {w: after.words[w].names for w in todo if w in known.words})
             publish(stored, writer, state, after, todo)
             if not typed:
@@ -96,7 +84,7 @@ def store_meanings(
 def store_all(stored: StoredCorpus, encoder: EncoderName | None) -> None:
     """The last step of a job. Without the model, what the job has done so far stands."""
     try:
-        store_meanings(stored, encoder=encoder)
+        store_meanings(stored, None, Storing(encoder=encoder))
     except UnavailableError as error:
         progress.log.warning(
             f"The vectors are published, but the meanings are missing. {error} Then run the same command "
@@ -104,13 +92,13 @@ def store_all(stored: StoredCorpus, encoder: EncoderName | None) -> None:
         )
 
 
-def rename_meaning(stored: StoredCorpus, word: str, meaning: int | str, name: str, **recipe: Any) -> None:
+def rename_meaning(stored: StoredCorpus, word: str, meaning: int | str, name: str, finding: Finding) -> None:
     if not (isinstance(name, str) and 0 < len(name.strip()) <= _LONGEST_NAME and name.isprintable()):
         raise InputError(f"A meaning's name is 1 to {_LONGEST_NAME} printable characters, not {name!r:.60}.")
     if (name := name.strip()).lstrip("#+-").isdigit():
         raise InputError(f"{name!r} would be taken for a meaning's number. Choose a name with letters.")
     with stored.writing() as writer:
-        state, known, found = _to_edit(stored, writer, word, recipe)
+        state, known, found = _to_edit(stored, writer, word, finding)
         word, old = found.mentions.word, found.inventory
         number = meaning_number(word, old.names, meaning)
         for other, taken in old.names.items():
@@ -124,11 +112,11 @@ def rename_meaning(stored: StoredCorpus, word: str, meaning: int | str, name: st
 
 
 def merge_meanings(
-    stored: StoredCorpus, word: str, meanings: Iterable[int | str], *, detach: bool = False, **recipe: Any
+    stored: StoredCorpus, word: str, meanings: Iterable[int | str], detach: bool, finding: Finding
 ) -> None:
     given = list(meanings) if isinstance(meanings, Iterable) and not isinstance(meanings, str) else []
     with stored.writing() as writer:
-        state, known, found = _to_edit(stored, writer, word, recipe)
+        state, known, found = _to_edit(stored, writer, word, finding)
         word = found.mentions.word
         numbers = list(dict.fromkeys(meaning_number(word, found.names, each) for each in given))
         if len(numbers) < 2:
@@ -187,7 +175,7 @@ def _pinned(known: Meanings, words: Iterable[str]) -> Meanings:
 
 
 def _to_edit(
-    stored: StoredCorpus, writer: Writer, word: str, recipe: dict[str, Any]
+    stored: StoredCorpus, writer: Writer, word: str, finding: Finding
 ) -> tuple[State, Meanings, WordMeanings]:
     """The meanings that ``graph.meanings`` shows with the same arguments."""
     if not isinstance(word, str):
@@ -195,10 +183,10 @@ def _to_edit(
     state = settled(stored, writer)
     known, corpus = state.meanings, state.labeled.corpus
     [word], _ = _chosen(stored, corpus, typed_forms(word), 1)
-    lexicon = Lexicon(corpus, stored=known, **recipe)
+    study = Study(state.labeled, finding, known)
     if word not in known.words:
-        known = find(known, [word], lexicon.recipe)
-    elif not lexicon.accepts(known.words[word].recipe):
+        known = find(known, [word], study.recipe)
+    elif not study.accepts(known.words[word].recipe):
         raise ExistsError(
             f"{word!r} is stored with another encoder, threshold or seed. Leave those out to edit what is "
             f"stored, or first store the word anew with {option('replace', True)}."

@@ -1,21 +1,21 @@
 """The vectors of meanings, which belong to the published run as those of the senses do."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.mentions import mentions_of_token
 from ise_graph.graph.meaning_upkeep import vectors_of
-from ise_graph.graph.meanings import none_stored, reader_of, with_lexicon
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.graph.meanings import none_stored, reader_of, study
 from ise_graph.meaning.meanings import meaning_number
+from ise_graph.options.questions import Nearest
 from ise_graph.runtime import progress
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.meanings import MeaningEmbedding
+from ise_graph.sense.training import train_meanings
 from ise_graph.store.batches import slices
 from ise_graph.store.meanings.reading import MeaningReader, State
 from ise_graph.store.records import CorpusRecord
@@ -48,9 +48,7 @@ def meaning_embedding(stored: StoredCorpus) -> MeaningEmbedding:
     return stored.consistently(read)
 
 
-def most_similar(
-    stored: StoredCorpus, word: str, meaning: int | str, *, recipe: dict[str, Any], **options: Any
-) -> pd.DataFrame:
+def most_similar(stored: StoredCorpus, word: str, meaning: int | str, asked: Nearest) -> pd.DataFrame:
     """The senses that are nearest to a meaning. One that is not stored is found and trained first."""
     if not isinstance(word, str):
         raise InputError(f"Give the word as text, not {word!r:.60}.")
@@ -62,28 +60,28 @@ def most_similar(
                 f"Meaning {number} of {spelled!r} has no vector, as the published run saw no mention of it. "
                 "If its documents are newer than the vectors, run `ise embed`."
             )
-        table = known.most_similar(spelled, number, **options)
-        table.attrs = {"word": spelled, "meaning": number, "name": names[number]}
-        return table
+        table = known.most_similar(
+            spelled, number, topn=asked.topn, within=asked.within, min_count=asked.min_count
+        )
+        return About(word=spelled, meanings={spelled: {number: names[number]}}).on(table)
 
     def from_stored(record: CorpusRecord) -> pd.DataFrame | None:
         reader = MeaningReader(stored.connection, record)
         names = {node["number"]: str(node["name"]) for node in reader.nodes([spelled], ["name"])}
         return nearest(_stored_embedding(stored.embedding(), reader, [spelled]), names) if names else None
 
-    def from_found(labeled: LabeledCorpus, lexicon: Lexicon) -> pd.DataFrame:
-        from ise_graph.sense.training import train_meanings
-
-        embedding = stored.embedding()
-        embedding.vocabulary.word_row(spelled)
-        found = lexicon.of(word, mentions_of_token(labeled.corpus, spelled))
-        own = found.select(found.numbers > 0)
-        return nearest(train_meanings(embedding, labeled, own.mentions.positions, own.numbers), found.names)
-
     stored.record().require_run()
     spelled = stored.record().settings.tokenizer.normalize(word)
-    table = None if any(value is not None for value in recipe.values()) else stored.consistently(from_stored)
-    return with_lexicon(stored, from_found, **recipe) if table is None else table
+    as_stored = asked.threshold is None and asked.encoder is None
+    if as_stored and (table := stored.consistently(from_stored)) is not None:
+        return table
+    own, embedding = study(stored, asked), stored.embedding()
+    embedding.vocabulary.word_row(spelled)
+    found = own.word(word, mentions_of_token(own.corpus, spelled))
+    found = found.select(found.numbers > 0)
+    return nearest(
+        train_meanings(embedding, own.labeled, found.mentions.positions, found.numbers), found.names
+    )
 
 
 def _stored_embedding(embedding: Embedding, reader: MeaningReader, words: list[str]) -> MeaningEmbedding:

@@ -1,27 +1,21 @@
 """Questions about meanings in a stored corpus, answered from the stored ones where there are any."""
 
 import shlex
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from dataclasses import replace
 
 import pandas as pd
 
-from ise_graph.analysis.concordance import concordance_table
-from ise_graph.analysis.meanings import meaning_table
 from ise_graph.corpus.corpus import LabeledCorpus
-from ise_graph.corpus.mentions import typed_forms
-from ise_graph.meaning.encoders.choosing import EncoderName
 from ise_graph.meaning.following import follow
-from ise_graph.meaning.lexicon import Lexicon, check_recipe
 from ise_graph.meaning.meanings import Meanings
+from ise_graph.options.questions import Comparing, Finding, Listing
 from ise_graph.runtime.errors import NotFoundError, StateError
 from ise_graph.store.changes.checking import check as check_graph
 from ise_graph.store.meanings.checking import check_meanings
 from ise_graph.store.meanings.reading import MeaningReader
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
-
-T = TypeVar("T")
+from ise_graph.study import Study
 
 _SHOWN = ("name", "count", "contexts", "example", "encoder", "unassigned", "status")
 
@@ -30,19 +24,33 @@ def reader_of(stored: StoredCorpus) -> MeaningReader:
     return MeaningReader(stored.connection, stored.record())
 
 
-def with_lexicon(
-    stored: StoredCorpus,
-    answer: Callable[[LabeledCorpus, Lexicon], T],
-    encoder: EncoderName | None = None,
-    threshold: float | None = None,
-    seed: int | None = None,
-) -> T:
-    """Call ``answer`` with documents and meanings of one and the same version of the corpus."""
-    check_recipe(threshold, seed)
-    labeled, known = stored.when_ready(lambda record: current(MeaningReader(stored.connection, record)))
-    return answer(
-        labeled, Lexicon(labeled.corpus, encoder=encoder, threshold=threshold, seed=seed, stored=known)
-    )
+def study(stored: StoredCorpus, finding: Finding, last: Study | None = None) -> Study:
+    """Documents and meanings of one and the same version of the corpus.
+
+    Only reading the documents shows whether they were edited in Cypher. If they are as in the ``last`` study,
+    what that one has computed from them serves again.
+    """
+
+    def read(record: CorpusRecord) -> Study:
+        if isinstance(finding, Comparing | Listing) and not finding.meanings:
+            labeled, known = stored.labeled(), None
+        else:
+            labeled, known = current(MeaningReader(stored.connection, record))
+        if last and _same(labeled, last.labeled):
+            labeled, known = last.labeled, known and replace(known, corpus=last.corpus)
+        return Study(labeled, finding, known, record.settings.window)
+
+    return stored.when_ready(read)
+
+
+def _same(a: LabeledCorpus, b: LabeledCorpus) -> bool:
+    def parts(own: LabeledCorpus) -> list[object]:
+        corpus = own.corpus
+        names = [list(each) for each in (corpus.documents, corpus.words, own.identities)]
+        arrays = [each.tobytes() for each in (corpus.tokens, corpus.offsets, own.token_identities)]
+        return [own.kind, own.options, corpus.tokenizer, corpus.preset, corpus.columns, *names, *arrays]
+
+    return parts(a) == parts(b)
 
 
 def current(reader: MeaningReader) -> tuple[LabeledCorpus, Meanings]:
@@ -51,24 +59,6 @@ def current(reader: MeaningReader) -> tuple[LabeledCorpus, Meanings]:
         raise reader.record.unfinished()
     labeled, known, fresh = reader.state()
     return labeled, follow(known, fresh) if fresh.any() else known
-
-
-def meanings(
-    stored: StoredCorpus, word: str | Iterable[str] | None, recipe: dict[str, Any], **options: Any
-) -> pd.DataFrame:
-    forms = None if word is None else typed_forms(word)
-    return with_lexicon(
-        stored, lambda labeled, known: meaning_table(labeled, known, forms, **options), **recipe
-    )
-
-
-def concordance(
-    stored: StoredCorpus, word: str | Iterable[str], recipe: dict[str, Any], **options: Any
-) -> pd.DataFrame:
-    forms = typed_forms(word)
-    return with_lexicon(
-        stored, lambda labeled, known: concordance_table(labeled, known, forms, **options), **recipe
-    )
 
 
 def stored_meanings(stored: StoredCorpus) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from ise_graph.analysis import changes as analysis
 from ise_graph.graph.meanings import current
 from ise_graph.meaning.meanings import Meanings
 from ise_graph.runtime import progress
+from ise_graph.runtime.about import About
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, listing, require_count
 from ise_graph.store.meanings.reading import MeaningReader
@@ -46,8 +47,7 @@ def changes(stored: StoredCorpus, since: int | None, run: int | None) -> pd.Data
         elif not record["meanings"]:
             command = f"ise meanings {shlex.quote(stored.name)} {option('all', True)}"
             notes.append(f"Only words were compared, as no meanings are stored. Run `{command}`.")
-        table.attrs = {"since": earlier, "run": later, "notes": notes}
-        return table
+        return About(notes=notes, since=earlier, run=later).on(table)
 
     return stored.consistently(read)
 

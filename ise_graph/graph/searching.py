@@ -16,7 +16,9 @@ from ise_graph.corpus.sentences import one_line, sentence_around
 from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.graph.meanings import none_stored
 from ise_graph.graph.question import Match, Question, understand
-from ise_graph.runtime.errors import listing, require_count
+from ise_graph.options.questions import Searching
+from ise_graph.runtime.about import About
+from ise_graph.runtime.errors import listing
 from ise_graph.store.connection import Connection, Rows
 from ise_graph.store.documents import property_name, to_document
 from ise_graph.store.records import CorpusRecord
@@ -26,14 +28,11 @@ from ise_graph.store.values import to_python
 _COLUMNS = ["document", "score", "identity", "passage", "meanings"]
 
 
-def search(
-    stored: StoredCorpus, text: str, *, topn: int, identity: Choice | None, where: Where | None
-) -> pd.DataFrame:
-    require_count("topn", topn)
-
+def search(stored: StoredCorpus, text: str, asked: Searching) -> pd.DataFrame:
     def read(record: CorpusRecord) -> pd.DataFrame:
         question = understand(stored.connection, record, text)
-        identities, allowed = _identities(stored, identity), _allowed(stored.connection, record, where)
+        identities, topn = _identities(stored, asked.identity), asked.topn
+        allowed = _allowed(stored.connection, record, asked.where)
         readings = _readings(question)
         lists = [[(row, own) for row in own.ranked(int(topn), identities, allowed)] for own in readings]
         hits: dict[str, tuple[dict[str, Any], Question]] = {}
@@ -109,12 +108,8 @@ def _table(rows: Rows, question: Question, parted: bool, record: CorpusRecord) -
     notes = _notes(question, parted)
     if not record["meanings"]:
         notes.append(f"Words were matched in any meaning. {none_stored(record['name'])}")
-    table.attrs = {
-        "notes": notes,
-        "by_meaning": question.terms[0].word if parted else None,
-        "meanings": {t.word: {n: t.names[n] for n in t.wanted} for t in question.terms if t.narrowed},
-    }
-    return table
+    taken = {term.word: {n: term.names[n] for n in term.wanted} for term in question.terms if term.narrowed}
+    return About(notes=notes, word=question.terms[0].word if parted else "", meanings=taken).on(table)
 
 
 def _notes(question: Question, parted: bool) -> list[str]:

@@ -64,7 +64,7 @@ def find_lone(known: Meanings, mentions: Mentions, recipe: Recipe) -> WordMeanin
     with threadpool_limits(1):
         found = clustered(Read(mentions, read(mentions, recipe.encoder)), recipe, None)
         others = _names_from(known, recipe.encoder) if len(found.names) > 1 else {}
-        return Namer(known.corpus, others).described(found, distinct(mentions))
+        return Namer(known.corpus, others).described(found, copies(mentions).firsts)
 
 
 def named(known: Meanings, found: list[WordMeanings], encoder: Encoder) -> Meanings:
@@ -73,7 +73,7 @@ def named(known: Meanings, found: list[WordMeanings], encoder: Encoder) -> Meani
     needed = any(len(own.names) > 1 and not all(own.names.values()) for own in found)
     namer = Namer(known.corpus, _names_from(known, encoder) if needed else {})
     with progress.task("Naming meanings"), threadpool_limits(1):
-        return known.updated(namer.described(own, distinct(own.mentions)) for own in found)
+        return known.updated(namer.described(own, copies(own.mentions).firsts) for own in found)
 
 
 def frequent(corpus: Corpus, min_count: int) -> list[str]:
@@ -92,15 +92,21 @@ def read_words(corpus: Corpus, wanted: NDArray[np.bool_], encoder: Encoder) -> I
     )
 
 
-def distinct(mentions: Mentions) -> NDArray[np.bool_]:
-    """Whether each is the first with its three tokens a side. Quotations and form letters say nothing new."""
-    return _firsts(neighbors(mentions, 3))
+class Copies(NamedTuple):
+    """For each of some rows, whether it is the first of those that are equal, and how many those are."""
+
+    firsts: NDArray[np.bool_]
+    sizes: NDArray[np.intp]
+
+    @classmethod
+    def among(cls, rows: NDArray[np.integer]) -> "Copies":
+        _, first, kinds, sizes = np.unique(rows.view(f"V{rows.shape[1] * rows.itemsize}"), True, True, True)
+        return cls(first[kinds.ravel()] == np.arange(len(rows)), sizes[kinds.ravel()])
 
 
-def _firsts(rows: NDArray[np.integer]) -> NDArray[np.bool_]:
-    firsts = np.zeros(len(rows), bool)
-    firsts[np.unique(rows.view(f"V{rows.shape[1] * rows.itemsize}"), return_index=True)[1]] = True
-    return firsts
+def copies(mentions: Mentions) -> Copies:
+    """Those with the same three tokens a side. Quotations and form letters say nothing new."""
+    return Copies.among(neighbors(mentions, 3))
 
 
 def assigned(own: Read, inventory: Inventory) -> WordMeanings:
@@ -114,8 +120,8 @@ def assigned(own: Read, inventory: Inventory) -> WordMeanings:
 
 def evidence_of(own: Read) -> Vectors:
     """The mentions that were read, without copies."""
-    vectors = own.vectors[distinct(own.mentions)]
-    return unit(vectors[vectors.any(axis=1) & _firsts(vectors)])
+    vectors = own.vectors[copies(own.mentions).firsts]
+    return unit(vectors[vectors.any(axis=1) & Copies.among(vectors).firsts])
 
 
 def is_unsure(confidence: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -21,6 +21,7 @@ from ise_graph.report.figures import (
     require_table,
 )
 from ise_graph.report.layout import PALETTE
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
@@ -38,7 +39,7 @@ def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = No
     columns = ["word", "effect", "low", "high", "q", "contexts_a", "contexts_b"]
     require_table(table, columns, "ise.compare or graph.compare")
     top, rows = table.head(topn), np.arange(min(topn, len(table)))
-    groups = [str(table.attrs.get(side, side)) for side in "ab"]
+    groups = list(About.of(table).groups or "ab")
     words = [one_line(word, 20) for word in top["word"]]
     sides = [_words(top, f"_{side}") for side in "ab"]
     texts = [*groups, *words, *(word for side in sides for near in side for word in near), *notes_of(table)]
@@ -71,7 +72,7 @@ def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = No
             else "These groups cannot be tested, so the effects only describe."
         )
         shown = f"The first {len(top):,} of {len(table):,} words, with each group's {_subject(table)}."
-        drawn.caption(shown, tested, table.attrs.get("scale", ""), *notes_of(table))
+        drawn.caption(shown, tested, About.of(table).scale, *notes_of(table))
     return drawn.figure
 
 
@@ -79,7 +80,7 @@ def plot_trace(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     """``trace``'s table: a word's use in each period, against what chance alone would give."""
     columns = ["group", "against", "effect", "null_low", "null_high", "q"]
     require_table(table, columns, "ise.trace or graph.trace")
-    places, title = np.arange(len(table)), one_line(table.attrs.get("word", ""))
+    places, title = np.arange(len(table)), one_line(About.of(table).word)
     baselines = table["against"].dropna().unique()
     baseline = one_line(baselines[0]) if len(baselines) == 1 else "the one before"
     contexts = [near[:3] for near in _words(table, "")]
@@ -101,7 +102,7 @@ def plot_trace(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
         drawn.caption(
             f"Each is compared with {baseline}. Gaps were not tested.",
             f"Above a period stand its {_subject(table)}." if any(contexts) else "",
-            table.attrs.get("scale", ""),
+            About.of(table).scale,
             *notes_of(table),
         )
     return drawn.figure

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ise_graph import __version__
-from ise_graph.comparison import Options
 from ise_graph.comparison.ranking import DISCOVERY
-from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import ENOUGH
+from ise_graph.options.questions import Comparing
 from ise_graph.report.answers import MOST_GROUPS, meanings_by_word
 from ise_graph.report.divisions import Division
 from ise_graph.report.entries import build_entries, senses_by_word
@@ -15,13 +14,14 @@ from ise_graph.report.layout import MARKED_SENSES, MEANING_COLORS, lay_out, mark
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network import Network
 from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT
+from ise_graph.study import Study
 
 _FOREMOST = 30  # rows of the first tables, whose words get all their quotations
 
 
 def gather(
     divisions: Sequence[Division],
-    lexicon: Lexicon | None,
+    study: Study | None,
     network: Network,
     embedding: Embedding,
     findings: Mapping[str, Any],
@@ -36,7 +36,7 @@ def gather(
     points = names.table(chart.rows).assign(identity=names.sense_identities[chart.rows])
     points[["x", "y"]] = chart.points.round(4)
 
-    found = meanings_by_word(lexicon, words) if lexicon else {}
+    found = meanings_by_word(study, words) if study else {}
     tables = filter(None, [*findings.get("comparisons", ())[:2], findings.get("changes")])
     foremost = [*words, *(row["word"] for table in tables for row in table["rows"][:_FOREMOST])]
     senses = senses_by_word(embedding, network, chart.rows)
@@ -61,11 +61,11 @@ def gather(
         "asked": list(dict.fromkeys(words)),
         "settings": _settings(embedding) | {"report_seed": seed, "ise-graph": __version__},
         "loss": list(embedding.training.get("loss", ())),
-        "meanings": lexicon is not None,
+        "meanings": study is not None,
         "quotes": quotes,
         "stale": embedding.training.get("fingerprint", network.fingerprint) != network.fingerprint,
         "limits": {"rare": NEIGHBOR_MIN_COUNT, "marked": MARKED_SENSES, "groups": MOST_GROUPS}
-        | {"q": DISCOVERY, "tested": Options.min_count, "meanings": ENOUGH},
+        | {"q": DISCOVERY, "tested": Comparing.min_count, "meanings": ENOUGH},
     }
 
 

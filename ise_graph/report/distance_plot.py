@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ise_graph.report.figures import INK, drawing, notes_of, one_line, require_table
+from ise_graph.runtime.about import About
 
 _MOST_NUMBERED = 12  # groups, whose cells have room for their distances
 
@@ -14,7 +15,7 @@ def plot_distances(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     """``distances``' table as a heat map. Dark is alike."""
     require_table(table, ["a", "b", "distance"], "ise.distances or graph.distances")
     present = dict.fromkeys([*table["a"], *table["b"]])
-    groups = [group for group in table.attrs.get("groups", present) if group in present]
+    groups = [group for group in About.of(table).groups or present if group in present]
     rows, columns = (pd.Index(groups).get_indexer(pd.Index(table[side])) for side in "ab")
     cells = np.full((len(groups), len(groups)), np.nan)
     cells[rows, columns] = cells[columns, rows] = table["distance"]
@@ -34,5 +35,5 @@ def plot_distances(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
                 column, row, f"{cells[row, column]:z.3f}", ha="center", va="center", size=8, color=color
             )
         drawn.figure.colorbar(image, ax=axes, shrink=0.7, label="Difference in the use of shared words")
-        drawn.caption("Dark pairs speak alike.", table.attrs.get("scale", ""), *notes_of(table))
+        drawn.caption("Dark pairs speak alike.", About.of(table).scale, *notes_of(table))
     return drawn.figure

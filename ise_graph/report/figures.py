@@ -17,6 +17,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
+from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.progress import log
@@ -142,7 +143,7 @@ def require_table(table: pd.DataFrame, columns: Sequence[str], source: str) -> N
 
 
 def notes_of(table: pd.DataFrame) -> list[str]:
-    return [one_line(note, 1_000) for note in table.attrs.get("notes", ())]
+    return [one_line(note, 1_000) for note in About.of(table).notes]
 
 
 def fitting(words: Sequence[str], width: int) -> str:

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.comparison import Options, Study
+from ise_graph.comparison.questions import Comparison
 from ise_graph.corpus.quoting import Quote
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.questions import Comparing
 from ise_graph.report.divisions import Division
+from ise_graph.runtime.about import About
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
+from ise_graph.study import Study
 
 Pair = tuple[str, str]
 
@@ -40,7 +42,7 @@ def choose_pairs(division: Division, named: Pair | bool) -> list[Pair]:
 
 
 def ask(
-    divisions: Sequence[Division], lexicon: Lexicon | None, options: Options, named: Pair | bool, quotes: bool
+    divisions: Sequence[Division], study: Study, options: Comparing, named: Pair | bool, quotes: bool
 ) -> dict[str, Any]:
     """All groups at once, some pairs, the distances and the changes. ``problems`` says what has no answer."""
     main = next(division for division in divisions if division.by == options.by)
@@ -53,25 +55,25 @@ def ask(
             problems.setdefault(part, str(error))
             return None
 
-    def study_of(division: Division, **more: Any) -> Study:
-        return Study(main.labeled, replace(options, by=division.by, step=division.step, **more), lexicon)
+    def comparison(division: Division, **more: Any) -> Comparison:
+        return Comparison(study, replace(options, by=division.by, step=division.step, **more))
 
-    study = study_of(main)
+    full = comparison(main)
     if named is True:
         pairs, tables = attempt("comparisons", choose_pairs, main, named) or [], []
     else:  # what was asked for by name must not fail in silence
         first, *pairs = choose_pairs(main, named)
         # A range of years must not be rounded to periods.
-        tables = [(Study(main.labeled, options, lexicon) if main.step else study).compare(*first)]
-    whole, brief = np.inf, study
-    if lexicon and len(main.names) > _FEW_GROUPS:  # the choice of words is blind to the groups, so q holds
-        single = [word for word, own in lexicon.all.words.items() if len(own.names) < 2]
-        whole, brief = len(tables), study_of(main, exclude=single)
+        tables = [(Comparison(study, options) if main.step else full).compare(*first)]
+    whole, brief = np.inf, full
+    if options.meanings and len(main.names) > _FEW_GROUPS:  # the choice is blind to the groups, so q holds
+        single = [word for word, own in study.all.words.items() if len(own.names) < 2]
+        whole, brief = len(tables), comparison(main, exclude=single)
     questions = [()] * (len(main.names) > 2) + pairs
     tables += [attempt("comparisons", brief.compare, *groups) for groups in questions]
-    distances = attempt("distances", study.distances) if len(main.names) > 2 else None
+    distances = attempt("distances", full.distances) if len(main.names) > 2 else None
     time = next((division for division in divisions if division.time), None)
-    changes = time and attempt("changes", (study if time is main else study_of(time)).trace)
+    changes = time and attempt("changes", (full if time is main else comparison(time)).trace)
     return {
         "comparisons": [
             _ranking(t, quotes) | {"brief": at >= whole} for at, t in enumerate(tables) if t is not None
@@ -86,14 +88,14 @@ def ask(
 def _ranking(table: pd.DataFrame, quotes: bool) -> dict[str, Any]:
     """The first findings in full, and of each other word its effect, its q and whether it is a finding."""
     testable = bool(table["q"].notna().any())
-    size = max(_ROWS, _ROWS_A_GROUP * len(table.attrs["groups"]))
+    size = max(_ROWS, _ROWS_A_GROUP * len(About.of(table).groups))
     listed = (table[table["changed"]] if testable else table).head(size)
     rows = zip(_records(listed[_FIGURES]), listed.to_dict("records"), strict=True)
     others = table.drop(listed.index)[["word", "effect", "q", "changed"]]
     return table.attrs | {
         "tested": len(table),
         "found": int(table["changed"].sum()) if testable else None,
-        "rows": [figures | _sides(row, table.attrs["groups"], quotes) for figures, row in rows],
+        "rows": [figures | _sides(row, About.of(table).groups, quotes) for figures, row in rows],
         "others": json.loads(others.to_json(orient="values", double_precision=3)),
     }
 

@@ -20,6 +20,7 @@ from ise_graph.report.figures import (
     require_table,
 )
 from ise_graph.report.layout import meaning_color
+from ise_graph.runtime.about import About
 
 _MOST_MEANINGS, _MOST_GROUPS = 6, 30
 _COLUMN = 1.32  # a meaning's width, of which a share of 100% takes 1
@@ -35,7 +36,7 @@ def plot_meanings(table: pd.DataFrame, *, over_time: bool | None = None, ax: Axe
     if isinstance(table, pd.DataFrame) and "shares" in table:
         table = meaning_shares(table)
     require_table(table, ["group", "meaning", "name", "count", "share", "low", "high"], "ise.meanings")
-    over_time = bool(table.attrs.get("ordered")) if over_time is None else over_time
+    over_time = bool(About.of(table).ordered) if over_time is None else over_time
     mentions = table.groupby("group", sort=False)["count"].sum()
     sizes = table.groupby("meaning")["count"].sum()
     meanings = sizes.nlargest(_MOST_MEANINGS).sort_index().index
@@ -44,16 +45,16 @@ def plot_meanings(table: pd.DataFrame, *, over_time: bool | None = None, ax: Axe
         table[table["meaning"] == meaning].set_index("group").reindex(groups.index) for meaning in meanings
     ]
     names = [one_line(part["name"].dropna().iloc[0], 60) for part in parts]
-    word = one_line(table.attrs.get("word", "the word"))
+    word = one_line(About.of(table).word or "the word")
     size = (8, 4.6) if over_time else (max(6, 2 + 1.9 * len(parts)), 1.9 + 0.27 * len(groups))
     with drawing(ax, size, [word, *names, *map(str, groups.index), *notes_of(table)]) as drawn:
         (_lines if over_time else _bars)(drawn, parts, names, groups)
-        by = "over time" if over_time else f"by {one_line(table.attrs.get('by') or 'group')}"
+        by = "over time" if over_time else f"by {one_line(About.of(table).by or 'group')}"
         drawn.axes.set_title(f"The meanings of “{word}”, {by}", parse_math=False)
-        encoder = table.attrs.get("encoder")
+        encoder = About.of(table).encoder
         drawn.caption(
             f"{'Bands' if over_time else 'Lines'} are 95% intervals that resample "
-            f"{one_line(table.attrs.get('unit', 'documents'), 80)}.",
+            f"{one_line(About.of(table).unit or 'documents', 80)}.",
             f"The {len(meanings)} commonest of {len(sizes)} meanings." * (len(meanings) < len(sizes)),
             f"The {len(groups)} of {len(mentions):,} groups that use it most."
             * (len(groups) < len(mentions)),

@@ -8,14 +8,12 @@ from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
-from ise_graph.comparison import Options
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.demo import is_demo
 from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import find_mentions, typed_forms
-from ise_graph.graph.graph import Graph, stored_of
-from ise_graph.graph.meanings import with_lexicon
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.graph.graph import Graph
+from ise_graph.options.questions import Comparing, Finding
 from ise_graph.report.content import gather
 from ise_graph.report.divisions import Division, divide
 from ise_graph.report.findings import ask, choose_pairs
@@ -27,6 +25,7 @@ from ise_graph.runtime.progress import log
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network import Network, build_network
 from ise_graph.sense.training import train
+from ise_graph.study import Study
 
 _PLOTS = ("map", "comparison", "loss")
 
@@ -68,27 +67,30 @@ def write_report(
             raise InputError(f"{option} must be text, not {value!r:.60}.")
     require_count("seed", seed, 0)
     check_target(path, replace)
+    study = Study.of(graph, Finding(encoder=encoder), "write_report")
+    labeled = study.labeled
     if isinstance(graph, Graph):
-        labeled, lexicon = with_lexicon(stored_of(graph), lambda *both: both, encoder)
         name, network, embedding = name or graph.name, graph.export(), embedding or graph.embedding()
     else:
-        labeled, network, lexicon = graph, _network(graph, embedding), Lexicon(graph.corpus, encoder=encoder)
+        network = _network(graph, embedding)
         embedding = embedding or train(network, seed=seed)
     words = [embedding.settings.tokenizer.normalize(word) for word in (typed_forms(words) if words else ())]
     for word in words:
         if word not in embedding.vocabulary.word_index:  # a stop word or a phrase has meanings, but no senses
             find_mentions(labeled.corpus, word) if meanings else embedding.vocabulary.word_row(word)
-    divisions, known, findings = divide(labeled, by, time, cluster), lexicon if meanings else None, {}
+    divisions, findings = divide(labeled, by, time, cluster), {}
     if compare:
-        options = Options(
+        options = Comparing(
             by=by, cluster=cluster, meanings=meanings, window=network.settings.window, seed=seed
         )
         with _each_notice_once():
-            findings = ask(divisions, known, options, compare, quotes)
+            findings = ask(divisions, study, options, compare, quotes)
         if not findings["comparisons"]:
             log.warning(f"There is no comparison of groups. {findings['problems']['comparisons']}")
     with threadpool_limits(1):  # the matrices are small, and threads would wait for each other
-        content = gather(divisions, known, network, embedding, findings, words, quotes, seed)
+        content = gather(
+            divisions, study if meanings else None, network, embedding, findings, words, quotes, seed
+        )
     if about is None and is_demo(json.dumps(dict(labeled.corpus.columns))):
         about = "The texts are docstrings of the Python libraries networkx, scikit-learn, scipy and numpy."
     page = render(content | {"name": name or "Report", "about": about})

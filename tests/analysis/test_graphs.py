@@ -3,7 +3,6 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.analysis.communities import communities_and_centrality
-from ise_graph.analysis.graphs import similarity_graph, typed_graph
 from ise_graph.runtime.errors import InputError, NotFoundError
 
 
@@ -18,7 +17,7 @@ def embedding(network):
 
 
 def test_the_typed_graph_is_the_network(network, tmp_path):
-    graph, names = typed_graph(network), network.vocabulary
+    graph, names = ise.to_networkx(network), network.vocabulary
     edges = nx.to_pandas_edgelist(graph).groupby("type").weight
     assert edges.size().to_dict() == {
         "CO_OCCURS": network.sense_context.nnz,
@@ -32,7 +31,7 @@ def test_the_typed_graph_is_the_network(network, tmp_path):
 
 
 def test_a_neighborhood_has_a_words_senses_and_their_heaviest_contexts(network):
-    graph = typed_graph(network, word="Bank", topn=3)
+    graph = ise.to_networkx(network, word="Bank", topn=3)
     senses = {data["label"]: node for node, data in graph.nodes.data() if data["kind"] == "IdentityWord"}
     assert set(senses) == {"bank|a", "bank|b"}
     contexts = [
@@ -42,31 +41,31 @@ def test_a_neighborhood_has_a_words_senses_and_their_heaviest_contexts(network):
     assert sorted(data["weight"] for _, data in contexts) == heaviest
     assert all(graph.nodes[to]["word"].startswith("river") for to, _ in contexts)
     with pytest.raises(NotFoundError):
-        typed_graph(network, word="absent")
+        ise.to_networkx(network, word="absent")
     with pytest.raises(InputError, match="Lower the minimum count"):
-        typed_graph(network, min_count=10**6)
+        ise.to_networkx(network, min_count=10**6)
 
 
 def test_the_similarity_graph_agrees_with_most_similar(embedding):
-    graph = similarity_graph(embedding, topn=4)
+    graph = ise.to_networkx(embedding, topn=4)
     for node, sense in list(graph.nodes.data())[::20]:
         expected = embedding.most_similar(sense["word"], sense["identity"], topn=4)
         assert [graph.nodes[to]["label"] for to in graph[node]] == list(
             expected.word + "|" + expected.identity
         )
         assert [data["cosine"] for data in graph[node].values()] == pytest.approx(expected.cosine, abs=1e-5)
-    local = similarity_graph(embedding, word="bank", topn=4)
+    local = ise.to_networkx(embedding, word="bank", topn=4)
     assert len(local) == 10
     assert set(local.edges) == set(graph.subgraph(local).edges)
 
 
 def test_more_neighbors_than_there_are_gives_all_of_other_words(embedding):
-    graph = similarity_graph(embedding, topn=10_000)
+    graph = ise.to_networkx(embedding, topn=10_000)
     assert {degree for _, degree in graph.out_degree} == {len(graph) - 2}
 
 
 def test_communities_keep_themes_apart(embedding):
-    table = communities_and_centrality(similarity_graph(embedding, topn=5))
+    table = communities_and_centrality(ise.to_networkx(embedding, topn=5))
     themed = table[~table.word.str.match("plain|bank")]
     assert (themed.groupby("community").word.agg(lambda words: words.str[:5].nunique()) == 1).all()
     assert themed.community.nunique() <= 8

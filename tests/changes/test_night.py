@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 import ise_graph as ise
 from ise_graph.analysis.changes import changes, tally
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.questions import Finding
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.store.connection import Transaction
+from ise_graph.study import Study
 from tests.cli.conftest import command  # noqa: F401
 from tests.meanings.conftest import recognized, themes, write
 
@@ -109,7 +110,7 @@ def test_nights_say_what_changed_and_numbers_are_for_life(graph, source, command
 
 @pytest.fixture(scope="module")
 def known():
-    return Lexicon(recognized(write(300)).corpus, encoder="corpus").all
+    return Study(recognized(write(300)), Finding(encoder="corpus")).all
 
 
 @given(st.integers(0, 2**32), st.sampled_from([3, 30, 150]))
@@ -125,7 +126,7 @@ def test_a_share_that_moved_is_found_and_copies_are_no_evidence(known):
     assert table.loc["grew", ["meaning", "before", "after"]].tolist() == [2, money[~new].mean(), 1]
     assert table["meaning"]["shrank"] == 1
     frame = pd.concat([write(), planted().assign(text=planted()["text"][0])])
-    copied, new = Lexicon(recognized(frame).corpus, encoder="corpus").all, np.arange(120) >= 90
+    copied, new = Study(recognized(frame), Finding(encoder="corpus")).all, np.arange(120) >= 90
     assert changes(copied, ~new, new, tally(copied.corpus, ~new)).empty
 
 

@@ -14,10 +14,11 @@ from ise_graph.meaning.encoders.light import LightModel
 from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.meaning.finding import find_all
 from ise_graph.meaning.following import assign_text
-from ise_graph.meaning.lexicon import Lexicon
 from ise_graph.meaning.meanings import Recipe, Rule
 from ise_graph.meaning.passages import LONGEST, SHORTEST, clean, cut, is_language
 from ise_graph.meaning.reading import unit
+from ise_graph.options.questions import Finding
+from ise_graph.study import Study
 from tests.meanings.texts import MONEY, RIVER, documents
 
 
@@ -26,7 +27,7 @@ def labeled_of(texts):
 
 
 def bank_in(texts, **recipe):
-    return Lexicon(labeled_of(texts).corpus, **recipe).of("bank")
+    return Study(labeled_of(texts), Finding(**recipe)).word("bank")
 
 
 def test_the_default_encoder_tells_money_from_river_and_assigns_new_text():

@@ -7,9 +7,11 @@ from scipy.stats import beta
 
 import ise_graph as ise
 from ise_graph.analysis.shares import share_table
+from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import find_mentions
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.questions import Finding
 from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.study import Study
 from tests.meanings.conftest import THEMES, recognized, write
 
 
@@ -65,10 +67,15 @@ def shares_of(numbers, sizes, labels):
     """The shares when document d has sizes[d] mentions, with these meanings."""
     texts = [f"d{row} " + "bank " * size for row, size in enumerate(sizes)]
     labeled = ise.recognize(ise.read(texts, label=list(map(str, labels)), stop_words="none"))
-    found = Lexicon(recognized(write(4)).corpus, encoder="corpus").of("bank")
+    found = Study(recognized(write(4)), Finding(encoder="corpus")).word("bank")
     mentions = find_mentions(labeled.corpus, "bank")
     inventory = replace(found.inventory, names={1: "a", 2: "b"})
-    return share_table(labeled, replace(found, mentions=mentions, numbers=numbers, inventory=inventory))
+    return share_table(
+        labeled,
+        replace(found, mentions=mentions, numbers=numbers, inventory=inventory),
+        Grouping(labeled),
+        None,
+    )
 
 
 def test_with_one_mention_a_document_the_interval_is_that_of_clopper_and_pearson():

@@ -14,10 +14,11 @@ import ise_graph as ise
 from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.corpus.mentions import mentions_of_token
 from ise_graph.corpus.quoting import quote_at
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.questions import Finding
 from ise_graph.report import entries, page, quotes
 from ise_graph.report.divisions import divide
 from ise_graph.runtime.errors import InputError
+from ise_graph.study import Study
 from tests.release.stored import ARTEFACTS
 from tests.report.pages import GROUPS, MARKUP, unpacked
 
@@ -112,11 +113,11 @@ def test_the_findings_are_those_of_compare_distances_and_trace(plain_report, lab
 
 def test_many_groups_are_tested_on_the_words_with_several_meanings(written, labeled, embedding, monkeypatch):
     monkeypatch.setattr("ise_graph.report.findings._FEW_GROUPS", 2)
-    known = Lexicon(labeled.corpus, encoder="corpus").all
+    known = Study(labeled, Finding(encoder="corpus")).all
     merged = known.updated(
         [(own := known.of(mentions_of_token(labeled.corpus, "today"))).merged([*own.names])]
     )
-    monkeypatch.setattr(Lexicon, "all", merged)
+    monkeypatch.setattr(Study, "all", merged)
     tables = written(labeled, embedding=embedding, compare=GROUPS)["comparisons"]
     words = [{row["word"] for row in t["rows"]} | {word for word, *_ in t["others"]} for t in tables]
     assert [table["brief"] for table in tables] == [False, True, True, True]

@@ -1,5 +1,6 @@
 """The questions: ``ise.compare``, ``ise.trace`` and ``ise.distances``, over one implementation."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,25 +10,25 @@ from threadpoolctl import threadpool_limits
 from ise_graph.comparison.contrast import contrasts
 from ise_graph.comparison.likeness import distance_table
 from ise_graph.comparison.method import method_paragraph, scale_of
-from ise_graph.comparison.options import Options, Wanted, for_compare, for_distances, for_trace
 from ise_graph.comparison.ranking import DISCOVERY, rank
 from ise_graph.comparison.tracing import periods_of, trace_gap, trace_word
 from ise_graph.comparison.uses import Reader, Uses
-from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.identities.columns import Column
 from ise_graph.corpus.identities.groups import Choice, Grouping, Groups, require_enough_units
-from ise_graph.meaning.lexicon import Lexicon
+from ise_graph.options.base import takes
+from ise_graph.options.questions import NOT_FOR_COMPARE, NOT_FOR_DISTANCES, NOT_FOR_TRACE, Comparing, Wanted
 from ise_graph.runtime import progress
+from ise_graph.runtime.about import About
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
-from ise_graph.runtime.kinds import require_kind
+from ise_graph.study import Source, Study
 
 _PER_MEANING = ["numbers", "meanings", "shares", "shares_a", "shares_b", "trends"]
 
 
-@for_compare
+@takes(Comparing, without=NOT_FOR_COMPARE)
 def compare(
-    labeled: LabeledCorpus, a: Choice | None = None, b: Choice | None = None, *more: Choice, **options: Any
+    labeled: Source, a: Choice | None = None, b: Choice | None = None, *more: Choice, **options: Any
 ) -> pd.DataFrame:
     """Rank the words that groups use in different meanings or, with ``meanings=False``, different contexts.
 
@@ -43,12 +44,12 @@ def compare(
     The findings come first, and have ``changed``. Their ``kind`` is "meaning", "subject", "name" or
     "formula", and ``summary`` says what differs. ``attrs`` holds caveats as "notes", and "method".
     """
-    require_kind("compare", labeled, LabeledCorpus)
-    return Study(labeled, Options(**options)).compare(a, b, *more)
+    asked = Comparing(**options)
+    return Comparison(Study.of(labeled, asked, "compare"), asked).compare(a, b, *more)
 
 
-@for_trace
-def trace(labeled: LabeledCorpus, word: Wanted | None = None, **options: Any) -> pd.DataFrame:
+@takes(Comparing, without=NOT_FOR_TRACE)
+def trace(labeled: Source, word: Wanted | None = None, **options: Any) -> pd.DataFrame:
     """Follow a word over ordered groups or, without one, rank the words that changed most and say when.
 
     The groups are the identities or the values of the column ``by``, which ``step`` rounds down:
@@ -57,26 +58,26 @@ def trace(labeled: LabeledCorpus, word: Wanted | None = None, **options: Any) ->
     seldom. ``trends`` says where a meaning appears, rises or falls. The other arguments are those of
     `compare`, whose columns the ranking has, with ``since``.
     """
-    require_kind("trace", labeled, LabeledCorpus)
-    return Study(labeled, Options(**options)).trace(word)
+    asked = Comparing(**options)
+    return Comparison(Study.of(labeled, asked, "trace"), asked).trace(word)
 
 
-@for_distances
-def distances(labeled: LabeledCorpus, *groups: Choice, **options: Any) -> pd.DataFrame:
+@takes(Comparing, without=NOT_FOR_DISTANCES)
+def distances(labeled: Source, *groups: Choice, **options: Any) -> pd.DataFrame:
     """A row for each pair of the groups, by default of all: how differently they use the words they share.
 
     The nearest pair comes first. The columns are a, b, distance, low and high (a 95% interval), words (those
     that differ most clearly) and shared_words (a count). The arguments are those of `compare`.
     """
-    require_kind("distances", labeled, LabeledCorpus)
-    return Study(labeled, Options(**options)).distances(*groups)
+    asked = Comparing(**options)
+    return Comparison(Study.of(labeled, asked, "distances"), asked).distances(*groups)
 
 
-class Study:
-    """Answers any number of questions, and reads each mention once. ``lexicon`` may hold stored meanings."""
+class Comparison:
+    """Answers any number of questions with the same options, and reads each mention once."""
 
-    def __init__(self, labeled: LabeledCorpus, options: Options, lexicon: Lexicon | None = None) -> None:
-        self._options, self._reader = options, Reader(labeled, options, lexicon)
+    def __init__(self, study: Study, options: Comparing) -> None:
+        self._options, self._reader = options, Reader(study, options)
         step = None if options.over else options.step
         self._grouping = Grouping(self._reader.labeled, options.by, options.cluster, step)
 
@@ -89,19 +90,17 @@ class Study:
         question = f"the use of {_titled(named)} between {listing(groups.names)} ({self._column})"
         with threadpool_limits(1, "blas"):  # the products are small, and threads would wait for each other
             if periods and named:
-                table = trace_gap(reader, groups, periods, named)
+                table, own = trace_gap(reader, groups, periods, named), [*groups.notes, *periods.notes]
                 question += f" within each of {len(periods_of(periods))} periods of {periods.column.name}"
             else:
-                table = rank(sides, named)
-        if len(groups.names) == 2:
-            table.attrs |= {"a": groups.names[0], "b": groups.names[1]}
-        table.attrs["groups"] = list(groups.names)
+                table, own = rank(sides, named)
         if not options.meanings and (table["q"] <= DISCOVERY).sum() > max(len(table) / 2, 10):
             notes.append(
                 "Most words differ, as they do when groups write on different subjects or in different "
                 "styles. Go by the size of the effect, not by q."
             )
-        return self._finished(table, question, groups.unit, notes, " and ".join(sides[0].design.described))
+        about = About(notes=notes + own, groups=list(groups.names), unit=groups.unit)
+        return self._finished(table, about, question, " and ".join(sides[0].design.described))
 
     def trace(self, word: Wanted | None = None) -> pd.DataFrame:
         reader, grouping, options = self._reader, self._grouping, self._options
@@ -116,20 +115,22 @@ class Study:
         named, notes = self._named([word], needed=True)
         assert named
         with threadpool_limits(1, "blas"):
-            table = trace_word(reader, grouping, named[0])
+            table, own = trace_word(reader, grouping, named[0])
         baselines = table["against"].dropna().unique()
         question = (
             f"the use of {_titled(named)} in each of {len(periods)} groups of {self._column} with that in "
         )
         question += repr(baselines[0]) if len(baselines) == 1 else "the group before"
-        return self._finished(table, question, grouping.units.name, notes, controls)
+        word, unit = named[0].mentions.word, grouping.units.name
+        about = About(notes=notes + own, word=word, ordered=grouping.numeric, unit=unit)
+        return self._finished(table, about, question, controls)
 
     def distances(self, *choices: Choice) -> pd.DataFrame:
         groups = self._checked(self._grouping.split(*choices))
         with threadpool_limits(1, "blas"):
-            table = distance_table(self._reader, groups)
+            table, order = distance_table(self._reader, groups)
         question = f"the use of words between each two of {listing(groups.names)} ({self._column})"
-        return self._finished(table, question, groups.unit, [], "")
+        return self._finished(table, About(notes=groups.notes, groups=order, unit=groups.unit), question, "")
 
     def _changes(self, controls: str) -> pd.DataFrame:
         grouping = self._grouping
@@ -142,12 +143,12 @@ class Study:
         sides = contrasts(self._reader, groups, in_order=True)
         named, notes = self._named(self._options.named, needed=False)
         with threadpool_limits(1, "blas"):
-            table = rank(sides, named)
-        table.attrs |= {"a": "before", "b": "after", "groups": ["before", "after"]}
+            table, own = rank(sides, named)
         question = (
             f"the use of {_titled(named)} before and after each of {len(sides)} values of {self._column}"
         )
-        return self._finished(table, question, groups.unit, notes, controls)
+        about = About(notes=notes + own, groups=["before", "after"], unit=groups.unit)
+        return self._finished(table, about, question, controls)
 
     @property
     def _column(self) -> str:
@@ -169,18 +170,15 @@ class Study:
             )
         return named, notes
 
-    def _finished(
-        self, table: pd.DataFrame, question: str, unit: str, notes: list[str], controls: str
-    ) -> pd.DataFrame:
+    def _finished(self, table: pd.DataFrame, about: About, question: str, controls: str) -> pd.DataFrame:
         reader = self._reader
-        notes = [*reader.notes, *notes, *table.attrs["notes"]]
-        method = method_paragraph(table, reader, question, unit, controls)
-        table.attrs |= {"notes": notes, "method": method, "scale": scale_of(reader)}
+        method = method_paragraph(table, reader, question, about.unit, controls)
+        about = replace(about, notes=[*reader.notes, *about.notes], method=method, scale=scale_of(reader))
         if self._options.meanings:
-            table.attrs |= {"encoder": str(reader.encoder), "per_meaning": _PER_MEANING}
-        for note in notes:
+            about = replace(about, encoder=str(reader.encoder), per_meaning=_PER_MEANING)
+        for note in about.notes:
             progress.log.warning(note)
-        return table
+        return about.on(table)
 
 
 def _titled(named: list[Uses] | None) -> str:

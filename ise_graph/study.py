@@ -1,38 +1,58 @@
-"""The meanings that answer a question: those that are stored, and the others as they are found."""
+"""What every question is asked of: a labeled corpus, from memory or from the graph, and its meanings."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.locating import numbers_of
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
-from ise_graph.meaning.encoders.choosing import EncoderName, choose_encoder, successor
+from ise_graph.meaning.encoders.choosing import choose_encoder, successor
 from ise_graph.meaning.finding import Read, assigned, find_all, find_lone, found_before, frequent
 from ise_graph.meaning.following import recentered
 from ise_graph.meaning.meanings import ENOUGH, SEED, THRESHOLD, Meanings, Recipe, Rule, WordMeanings
 from ise_graph.meaning.reading import read
-from ise_graph.runtime.errors import InputError, require_count
+from ise_graph.options.questions import Finding
+from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
 
 
-class Lexicon:
-    """Stored meanings answer, unless an encoder, a threshold or a seed is given that is not theirs."""
+@runtime_checkable
+class Stored(Protocol):
+    """A corpus in the graph."""
+
+    def __study__(self, finding: Finding) -> "Study": ...
+
+
+Source = LabeledCorpus | Stored
+
+
+class Study:
+    """Stored meanings answer, unless ``finding`` is not how they were found. Others are found when needed.
+
+    ``window`` is the one that a stored corpus was loaded with.
+    """
 
     def __init__(
         self,
-        corpus: Corpus,
-        *,
-        encoder: EncoderName | None = None,
-        threshold: float | None = None,
-        seed: int | None = None,
+        labeled: LabeledCorpus,
+        finding: Finding,
         stored: Meanings | None = None,
+        window: int | None = None,
     ) -> None:
-        check_recipe(threshold, seed)
-        self.corpus, self.stored = corpus, stored or Meanings.none(corpus)
-        self._encoder, self._threshold, self._seed = encoder, threshold, seed
+        self.labeled, self.corpus, self.window = labeled, labeled.corpus, window
+        self.stored = stored or Meanings.none(labeled.corpus)
+        self._encoder, self._threshold, self._seed = finding.encoder, finding.threshold, finding.recipe_seed
+
+    @staticmethod
+    def of(source: Source, finding: Finding, asker: str) -> "Study":
+        if isinstance(source, Stored):
+            return source.__study__(finding)
+        require_kind(asker, source, LabeledCorpus)
+        return Study(source, finding)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -67,7 +87,7 @@ class Lexicon:
         found = find_all(self.corpus, Rule(self.recipe))
         return found.updated(stored.of(mentions_of_token(self.corpus, word)) for word in kept)
 
-    def of(self, word: str | Iterable[str], mentions: Mentions | None = None) -> WordMeanings:
+    def word(self, word: str | Iterable[str], mentions: Mentions | None = None) -> WordMeanings:
         """The meanings of a word, a phrase or a list of forms, in all its ``mentions`` in this corpus."""
         forms = typed_forms(word)
         mentions = find_mentions(self.corpus, forms) if mentions is None else mentions
@@ -96,12 +116,3 @@ def _laid_over(known: Meanings, word: str, mentions: Mentions) -> WordMeanings:
         found = assigned(Read(rest, read(rest, inventory.recipe.encoder)), inventory)
         numbers[other], confidence[other] = found.numbers, found.confidence
     return WordMeanings(mentions, numbers, confidence, known.words[word])
-
-
-def check_recipe(threshold: float | None = None, seed: int | None = None, **_: object) -> None:
-    """Refuse bad settings before a corpus is read or a model is fetched."""
-    number = isinstance(threshold, int | float | np.number) and not isinstance(threshold, bool)
-    if threshold is not None and not (number and 0 <= threshold <= 1):
-        raise InputError(f"The threshold is a number from 0 (coarse) to 1 (fine), not {threshold!r}.")
-    if seed is not None:
-        require_count("seed", seed, 0)
