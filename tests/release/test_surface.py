@@ -14,7 +14,7 @@ from tests.release.surface import broken_promises
 CHANGED = {
     "Graph.meanings / threshold / default: 0.5 is now None",
     "ise meanings / --threshold / default: 0.5 is now None",
-    "ise compare / --seed / default: 1 is now None",
+    "ise similar / --min-count / default: None is now 5",  # which None stood for
 }
 
 
