@@ -2,6 +2,7 @@
 
 import os as _os
 from importlib import import_module as _import_module
+from importlib.util import find_spec as _find_spec
 from pathlib import Path as _Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,25 +49,25 @@ _EXPORTS = {
     "meanings": "analysis.meanings",
     "moved": "sense.training",
     "on_cluster": "cluster",
-    "plot_comparison": "report",
-    "plot_distances": "report.distance_plot",
-    "plot_loss": "report",
-    "plot_map": "report",
-    "plot_meanings": "report",
-    "plot_network": "report.network_plot",
-    "plot_trace": "report",
+    "plot_comparison": "report.plots.charts",
+    "plot_distances": "report.plots.distances",
+    "plot_loss": "report.plots.charts",
+    "plot_map": "report.plots.senses",
+    "plot_meanings": "report.plots.shares",
+    "plot_network": "report.plots.network",
+    "plot_trace": "report.plots.charts",
     "read": "loaders",
     "recognize": "corpus.identities",
     "run": "pipeline",
     "run_demo": "demonstration",
-    "save_figure": "report",
+    "save_figure": "report.plots.figures",
     "senses": "analysis.senses",
     "stability": "analysis.stability",
     "to_networkx": "analysis.graphs",
     "trace": "comparison.questions",
     "train": "sense.training",
-    "write_plot": "report",
-    "write_report": "report",
+    "write_plot": "report.writing",
+    "write_report": "report.writing",
     "write_table": "exports.tables",
 }
 __all__ = sorted(_EXPORTS)
@@ -104,16 +105,16 @@ if TYPE_CHECKING:
     from ise_graph.loaders import read as read
     from ise_graph.pipeline import load as load
     from ise_graph.pipeline import run as run
-    from ise_graph.report import plot_comparison as plot_comparison
-    from ise_graph.report import plot_loss as plot_loss
-    from ise_graph.report import plot_map as plot_map
-    from ise_graph.report import plot_meanings as plot_meanings
-    from ise_graph.report import plot_trace as plot_trace
-    from ise_graph.report import save_figure as save_figure
-    from ise_graph.report import write_plot as write_plot
-    from ise_graph.report import write_report as write_report
-    from ise_graph.report.distance_plot import plot_distances as plot_distances
-    from ise_graph.report.network_plot import plot_network as plot_network
+    from ise_graph.report.plots.charts import plot_comparison as plot_comparison
+    from ise_graph.report.plots.charts import plot_loss as plot_loss
+    from ise_graph.report.plots.charts import plot_trace as plot_trace
+    from ise_graph.report.plots.distances import plot_distances as plot_distances
+    from ise_graph.report.plots.figures import save_figure as save_figure
+    from ise_graph.report.plots.network import plot_network as plot_network
+    from ise_graph.report.plots.senses import plot_map as plot_map
+    from ise_graph.report.plots.shares import plot_meanings as plot_meanings
+    from ise_graph.report.writing import write_plot as write_plot
+    from ise_graph.report.writing import write_report as write_report
     from ise_graph.runtime.errors import IseError as IseError
     from ise_graph.sense.model.embedding import Embedding as Embedding
     from ise_graph.sense.model.meanings import MeaningEmbedding as MeaningEmbedding
@@ -126,7 +127,12 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     if name not in _EXPORTS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(_import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+    module = f"{__name__}.{_EXPORTS[name]}"
+    if ".plots." in module and not _find_spec("matplotlib"):
+        return lambda *_, **__: _import_module(
+            module
+        )  # the name can be imported; a call says what to install
+    return getattr(_import_module(module), name)
 
 
 def __dir__() -> list[str]:

@@ -144,7 +144,7 @@ def _options(given: dict[str, Any]) -> dict[str, Any]:
     for path in given["output"]:
         check_table(path, given["replace"])
     if given["plot"]:
-        from ise_graph.report import check_figure_path
+        from ise_graph.report.plots.figures import check_figure_path
 
         check_figure_path(given["plot"], given["replace"])
     return {key: value for key, value in Comparing.among(given).items() if value is not None}
@@ -185,8 +185,10 @@ def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
 
 
 def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:
-    from ise_graph.report import plot_comparison, plot_meanings, plot_trace, save_figure
-    from ise_graph.report.distance_plot import plot_distances
+    from ise_graph.report.plots.charts import plot_comparison, plot_trace
+    from ise_graph.report.plots.distances import plot_distances
+    from ise_graph.report.plots.figures import save_figure
+    from ise_graph.report.plots.shares import plot_meanings
 
     if "distance" in table:
         figure = plot_distances(table)

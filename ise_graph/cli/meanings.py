@@ -126,14 +126,15 @@ def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> 
         shares = meaning_shares(table).assign(encoder=About.of(table).encoder)
         write_table(with_caveats(shares), options["output"], options["replace"])
     if options["plot"]:
-        from ise_graph.report import plot_meanings, save_figure
+        from ise_graph.report.plots.figures import save_figure
+        from ise_graph.report.plots.shares import plot_meanings
 
         save_figure(plot_meanings(meaning_shares(table)), options["plot"], replace=options["replace"])
 
 
 def _check_files(plot: Path | None, output: Path | None, replace: bool) -> None:
     if plot:
-        from ise_graph.report import check_figure_path
+        from ise_graph.report.plots.figures import check_figure_path
 
         check_figure_path(plot, replace)
     if output:

@@ -75,7 +75,7 @@ def report(
         raise InputError("--compare and --no-compare contradict each other. Give one.")
     graph = connect().graph(name)
 
-    from ise_graph.report import write_plot, write_report
+    from ise_graph.report.writing import write_plot, write_report
 
     if suffix in _PAGES:
         write_report(

@@ -112,7 +112,9 @@ def write_plot(
     replace: bool = False,
 ) -> None:
     """Write a graph's "map", "comparison" or "loss" as an image. The options are ``write_report``'s."""
-    from ise_graph.report import check_figure_path, plot_comparison, plot_loss, plot_map, save_figure
+    from ise_graph.report.plots.charts import plot_comparison, plot_loss
+    from ise_graph.report.plots.figures import check_figure_path, save_figure
+    from ise_graph.report.plots.senses import plot_map
 
     if not isinstance(graph, Graph):
         raise InputError(

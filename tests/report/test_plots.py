@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -13,8 +15,9 @@ from scipy.spatial.distance import cdist
 
 import ise_graph as ise
 from ise_graph.corpus.settings import Settings
-from ise_graph.report import plot_comparison, plot_loss, plot_map, plot_trace
 from ise_graph.report.layout import PALETTE, lay_out
+from ise_graph.report.plots.charts import plot_comparison, plot_loss, plot_trace
+from ise_graph.report.plots.senses import plot_map
 from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
 from ise_graph.sense.network.vocabulary import Vocabulary
 
@@ -168,3 +171,19 @@ def test_every_plot_draws_on_given_axes_and_is_saved_in_one_call(labeled, embedd
         ise.save_figure(figure, tmp_path / "all.SVG")
     with pytest.raises(InputError, match=r"\.pdf"):
         ise.save_figure(figure, tmp_path / "all.docx")
+
+
+def test_without_matplotlib_every_plot_says_what_to_install():
+    program = """
+import sys; sys.modules["matplotlib"] = None
+import ise_graph as ise
+for name in [name for name in ise.__all__ if name.startswith("plot_")] + ["save_figure"]:
+    plot = getattr(ise, name)
+    try:
+        plot(None)
+    except ise.IseError as error:
+        print(error)
+"""
+    lines = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert len(lines) == 8
+    assert all('pip install ".[plots]"' in line for line in lines)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ise_graph.comparison.ranking import DISCOVERY
-from ise_graph.report.figures import (
+from ise_graph.report.layout import PALETTE
+from ise_graph.report.plots.figures import (
     INK,
     MUTED,
     RULE,
@@ -20,7 +21,6 @@ from ise_graph.report.figures import (
     one_line,
     require_table,
 )
-from ise_graph.report.layout import PALETTE
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind

@@ -12,8 +12,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
-from ise_graph.report.figures import MUTED, Drawing, drawing, one_line
 from ise_graph.report.layout import SenseMap, lay_out, marked_senses
+from ise_graph.report.plots.figures import MUTED, Drawing, drawing, one_line
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
 

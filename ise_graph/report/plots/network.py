@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from ise_graph.report.figures import INK, MUTED, RULE, drawing, one_line
+from ise_graph.report.plots.figures import INK, MUTED, RULE, drawing, one_line
 from ise_graph.runtime.errors import InputError, require_count
 
 _BRIDGE = "#c8501e"

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ise_graph.analysis.shares import meaning_shares
-from ise_graph.report.figures import (
+from ise_graph.report.layout import meaning_color
+from ise_graph.report.plots.figures import (
     INK,
     MUTED,
     Drawing,
@@ -19,7 +20,6 @@ from ise_graph.report.figures import (
     one_line,
     require_table,
 )
-from ise_graph.report.layout import meaning_color
 from ise_graph.runtime.about import About
 
 _MOST_MEANINGS, _MOST_GROUPS = 6, 30

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ise_graph.report.figures import INK, drawing, notes_of, one_line, require_table
+from ise_graph.report.plots.figures import INK, drawing, notes_of, one_line, require_table
 from ise_graph.runtime.about import About
 
 _MOST_NUMBERED = 12  # groups, whose cells have room for their distances
