@@ -98,7 +98,7 @@ def test_a_comparison_fills_only_the_discoveries():
         {"word": ["$\\x$", "b"], "effect": [0.5, 0.2], "low": 0, "high": 1, "q": [0.01, 0.3]}
     )
     table = table.assign(contexts_a=[["$\\y$"], []], contexts_b=[["z"] * 40, ["y"]])
-    table.attrs = {"a": "$\\a$", "b": "right", "notes": ["Placebo: shuffled."]}
+    table.attrs = {"groups": ["$\\a$", "right"], "notes": ["Placebo: shuffled."]}
     figure = plot_comparison(table)
     figure.savefig(io.BytesIO())
     assert {"$\\x$", "$\\y$", "$\\a$", "right"} <= set(texts(figure))
