@@ -1,12 +1,15 @@
 """F1 of every system on every labeled corpus."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
+from ise_graph.corpus.identities.topics import extend_topics
 from ise_graph.estimators.base import is_short, with_stop_words
 from ise_graph.evaluation.classification import Trial
+from ise_graph.sense.model.geometry import group_sums
 from ise_graph.sense.model.pooling import Pooling
+from ise_graph.sense.network.vocabulary import rows_among
 
 TOPICAL, SENTIMENT = ("20ng", "arxiv_cs", "wiki_schools"), ("tweets", "mr", "sst2")
 TOPICS = {"wiki_schools": 100}  # as in the paper; 80 elsewhere
@@ -19,6 +22,8 @@ def measure(space, name, preset, identity, system, seed):
     trial.epochs = EPOCHS.get((name, system))
     if system == "no-labels":  # topics, and a pooling that never sees a label
         return trial.f1(trial.classify(Pooling(trial.vectorizer.embedding_, trial.training)))
+    if system == "inferred":
+        return trial.f1(trial.classify(partial(_by_inferred_topics, trial)))
     result = trial.scores(system)
     if system == "classifier":
         result |= {"weights": trial.classifier.weights_, **_calibration(trial)}
@@ -35,6 +40,28 @@ def trial_of(space, name, preset, identity, seed):
     trial = Trial(training, test, "topic", topics=topics, seed=seed)
     trial.by_topic = space.kept(f"topics/{name}-{preset}-{topics}-{seed}", lambda: trial.by_topic)
     return trial
+
+
+def _by_inferred_topics(trial, corpus):
+    """The mean of a document's senses, with topics from LDA itself in place of Eq. 8.
+
+    Training tokens keep their Gibbs assignments, and test tokens are sampled with the topics held still.
+    A token counts only if training saw its word in that topic.
+    """
+    embedding, labeled = trial.vectorizer.embedding_, trial.by_topic
+    names = embedding.vocabulary
+    if corpus is not trial.training:
+        known = {}
+        for word, topic, count in names.table().itertuples(index=False):
+            known.setdefault(word, {})[topic] = count
+        labeled = extend_topics(corpus, labeled.options, known)
+    senses = names.rows_of(
+        rows_among(corpus.words, names.words)[corpus.tokens],
+        rows_among(labeled.identities, names.identities)[labeled.token_identities],
+    )
+    documents = np.repeat(np.arange(len(corpus)), corpus.lengths)[senses >= 0]
+    shares = 1 / np.bincount(documents)[documents]
+    return group_sums(embedding.vectors[senses[senses >= 0]], documents, shares, len(corpus))
 
 
 def _calibration(trial):

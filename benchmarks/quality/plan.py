@@ -3,13 +3,13 @@
 from functools import partial
 from itertools import product
 
-from benchmarks.quality import classification, judged, senses, wikipedia
+from benchmarks.quality import classification, judged, scws, senses, wikipedia
 from benchmarks.quality.classification import SENTIMENT, TOPICAL
+from benchmarks.quality.workspace import ALL_WORDS
 
 SEEDS = {"20ng": (1, 2, 3), "mr": (1, 2, 3), "sst2": (1, 2, 3)}  # the stand-ins get one
 FIGURE_2_TOPICS = (20, 40, 160)  # besides 80
 SIMILARITY = ("ise", "senses", "plain", "equation-8", "skip-gram", "random-ise", "random-senses")
-MEANINGS = [f"{encoder}-meanings{alone}" for encoder in ("corpus", "pretrained") for alone in ("", "-alone")]
 PRESETS = ("default", "paper")
 
 
@@ -32,6 +32,7 @@ def plan(space):
                 classify(name, preset, "label", seed, *(["classifier"] * (preset == "default")), "ise")
                 if name == "20ng":  # kept while it is at hand, for the senses' measurements
                     also(f"20ng/{preset}-label-model-{seed}", _samples, preset, seed)
+            classify(name, ALL_WORDS, "label", seed, "ise")
         classify(name, "default", "label", 1, "svm", "random-identities", "no-identity-network")
         classify(name, "paper", "label", 1, "bow", "skip-gram", "line", "mssg", "twe")
         classify(name, "paper", "label", 1, "random-identities", "no-identity-network")
@@ -40,7 +41,7 @@ def plan(space):
         else:
             for seed in SEEDS.get(name, (1,)):
                 classify(name, "default", "topic", seed, "ise", "no-labels")
-                classify(name, "paper", "topic", seed, "ise")
+                classify(name, "paper", "topic", seed, "ise", "inferred")
             classify(name, "paper", "topic", 1, "twe")
         classify(name, "paper", "topic", 1, "lda")
     for topics in FIGURE_2_TOPICS:
@@ -52,9 +53,11 @@ def plan(space):
         also(f"senses/{preset}-parts-of-speech", senses.parts_of_speech, preset)
     for name, system in product(judged.LANGUAGES, judged.SYSTEMS):
         also(f"judged/{name}-{system}", judged.measure, name, system)
-    for system in (*SIMILARITY, *MEANINGS):
+    for system in SIMILARITY:
         also(f"wikipedia/{system}", wikipedia.measure, system)
     also("wikipedia/table-5", wikipedia.nearest_words)
+    for system in scws.SYSTEMS:
+        also(f"scws/{system}", scws.measure, system)
     return steps
 
 

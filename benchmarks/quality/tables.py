@@ -17,7 +17,12 @@ _SYSTEMS = {
     "TWE, topics": ("paper-topic-twe", (79.95, 80.83, 78.17)),
     "TWE, labels": ("paper-label-twe", (71.63, 79.75, 76.47, 72.67, 70.81, 74.95)),
     "ISE `paper`, topics": ("paper-topic-ise", (81.29, 82.20, 79.29)),
+    "ISE `paper`, topics inferred by LDA": ("paper-topic-inferred", (81.29, 82.20, 79.29)),
     "ISE `paper`, labels": ("paper-label-ise", (84.64, 83.65, 80.46, 75.50, 73.52, 78.47)),
+    "ISE `paper`, labels, stop words kept": (
+        "unstopped-label-ise",
+        (84.64, 83.65, 80.46, 75.50, 73.52, 78.47),
+    ),
     "ISE default, topics, pooled without labels": ("default-topic-no-labels", ()),
     "ISE default, topics": ("default-topic-ise", ()),
     "ISE default, labels": ("default-label-ise", ()),
@@ -33,17 +38,17 @@ _CONTROLS = {
     ]
 }
 _SIMILARITY = {
-    "ISE default": "ise",
-    "its senses alone": "senses",
-    "its words alone, without the passages": "plain",
-    "meanings by `corpus`, with the words": "corpus-meanings",
-    "meanings by `corpus`, alone": "corpus-meanings-alone",
-    "meanings by the pretrained encoder, with the words": "pretrained-meanings",
-    "meanings by the pretrained encoder, alone": "pretrained-meanings-alone",
-    "random identities": "random-ise",
-    "random identities, senses alone": "random-senses",
-    "Eq. 8 as written, unrefined vectors": "equation-8",
-    "Skip-gram": "skip-gram",
+    "ISE default": "wikipedia/ise",
+    "its senses alone": "wikipedia/senses",
+    "its words alone, without the passages": "wikipedia/plain",
+    "random identities": "wikipedia/random-ise",
+    "random identities, senses alone": "wikipedia/random-senses",
+    "Eq. 8 as written, unrefined vectors": "wikipedia/equation-8",
+    "Skip-gram": "wikipedia/skip-gram",
+    "The meaning's center": "scws/meanings",
+    "The mention's own vector": "scws/mentions",
+    "The mean of the word's mentions": "scws/words",
+    "Center and mention, mixed": "scws/mix",
 }
 _CURVES = {"ise": "ISE", "no-labels": "ISE, pooled without labels", "lda": "LDA"}
 _CORPORA = (*TOPICAL, *SENTIMENT)
@@ -134,7 +139,7 @@ def _similarity(results):
     rows = [
         [title, *(_percent(result.get(part, {}).get(measure)) for part, measure in columns.values())]
         for title, name in _SIMILARITY.items()
-        if (result := results.get(f"wikipedia/{name}"))
+        if (result := results.get(name))
     ]
     ours = results.get("wikipedia/ise", {})
     covered = [f"{ours[part]['covered']:,}" if part in ours else "–" for part, _ in columns.values()]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import ise_graph as ise
-from benchmarks.quality import scws_meanings
+from benchmarks.quality import scws
 from ise_graph.evaluation import similarity
 from ise_graph.evaluation.baselines import with_random_identities
 from ise_graph.evaluation.ratings import read_ratings
@@ -18,29 +18,18 @@ from ise_graph.sense.training.refining import refine
 
 MIN_COUNT = 10
 SWEEPS = 50
-MEANING_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)  # beside the words alone; the tuning quarter chooses one
-RATINGS = {
-    "scws": "scws/ratings.txt",
-    "wordsim": "wordsim/wordsim353-combined.tab",
-    "simlex": "wordsim/SimLex-999.txt",
-}
-_TUNING = slice(None, None, 4)
+RATINGS = {"wordsim": "wordsim/wordsim353-combined.tab", "simlex": "wordsim/SimLex-999.txt"}
 TABLE_5 = ("language", "bank", "star", "windows", "left", "fox", "apple", "network")
 
 
 def measure(space, system):
     """Agreement with each file of ratings. SCWS is also cut into the quarter for tuning and the rest."""
-    scorer, result = _scorer(space, system), {}
-    for name, path in RATINGS.items():
-        if "meanings" in system and name != "scws":  # the others have no passages
-            continue
-        pairs = np.array(read_ratings(space.data / path))
-        cosines = scorer(pairs)
-        result[name] = similarity.agreement(cosines, pairs)
-        if name == "scws":
-            result["quarter"] = similarity.agreement(cosines[_TUNING], pairs[_TUNING])
-            result["rest"] = similarity.agreement(np.delete(cosines, _TUNING), np.delete(pairs, _TUNING))
-    return {"quarter": result["quarter"]} if space.validation else result
+    scorer, pairs = _scorer(space, system), np.array(read_ratings(space.data / scws.RATINGS))
+    result = scws.scores(space, scorer(pairs), pairs)
+    for name, path in {} if space.validation else RATINGS.items():
+        pairs = read_ratings(space.data / path)
+        result[name] = similarity.agreement(scorer(pairs), pairs)
+    return result
 
 
 def nearest_words(space):
@@ -83,27 +72,12 @@ def _scorer(space, system):
     if system == "equation-8":
         raw = _unrefined(space)
         return partial(similarity.similarities, replace(raw, settings=replace(raw.settings, preset="paper")))
-    if "meanings" in system:
-        return partial(_by_meanings, space, system)
     function = {
         "ise": similarity.similarities,
         "senses": similarity.sense_similarities,
         "plain": similarity.plain_similarities,
     }[system.removeprefix("random-")]
     return partial(function, _random(space) if system.startswith("random") else _refined(space))
-
-
-def _by_meanings(space, system, pairs):
-    encoder, embedding, path = system.partition("-")[0], _refined(space), space.data / RATINGS["scws"]
-    cosines = space.kept(
-        f"meanings/scws-{encoder}",
-        lambda: scws_meanings.cosines(space, embedding, _topics(space), path, encoder),
-    )
-    if system.endswith("alone"):
-        return cosines
-    plain = similarity.plain_similarities(embedding, pairs)
-    mixes = [share * cosines + (1 - share) * plain for share in MEANING_SHARES]
-    return max(mixes, key=lambda mix: similarity.agreement(mix[_TUNING], pairs[_TUNING])["spearman"])
 
 
 def _network(space):

@@ -10,6 +10,7 @@ import numpy as np
 import ise_graph as ise
 
 VALIDATION_SHARE = 0.3
+ALL_WORDS = "unstopped"  # in place of a preset: `paper` with stop_words="none"
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Workspace:
 
     def corpus(self, name, part, preset, tokenizer=None):
         path = self.data / name / f"{part}.jsonl.xz"
-        return self.kept(
-            f"corpora/{name}-{part}-{preset}", lambda: ise.read(path, preset=preset, tokenizer=tokenizer)
-        )
+        rules = {"preset": "paper", "stop_words": "none"} if preset == ALL_WORDS else {"preset": preset}
+        rules = {"preset": rules["preset"], "tokenizer": tokenizer} if tokenizer else rules
+        return self.kept(f"corpora/{name}-{part}-{preset}", lambda: ise.read(path, **rules))
 
     def split(self, name, preset):
         """The training and test corpora, or for validation two parts of the training split."""

@@ -45,7 +45,7 @@ def word_similarities(
 ) -> Cosines:
     spelled = [tokenizer.normalize(word) for pair in pairs for word in pair.words]
     rows = pd.Index(words, dtype=object).get_indexer(spelled)
-    return _cosines(vectors[rows], rows >= 0)
+    return paired_cosines(vectors[rows], rows >= 0)
 
 
 def sense_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
@@ -65,7 +65,7 @@ def sense_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosi
             vectors[rows] = embedding.vectors[mentions.senses[mentions.best()[targets]]]
         known[rows] = True
         first += mentions.size
-    return _cosines(vectors, known)
+    return paired_cosines(vectors, known)
 
 
 def agreement(cosines: Cosines, pairs: Sequence[RatedPair]) -> dict[str, Any]:
@@ -100,7 +100,8 @@ def _passages(pairs: Sequence[RatedPair], tokenizer: Tokenizer) -> Corpus:
     )
 
 
-def _cosines(vectors: Matrix, known: NDArray[np.bool_]) -> Cosines:
+def paired_cosines(vectors: Matrix, known: NDArray[np.bool_]) -> Cosines:
+    """Of rows 0 and 1, 2 and 3, and so on."""
     # Rounded, so that a word paired with itself ties with the other such pairs.
     cosines = dots(unit(vectors[::2]), unit(vectors[1::2])).round(5)
     return np.where(known[::2] & known[1::2], cosines, np.nan)
