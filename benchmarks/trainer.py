@@ -22,12 +22,13 @@ from threadpoolctl import threadpool_limits
 
 import ise_graph as ise
 from ise_graph.corpus.presets import get_preset
+from ise_graph.options.training import Training
 from ise_graph.sense.model.pooling import Pooling
 from ise_graph.sense.network.building import index_senses
 from ise_graph.sense.training import moved, simd
 from ise_graph.sense.training.kernel import native_lanes
 from ise_graph.sense.training.partition import compile_kernels
-from ise_graph.sense.training.plain import train_plainly
+from tests.training.plain import train_plainly
 
 NEGATIVE, WINDOW, THREADS = 5, 5, 2
 TARGET = 83.5
@@ -179,9 +180,8 @@ def line(news):
 
     news = news("paper")
     epochs = max(1, round(EPOCHS * news.scale))
-    vectors, *times = timed(
-        skip_gram, news.train, min_count=2, epochs=epochs, learning_rate=CLASSIFYING_RATE, workers=THREADS
-    )
+    options = Training(workers=THREADS)
+    vectors, *times = timed(skip_gram, news.train, news.network.settings, options, epochs, CLASSIFYING_RATE)
     report(f"skip-gram, {epochs} epochs", goal := news.word_f1(*vectors), *times)
 
     def train_line(samples):

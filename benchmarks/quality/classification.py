@@ -7,6 +7,7 @@ import numpy as np
 from ise_graph.corpus.identities.topics import extend_topics
 from ise_graph.estimators.base import is_short, with_stop_words
 from ise_graph.evaluation.classification import Trial
+from ise_graph.evaluation.systems import predict
 from ise_graph.sense.model.geometry import group_sums
 from ise_graph.sense.model.pooling import Pooling
 from ise_graph.sense.network.vocabulary import rows_among
@@ -24,7 +25,7 @@ def measure(space, name, preset, identity, system, seed):
         return trial.f1(trial.classify(Pooling(trial.vectorizer.embedding_, trial.training)))
     if system == "inferred":
         return trial.f1(trial.classify(partial(_by_inferred_topics, trial)))
-    result = trial.scores(system)
+    result = trial.f1(predict(trial, system))
     if system == "classifier":
         result |= {"weights": trial.classifier.weights_, **_calibration(trial)}
     return result
@@ -35,9 +36,9 @@ def trial_of(space, name, preset, identity, seed):
     training, test = space.split(name, preset)
     if identity == "label":
         training = with_stop_words(training) if is_short(training) else training
-        return Trial(training, test, "sentiment" if name in SENTIMENT else "category", seed=seed)
+        return Trial(training, test, identity="sentiment" if name in SENTIMENT else "category", seed=seed)
     topics = TOPICS.get(name, 80) if identity == "topic" else int(identity)
-    trial = Trial(training, test, "topic", topics=topics, seed=seed)
+    trial = Trial(training, test, identity="topic", topics=topics, seed=seed)
     trial.by_topic = space.kept(f"topics/{name}-{preset}-{topics}-{seed}", lambda: trial.by_topic)
     return trial
 

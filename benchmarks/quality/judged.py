@@ -8,9 +8,9 @@ from scipy.stats import spearmanr
 
 import ise_graph as ise
 from ise_graph.sense.model.geometry import dots, unit
-from ise_graph.sense.training import train_unrefined
-from ise_graph.sense.training.edges import Edges
+from ise_graph.sense.training.crew import Threads
 from ise_graph.sense.training.refining import refine
+from tests.training.plain import train_unrefined
 
 LANGUAGES = {"semeval_en": "en", "nordiachange1": "no", "semcor_genre": "en"}
 SEEDS = (1, 2)
@@ -23,9 +23,8 @@ def measure(space, name, system):
     network = ise.build_network(labeled(space, name, preset))
     for seed in SEEDS:
         trained = space.kept(f"models/{name}-{preset}-{seed}", partial(train_unrefined, network, seed=seed))
-        runs.append(
-            agreement(space, name, trained if system == "unrefined" else refine(trained, Edges.of(network)))
-        )
+        with Threads(network) as edges:
+            runs.append(agreement(space, name, trained if system == "unrefined" else refine(trained, edges)))
     return pd.DataFrame(runs).mean().to_dict()
 
 

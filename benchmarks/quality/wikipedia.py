@@ -8,13 +8,16 @@ import numpy as np
 
 import ise_graph as ise
 from benchmarks.quality import scws
+from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.settings import Settings
 from ise_graph.evaluation import similarity
-from ise_graph.evaluation.baselines import with_random_identities
 from ise_graph.evaluation.ratings import read_ratings
 from ise_graph.evaluation.skip_gram import skip_gram
-from ise_graph.sense.training import train_unrefined
-from ise_graph.sense.training.edges import Edges
+from ise_graph.evaluation.systems import with_random_identities
+from ise_graph.options.training import Training
+from ise_graph.sense.training.crew import Threads
 from ise_graph.sense.training.refining import refine
+from tests.training.plain import train_unrefined
 
 MIN_COUNT = 10
 SWEEPS = 50
@@ -46,7 +49,12 @@ def _unrefined(space):
 
 
 def _refined(space):
-    return space.kept("models/wikipedia", lambda: refine(_unrefined(space), Edges.of(_network(space))))
+    return space.kept("models/wikipedia", lambda: _refine(_unrefined(space), _network(space)))
+
+
+def _refine(embedding, network):
+    with Threads(network) as edges:
+        return refine(embedding, edges)
 
 
 def _random(space):
@@ -56,7 +64,7 @@ def _random(space):
         network = ise.build_network(with_random_identities(_topics(space), 1), min_count=MIN_COUNT)
         trained, names = _unrefined(space), network.vocabulary
         blank = np.zeros((len(names), trained.vector_size), np.float32)
-        return refine(replace(trained, vocabulary=names, vectors=blank), Edges.of(network))
+        return _refine(replace(trained, vocabulary=names, vectors=blank), network)
 
     return space.kept("models/wikipedia-random", refined)
 
@@ -64,9 +72,10 @@ def _random(space):
 def _scorer(space, system):
     if system == "skip-gram":
         corpus = _articles(space)
+        settings = Settings(corpus.tokenizer, "topic", get_preset(corpus.preset).window, MIN_COUNT)
         words, vectors = space.kept(
             "models/wikipedia-skip-gram",
-            lambda: skip_gram(corpus, min_count=MIN_COUNT, workers=os.cpu_count()),
+            lambda: skip_gram(corpus, settings, Training(workers=os.cpu_count())),
         )
         return lambda pairs: similarity.word_similarities(words, vectors, corpus.tokenizer, pairs)
     if system == "equation-8":

@@ -40,14 +40,13 @@ class SenseClassifier(ClassifierMixin, SenseEstimator):
                 f"A classifier needs two classes or more, and y has only {listing(names.tolist())}."
             )
         whole = with_stop_words(corpus)  # they tell classes apart too, so the sparse models keep them
-        self._models = _Models(SenseVectorizer(**self.get_params()), corpus, whole, labels)
+        self._models = _Models(self.get_params(), corpus, whole, labels)
         scores, truth = [np.zeros((len(_MODELS), 0, len(names)))], [classes[:0]]
         with progress.task("Calibrating"), progress.silenced():
             for held in held_out_folds(classes, self.seed):
                 rows = np.flatnonzero(~held)
-                vectorizer = SenseVectorizer(**self.get_params())
                 try:
-                    models = _Models(vectorizer, corpus.select(rows), whole.select(rows), labels[rows])
+                    models = _Models(self.get_params(), corpus.select(rows), whole.select(rows), labels[rows])
                 except InputError:  # all the documents have just enough words, and these too few
                     continue
                 scores.append(models.scores(whole.select(np.flatnonzero(held))))
@@ -97,9 +96,7 @@ class SenseClassifier(ClassifierMixin, SenseEstimator):
         table = senses.set_index("word").reindex(pd.Index(corpus.words, name="word")).reset_index()
         table["identity"] = table["identity"].where(table["identity"].notna(), None)
         table = table.drop(columns="position").assign(contribution=odds[0] - odds[1:])
-        table = table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True).head(
-            topn
-        )
+        table = table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)[:topn]
         table.attrs["label"] = names[target]
         return table
 
@@ -107,23 +104,18 @@ class SenseClassifier(ClassifierMixin, SenseEstimator):
 class _Models:
     """The three models, fitted on the same documents. ``whole`` is ``corpus`` with its stop words."""
 
-    def __init__(
-        self, vectorizer: SenseVectorizer, corpus: Corpus, whole: Corpus, labels: NDArray[Any]
-    ) -> None:
+    def __init__(self, parameters: Any, corpus: Corpus, whole: Corpus, labels: NDArray[Any]) -> None:
         classes = np.unique(labels, return_inverse=True)[1]
-        self.vectorizer, self.tokenizer = vectorizer.fit(corpus, labels), whole.tokenizer
+        self.vectorizer, self.tokenizer = SenseVectorizer(**parameters).fit(corpus, labels), whole.tokenizer
         with progress.task("Fitting the classifier"):
-            self._senses = fit_linear(LogisticRegression(C=10), self._pooled(corpus), classes)
+            self._senses = fit_linear(LogisticRegression(C=10), self.vectorizer._pooling(corpus), classes)
             self._sparse = (WordSvm(whole, classes), RatioSvm(whole, classes))
 
     def scores(self, whole: Corpus) -> Scores:
         """Models x documents x classes."""
-        senses = class_scores(self._senses.decision_function(self._pooled(whole)))
+        # Stop words are unknown to the embedding, so it makes no difference that they are there.
+        senses = class_scores(self._senses.decision_function(self.vectorizer._pooling(whole)))
         return np.stack([*(model.scores(whole) for model in self._sparse), senses])
-
-    def _pooled(self, corpus: Corpus) -> NDArray[np.float32]:
-        # Stop words are unknown to the embedding, so it makes no difference whether they are there.
-        return self.vectorizer._pooling(corpus)
 
 
 def _each_without(corpus: Corpus, words: NDArray[np.int64]) -> Corpus:

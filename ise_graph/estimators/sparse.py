@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_matrix, diags_array, hstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from ise_graph.corpus.corpus import Corpus
+from ise_graph.sense.network.vocabulary import count_tokens
 
 Scores = NDArray[np.float64]
 
@@ -28,9 +29,8 @@ class WordSvm:
         self._svm = fit_linear(LinearSVC(random_state=0), self._weighting.transform(counts), classes)
 
     def scores(self, corpus: Corpus) -> Scores:
-        return class_scores(
-            self._svm.decision_function(self._weighting.transform(self._words.counts(corpus)))
-        )
+        features = self._weighting.transform(self._words.counts(corpus))
+        return class_scores(self._svm.decision_function(features))
 
 
 class RatioSvm:
@@ -44,7 +44,8 @@ class RatioSvm:
         self._words = _Words(corpus)
         self._short = corpus.lengths.mean() < _SHORT
         if self._short:
-            self._pairs = np.unique(np.append(self._words.pairs(corpus)[1], np.iinfo(np.int64).max))
+            keys = self._words.pairs(corpus)
+            self._pairs = np.unique(np.append(keys[keys >= 0], np.iinfo(np.int64).max))
             self._pieces = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5), lowercase=False)
             self._pieces.fit(self._words.index)
         parts, self._models = self._features(corpus), []
@@ -61,11 +62,12 @@ class RatioSvm:
     def _features(self, corpus: Corpus) -> list[csr_matrix]:
         parts = [self._words.counts(corpus)]
         if self._short:
-            documents, keys = self._words.pairs(corpus)
+            keys = self._words.pairs(corpus)
             columns = np.searchsorted(self._pairs, keys)
-            columns[self._pairs[columns] != keys] = -1
-            pairs = _count(documents, columns, (len(corpus), len(self._pairs)))
-            every_word = _count(_documents(corpus), corpus.tokens, (len(corpus), len(corpus.words) + 1))
+            pairs = count_tokens(
+                corpus, np.where(self._pairs[columns] == keys, columns, -1), len(self._pairs)
+            )
+            every_word = count_tokens(corpus, corpus.tokens, len(corpus.words) + 1)
             parts = [
                 hstack([parts[0], pairs], "csr"),
                 every_word @ self._pieces.transform([*corpus.words, ""]),
@@ -92,25 +94,17 @@ class _Words:
         self.index = {corpus.words[row]: column for column, row in enumerate(np.unique(corpus.tokens))}
 
     def counts(self, corpus: Corpus) -> csr_matrix:
-        return _count(_documents(corpus), self._columns(corpus), (len(corpus), len(self.index)))
+        return count_tokens(corpus, self._columns(corpus), len(self.index))
 
-    def pairs(self, corpus: Corpus) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The document and a key for each two known words in a row."""
-        documents, columns = _documents(corpus), self._columns(corpus)
-        kept = (documents[:-1] == documents[1:]) & (columns[:-1] >= 0) & (columns[1:] >= 0)
-        return documents[1:][kept], (columns[:-1] * len(self.index) + columns[1:])[kept]
+    def pairs(self, corpus: Corpus) -> NDArray[np.int64]:
+        """For each token, a key for it and the one before it in its document, or -1 unless both are known."""
+        columns = self._columns(corpus)
+        before = np.roll(columns, 1)
+        before[corpus.offsets[:-1][corpus.lengths > 0]] = -1
+        return np.where((before >= 0) & (columns >= 0), before * len(self.index) + columns, -1)
 
     def _columns(self, corpus: Corpus) -> NDArray[np.int64]:
         return np.array([self.index.get(word, -1) for word in corpus.words], np.int64)[corpus.tokens]
-
-
-def _documents(corpus: Corpus) -> NDArray[np.int64]:
-    return np.repeat(np.arange(len(corpus)), corpus.lengths)
-
-
-def _count(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_matrix:
-    known = columns >= 0
-    return csr_matrix((np.ones(known.sum()), (rows[known], columns[known])), shape=shape)
 
 
 def _log_count_ratios(features: csr_matrix, members: NDArray[np.bool_]) -> NDArray[np.float32]:
@@ -119,10 +113,5 @@ def _log_count_ratios(features: csr_matrix, members: NDArray[np.bool_]) -> NDArr
 
 
 def _scaled(parts: list[csr_matrix], ratios: list[NDArray[np.float32]]) -> csr_matrix:
-    scaled = [
-        normalize(
-            csr_matrix((ratio[part.indices].astype(float), part.indices, part.indptr), shape=part.shape)
-        )
-        for part, ratio in zip(parts, ratios, strict=True)
-    ]
-    return hstack(scaled, "csr")
+    scaled = (part @ diags_array(ratio.astype(float)) for part, ratio in zip(parts, ratios, strict=True))
+    return hstack([normalize(part) for part in scaled], "csr")

@@ -11,6 +11,7 @@ from ise_graph.corpus.corpus import Corpus, LabeledCorpus
 from ise_graph.corpus.identities import recognize
 from ise_graph.corpus.presets import get_preset
 from ise_graph.estimators.base import SenseEstimator, checked_labels, is_short, tokenized, with_labels
+from ise_graph.options.training import Training
 from ise_graph.runtime.errors import InputError
 from ise_graph.sense.model.pooling import Pooling
 from ise_graph.sense.network import build_network
@@ -30,16 +31,11 @@ class SenseVectorizer(TransformerMixin, SenseEstimator):
         corpus, min_count = labeled.corpus, self.min_count
         if min_count is None and labeled.kind != "topic" and is_short(corpus):
             min_count = 1
-        self.embedding_ = train(
-            build_network(labeled, window=self.window, min_count=min_count),
-            vector_size=self.vector_size,
-            samples=self.samples,
-            seed=self.seed,
-            workers=self.workers,
-        )
-        self._pooling = Pooling(
-            self.embedding_, labeled, None if y is None else checked_labels(y, len(corpus))
-        )
+        network = build_network(labeled, window=self.window, min_count=min_count)
+        # A labeled corpus keeps its own preset.
+        self.embedding_ = train(network, **Training.among(self.get_params()) | {"preset": None})
+        labels = None if y is None else checked_labels(y, len(corpus))
+        self._pooling = Pooling(self.embedding_, labeled, labels)
         return self
 
     def transform(self, X: Any) -> NDArray[np.float32]:

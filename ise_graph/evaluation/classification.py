@@ -1,6 +1,6 @@
 """The paper's protocol: fit on the training documents alone, and classify the test documents."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -14,60 +14,36 @@ from ise_graph.corpus.corpus import Corpus, LabeledCorpus
 from ise_graph.corpus.identities import recognize
 from ise_graph.corpus.settings import Settings
 from ise_graph.estimators import SenseClassifier, SenseVectorizer
-from ise_graph.estimators.base import tokenized, with_stop_words
-from ise_graph.estimators.sparse import WordSvm, fit_linear
+from ise_graph.estimators.base import tokenized
+from ise_graph.estimators.sparse import fit_linear
 from ise_graph.estimators.vectorizer import recognized
-from ise_graph.evaluation import baselines
-from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, classifying_epochs, skip_gram
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
-from ise_graph.sense.model.pooling import Pooling
-from ise_graph.sense.network import build_network
-from ise_graph.sense.training import train
+
+Features = Callable[[Corpus], Any]
 
 
-@dataclass
 class Trial:
-    """One split and one set of settings. What several systems need is made once.
+    """One split, and the estimators' ``parameters``. What several systems need is made once."""
 
-    A system is "classifier" (``SenseClassifier``), "ise" (the vectors alone) or one of ``BASELINES``.
-    """
+    epochs: int | None = None  # of skip-gram and MSSG, in place of those that suit the corpus's size
 
-    training: Corpus
-    test: Corpus
-    identity: str = "category"
-    topics: int | None = None
-    threshold: float | None = None
-    window: int | None = None
-    min_count: int | None = None
-    vector_size: int | None = None
-    samples: int | None = None
-    seed: int = 1
-    workers: int | None = None
-    epochs: int | None = None
-
-    def __post_init__(self) -> None:
-        self.training, self.test = _with_labels(self.training, "training"), _with_labels(self.test, "test")
-        self.test = tokenized(self.test, self.training.tokenizer)
-        self.labels, self.truth = _labels(self.training), _labels(self.test)
+    def __init__(self, training: Corpus, test: Corpus, **parameters: Any) -> None:
+        self.parameters = SenseVectorizer("category", preset=training.preset).get_params() | parameters
+        self.training, self.labels = _labeled_part(training, "training")
+        self.test, self.truth = _labeled_part(tokenized(test, training.tokenizer), "test")
         known, asked = set(self.labels.tolist()), set(self.truth.tolist())
+        advice = f"Check {option('label')}."
         if len(known) < 2:
-            raise InputError(
-                f"The training documents have one label, {listing(known)}. Check {option('label')}."
-            )
+            raise InputError(f"The training documents have one label, {listing(known)}. {advice}")
         if not known & asked:
             raise InputError(
                 f"The training labels ({listing(sorted(known), 8)}) and the test labels "
-                f"({listing(sorted(asked), 8)}) have none in common. Check {option('label')}."
+                f"({listing(sorted(asked), 8)}) have none in common. {advice}"
             )
-        if unseen := sorted(asked - known):
-            log.warning(
-                f"No training document has the test label {listing(unseen)}, so those count as wrong."
-            )
-
-    def scores(self, system: str) -> dict[str, float]:
-        return self.f1(self._predict(system))
+        if unseen := listing(sorted(asked - known)):
+            log.warning(f"No training document has the test label {unseen}, so those count as wrong.")
 
     def f1(self, predicted: NDArray[Any]) -> dict[str, float]:
         return {
@@ -75,101 +51,47 @@ class Trial:
             for average in ("micro", "macro")
         }
 
-    def classify(self, features: baselines.Features) -> NDArray[Any]:
+    def classify(self, features: Features) -> NDArray[Any]:
         """One-vs-rest logistic regression by LibLinear, at its default settings."""
         model = OneVsRestClassifier(LogisticRegression(solver="liblinear", random_state=0))
         return fit_linear(model, features(self.training), self.labels).predict(features(self.test))
 
     @cached_property
     def classifier(self) -> SenseClassifier:
-        return SenseClassifier(**self._parameters).fit(self.training, self.labels)
+        return SenseClassifier(**self.parameters).fit(self.training, self.labels)
 
     @cached_property
     def vectorizer(self) -> SenseVectorizer:
         if "classifier" in vars(self):  # it has fitted the very same
             return self.classifier.vectorizer_
-        return SenseVectorizer(**self._parameters).fit(self.labeled, self.labels)
+        return SenseVectorizer(**self.parameters).fit(self.labeled, self.labels)
 
     @cached_property
     def labeled(self) -> LabeledCorpus:
-        if self.identity == "topic":
+        if self.parameters["identity"] == "topic":
             return self.by_topic
-        return recognized(SenseVectorizer(**self._parameters), self.training, self.labels)
+        return recognized(SenseVectorizer(**self.parameters), self.training, self.labels)
 
     @cached_property
     def by_topic(self) -> LabeledCorpus:
-        return recognize(self.training, "topic", topics=self.topics, seed=self.seed)
-
-    def _predict(self, system: str) -> NDArray[Any]:
-        if system == "classifier":
-            return self.classifier.predict(self.test)
-        if system == "svm":
-            names, classes = np.unique(self.labels, return_inverse=True)
-            svm = WordSvm(with_stop_words(self.training), classes)
-            return names[svm.scores(with_stop_words(self.test)).argmax(axis=1)]
-        return self.classify(self._features(system))
-
-    def _features(self, system: str) -> baselines.Features:
-        corpus, seed = self.training, self.seed
-        min_count = Settings.of(self.labeled, self.window, self.min_count).min_count
-        match system:
-            case "ise":
-                return self.vectorizer.transform
-            case "bow":
-                return baselines.bag_of_words(corpus, min_count)
-            case "lda":
-                return baselines.topic_shares(self.by_topic, min_count)
-            case "skip-gram":
-                words, vectors = skip_gram(
-                    corpus, min_count=min_count, **self._word2vec, workers=self.workers or 1
-                )
-                return baselines.mean_of_words(words, vectors)
-            case "line":
-                model = baselines.line(corpus, min_count, self.window, **self._training)
-                return baselines.mean_of_words(model.vocabulary.words, model.vectors)
-            case "twe":
-                return baselines.twe(self.labeled, min_count, self.window, **self._training)
-            case "mssg":
-                return baselines.mssg(corpus, min_count, **self._word2vec)
-            case "random-identities":
-                shuffled = baselines.with_random_identities(self.labeled, seed)
-                return SenseVectorizer(**self._parameters).fit(shuffled, self.labels).transform
-            case "no-identity-network":
-                network = build_network(self.labeled, window=self.window, min_count=min_count)
-                return Pooling(
-                    train(baselines.without_identities(network), **self._training), self.labeled, self.labels
-                )
-        raise InputError(f"There is no system {system!r}.")
-
-    @property
-    def _training(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("vector_size", "samples", "seed", "workers")}
-
-    @property
-    def _word2vec(self) -> dict[str, Any]:
-        pace = {"epochs": self.epochs or classifying_epochs(self.training), "learning_rate": CLASSIFYING_RATE}
-        return pace | {name: getattr(self, name) for name in ("vector_size", "window", "seed")}
-
-    @property
-    def _parameters(self) -> dict[str, Any]:
-        names = ("identity", "topics", "threshold", "window", "min_count")
-        return (
-            {name: getattr(self, name) for name in names} | self._training | {"preset": self.training.preset}
+        return recognize(
+            self.training, "topic", topics=self.parameters["topics"], seed=self.parameters["seed"]
         )
 
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.of(self.labeled, self.parameters["window"], self.parameters["min_count"])
 
-def _labels(corpus: Corpus) -> NDArray[Any]:
-    return np.array([document.label for document in corpus.documents], object)
 
-
-def _with_labels(corpus: Corpus, role: str) -> Corpus:
+def _labeled_part(corpus: Corpus, role: str) -> tuple[Corpus, NDArray[Any]]:
+    """The documents that have a label, and their labels."""
     rows = [row for row, document in enumerate(corpus.documents) if document.labels]
     if not rows:
         raise InputError(f"No {role} document has a label. Name the label column with {option('label')}.")
-    if len(rows) == len(corpus):
-        return corpus
-    log.warning(f"{len(corpus) - len(rows):,} {role} documents have no label, and are left out.")
-    return corpus.select(rows)
+    if len(rows) < len(corpus):
+        log.warning(f"{len(corpus) - len(rows):,} {role} documents have no label, and are left out.")
+        corpus = corpus.select(rows)
+    return corpus, np.array([document.label for document in corpus.documents], object)
 
 
 def held_out(test: Corpus, training: Corpus) -> Corpus:

@@ -4,7 +4,7 @@ Each sense of a word has the center of the contexts that it was seen in. The cen
 mean global vector of a token's neighbors picks the sense, which is then trained as in skip-gram.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 from numba import njit
@@ -12,43 +12,26 @@ from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.presets import get_preset
+from ise_graph.corpus.settings import Settings
+from ise_graph.options.training import Training
 from ise_graph.runtime import progress
+from ise_graph.sense.model.geometry import Matrix
 
 SENSES = 3
 _NOISE_TABLE = 1_000_000
 
-Matrix = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Mssg:
-    """``senses`` and ``centers`` are words x senses x dimensions."""
-
-    senses: Matrix
-    centers: Matrix
-    contexts: Matrix
-    window: int
-
-    def choose(self, tokens: NDArray[np.int32], offsets: NDArray[np.int64]) -> NDArray[np.int32]:
-        """Each token's row in ``senses``, with its first two axes joined."""
-        return _choose_all(tokens, offsets, self.window, self.centers, self.contexts)
+Rows = NDArray[np.integer]
 
 
 def train_mssg(
-    corpus: Corpus,
-    *,
-    vector_size: int | None,
-    window: int | None,
-    epochs: int,
-    learning_rate: float,
-    seed: int,
-) -> Mssg:
-    preset, random = get_preset(corpus.preset), np.random.default_rng(seed)
-    vector_size, window = vector_size or preset.vector_size, window or preset.window
-    shape = (len(corpus.words), SENSES, vector_size)
-    senses = (random.random(shape, np.float32) - 0.5) / vector_size
-    contexts = (random.random(shape[::2], np.float32) - 0.5) / vector_size
-    model = Mssg(senses, np.zeros(shape, np.float32), contexts, window)
+    corpus: Corpus, settings: Settings, options: Training, epochs: int, learning_rate: float
+) -> tuple[Matrix, Callable[[Corpus], Rows]]:
+    """The senses' vectors, and a function that gives each token of a corpus of the same words its sense."""
+    preset, random = options.over(get_preset(corpus.preset)), np.random.default_rng(options.seed)
+    size, window = preset.vector_size, settings.window
+    centers = np.zeros((len(corpus.words), SENSES, size), np.float32)
+    senses = (random.random(centers.shape, np.float32) - 0.5) / size
+    contexts = (random.random(centers.shape[::2], np.float32) - 0.5) / size
     weights = np.bincount(corpus.tokens, minlength=len(corpus.words)) ** 0.75
     noise = random.choice(len(weights), _NOISE_TABLE, p=weights / weights.sum()).astype(np.int32)
     documents = np.split(corpus.tokens, corpus.offsets[1:-1])
@@ -61,10 +44,12 @@ def train_mssg(
                 draws = 2 * int(reaches.sum()) * preset.negative
                 negatives = noise.take(random.integers(_NOISE_TABLE) + np.arange(draws), mode="wrap")
                 negatives = negatives.reshape(-1, preset.negative)
-                _learn(tokens, reaches, negatives, rate, senses, model.centers, contexts)
+                _learn(tokens, reaches, negatives, rate, senses, centers, contexts)
                 done += len(tokens)
                 task.advance(len(tokens))
-    return model
+    return senses.reshape(-1, size), lambda text: _choose(
+        text.tokens, text.offsets, window, centers, contexts
+    )
 
 
 @njit(fastmath=True, nogil=True)
@@ -82,7 +67,7 @@ def _add(target: Matrix, scale: np.float32, source: Matrix) -> None:
 
 
 @njit(fastmath=True, nogil=True)
-def _surround(tokens: NDArray[np.int32], place: int, reach: int, contexts: Matrix) -> Matrix:
+def _surround(tokens: Rows, place: int, reach: int, contexts: Matrix) -> Matrix:
     mean = np.zeros(contexts.shape[1], np.float32)
     first, last = max(place - reach, 0), min(place + reach + 1, len(tokens))
     for other in range(first, last):
@@ -105,9 +90,9 @@ def _nearest(centers: Matrix, context: Matrix, take_empty: bool) -> int:
 
 @njit(fastmath=True, nogil=True)
 def _learn(
-    tokens: NDArray[np.int32],
-    reaches: NDArray[np.int64],
-    negatives: NDArray[np.int32],
+    tokens: Rows,
+    reaches: Rows,
+    negatives: Rows,
     rate: np.float32,
     senses: Matrix,
     centers: Matrix,
@@ -136,9 +121,7 @@ def _learn(
 
 
 @njit(nogil=True)
-def _choose_all(
-    tokens: NDArray[np.int32], offsets: NDArray[np.int64], window: int, centers: Matrix, contexts: Matrix
-) -> NDArray[np.int32]:
+def _choose(tokens: Rows, offsets: Rows, window: int, centers: Matrix, contexts: Matrix) -> Rows:
     rows = np.zeros(len(tokens), np.int32)
     for document in range(len(offsets) - 1):
         words = tokens[offsets[document] : offsets[document + 1]]

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 from scipy.stats import spearmanr
 
 from ise_graph.corpus.corpus import Corpus, Document
@@ -15,6 +13,7 @@ from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.evaluation.ratings import RatedPair
 from ise_graph.sense.model.embedding import Embedding, disambiguator_of
 from ise_graph.sense.model.geometry import Matrix, dots, group_sums, level_words, unit
+from ise_graph.sense.network.vocabulary import rows_among
 
 Cosines = NDArray[np.floating]  # one for each pair, NaN where a word is unknown
 
@@ -43,29 +42,21 @@ def plain_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosi
 def word_similarities(
     words: Sequence[str], vectors: Matrix, tokenizer: Tokenizer, pairs: Sequence[RatedPair]
 ) -> Cosines:
-    spelled = [tokenizer.normalize(word) for pair in pairs for word in pair.words]
-    rows = pd.Index(words, dtype=object).get_indexer(spelled)
+    rows = rows_among([tokenizer.normalize(word) for pair in pairs for word in pair.words], words)
     return paired_cosines(vectors[rows], rows >= 0)
 
 
 def sense_similarities(embedding: Embedding, pairs: Sequence[RatedPair]) -> Cosines:
     """Each word takes Eq. 8's sense in its passage, or the mean of its senses by their probability."""
     corpus = _passages(pairs, embedding.settings.tokenizer)
-    vectors, known = np.zeros((len(corpus), embedding.vector_size), np.float32), np.zeros(len(corpus), bool)
-    first = 0
-    for mentions in disambiguator_of(embedding).blocks(corpus):
-        rows = np.arange(first, first + mentions.size)
-        targets = mentions.tokens[corpus.offsets[rows] - corpus.offsets[first]]
-        rows, targets = rows[targets >= 0], targets[targets >= 0]
-        if get_preset(embedding.settings.preset).soft:
-            shape = (len(mentions.words), len(embedding.vectors))
-            chances = csr_array((mentions.probabilities, mentions.senses, mentions.starts), shape=shape)
-            vectors[rows] = chances[targets].astype(np.float32) @ embedding.vectors
-        else:
-            vectors[rows] = embedding.vectors[mentions.senses[mentions.best()[targets]]]
-        known[rows] = True
+    model, vectors, known, first = disambiguator_of(embedding), [], [], 0
+    for mentions in model.blocks(corpus):
+        targets = mentions.tokens[corpus.offsets[first : first + mentions.size] - corpus.offsets[first]]
+        # The appended row is what -1, an unknown word, picks.
+        vectors.append(np.vstack([model.vectors_of(mentions), embedding.vectors[:1]])[targets])
+        known.append(targets >= 0)
         first += mentions.size
-    return paired_cosines(vectors, known)
+    return paired_cosines(np.concatenate(vectors), np.concatenate(known))
 
 
 def agreement(cosines: Cosines, pairs: Sequence[RatedPair]) -> dict[str, Any]:
@@ -89,15 +80,12 @@ def _spearman(cosines: Cosines, ratings: NDArray[np.float64]) -> float:
 
 def _passages(pairs: Sequence[RatedPair], tokenizer: Tokenizer) -> Corpus:
     """Two documents a pair, each with its rated word in front, even where that is not one token."""
-    corpus = Corpus.from_documents(
-        [Document("", text) for pair in pairs for text in pair.passages], tokenizer
-    )
+    documents = [Document("", text) for pair in pairs for text in pair.passages]
+    corpus = Corpus.from_documents(documents, tokenizer)
     index = {word: row for row, word in enumerate(corpus.words)}
     rated = [index.setdefault(tokenizer.normalize(word), len(index)) for pair in pairs for word in pair.words]
     tokens = np.insert(corpus.tokens, corpus.offsets[:-1], rated)
-    return Corpus(
-        corpus.documents, list(index), tokens, corpus.offsets + np.arange(len(corpus) + 1), tokenizer
-    )
+    return Corpus(documents, list(index), tokens, corpus.offsets + np.arange(len(corpus) + 1), tokenizer)
 
 
 def paired_cosines(vectors: Matrix, known: NDArray[np.bool_]) -> Cosines:

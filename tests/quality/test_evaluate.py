@@ -6,9 +6,9 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.cli.main import run
-from ise_graph.evaluation import BASELINES
 from ise_graph.evaluation.ratings import RatedPair, holds_ratings, read_ratings
 from ise_graph.evaluation.similarity import agreement, sense_similarities
+from ise_graph.options.evaluating import BASELINES
 
 SMALL = ["--vector-size", "16", "--samples", "400000", "--topics", "4", "--language", "en"]
 RATED = "Word 1,Word 2,Human (mean)\ncarsaa,carsba,9\nCarsaa,musicaa,1\nmusicaa,musicba,8\ncarsaa,zzz,5\n"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ise_graph as ise
-from ise_graph.sense.training import train_unrefined
+from tests.training.plain import train_unrefined
 
 
 @pytest.mark.parametrize("subject", ["cars", "disks"])

@@ -62,3 +62,8 @@ def test_code_runs_when_the_cache_cannot_be_written_after_all(project):
     setup += "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
     assert compilations(setup, "assert toy.scale(1) == 2", project) > 0
     assert not list(project.glob("__pycache__/*.nbc"))
+
+
+def test_numba_is_not_imported_until_a_kernel_runs():
+    program = "import sys, ise_graph.sense.training; sys.exit('numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 
-from ise_graph.sense.training import plain
 from ise_graph.sense.training.kernel import native_lanes, visitor
-from ise_graph.sense.training.layout import MOST_ROWS, aligned
-from ise_graph.sense.training.simd import BATCH, address, step
+from ise_graph.sense.training.layout import BATCH, MOST_ROWS, aligned
+from ise_graph.sense.training.simd import address, step
 from ise_graph.sense.training.tables import Tables
+from tests.training import plain
 
 NEGATIVE = 3
 DISTINCT = np.arange(2 * BATCH + NEGATIVE)

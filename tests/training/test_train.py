@@ -8,7 +8,6 @@ import ise_graph as ise
 from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime.errors import InputError, ResourceError, TrainingError
 from ise_graph.sense.training.layout import Layout
-from ise_graph.sense.training.plain import train_plainly
 from tests.training.networks import (
     exact_loss,
     neighbors,
@@ -18,6 +17,7 @@ from tests.training.networks import (
     theme_purity,
     without,
 )
+from tests.training.plain import train_plainly
 
 QUICK = {"samples": 100_000, "vector_size": 10}
 

@@ -114,6 +114,13 @@ class Disambiguator:
         )
         return table.assign(probabilities=pd.Series(alternatives, dtype=object)) if probabilities else table
 
+    def vectors_of(self, mentions: Mentions) -> Matrix:
+        """For each mention, the sense that Eq. 8 picks, or the mean of its senses by their probability."""
+        if not get_preset(self.settings.preset).soft:
+            return self.vectors[mentions.senses[mentions.best()]]
+        chances = mentions.probabilities.astype(np.float32), mentions.senses, mentions.starts
+        return csr_array(chances, shape=(len(mentions.words), len(self.vectors))) @ self.vectors
+
     def topic_shares(self, mentions: Mentions) -> Scores:
         """Each document's mix of identities, by expectation-maximization with their words held fixed."""
         likelihood = self._by_identity(mentions, self._likelihoods)
@@ -211,9 +218,8 @@ class Disambiguator:
         support = support * masses.mean() / masses[names.sense_identities]
         totals = np.bincount(names.sense_words, support)[names.sense_words]
         votes = support / (totals + 1 + 4 / len(masses))  # with few identities, a rare word is pure by chance
-        return votes, np.bincount(
-            names.sense_identities, votes * totals, len(names.identities)
-        ) / support.sum()
+        expected = np.bincount(names.sense_identities, votes * totals, len(names.identities))
+        return votes, expected / support.sum()
 
     @cached_property
     def _own_dots(self) -> Matrix:

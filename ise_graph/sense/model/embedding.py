@@ -15,9 +15,9 @@ from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.corpus.settings import Settings
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.sense.model.disambiguation import Disambiguator
-from ise_graph.sense.model.folder import read_model, write_model
+from ise_graph.sense.model.geometry import Matrix
 from ise_graph.sense.model.neighbors import nearest
-from ise_graph.sense.model.serializing import to_parts
+from ise_graph.sense.model.serializing import read_model, write_model
 from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary
 
 
@@ -28,9 +28,9 @@ class Embedding:
     """
 
     vocabulary: Vocabulary
-    vectors: NDArray[np.float32]
-    context_vectors: NDArray[np.float32]
-    identity_vectors: NDArray[np.float32]
+    vectors: Matrix
+    context_vectors: Matrix
+    identity_vectors: Matrix
     settings: Settings
     training: Mapping[str, Any] = field(default_factory=dict)
 
@@ -42,26 +42,20 @@ class Embedding:
     def __repr__(self) -> str:
         return f"<Embedding: {len(self.vocabulary):,} senses, {self.vector_size} dimensions>"
 
-    def vector(self, word: str, identity: str) -> NDArray[np.float32]:
+    def vector(self, word: str, identity: str) -> Matrix:
         """The vector of a word as one identity uses it."""
         return self.vectors[self._row(word, identity)]
 
     def senses(self, word: str, *, topn: int = 5) -> pd.DataFrame:
         """A word's senses, commonest first: identity, count, share of the word, and nearest words."""
-        require_count("topn", topn)
         names = self.vocabulary
         rows = names.sense_rows(self.settings.tokenizer.normalize(word))
         rows = rows[np.argsort(-names.sense_counts[rows], kind="stable")]
         table = names.table(rows)
         table["share"] = table["count"] / table["count"].sum()
-        common = (names.sense_counts >= NEIGHBOR_MIN_COUNT) & (
-            names.sense_words != names.sense_words[rows[0]]
-        )
         table["nearest"] = [
-            nearest_senses(self, self.vectors[row], common & (names.sense_identities == identity), topn)[
-                "word"
-            ].tolist()
-            for row, identity in zip(rows, names.sense_identities[rows], strict=True)
+            self.most_similar(word, identity, topn=topn, within=identity)["word"].tolist()
+            for identity in table["identity"]
         ]
         return table
 
@@ -80,14 +74,11 @@ class Embedding:
         Without ``identity``, the word's commonest sense is used. ``within`` searches one identity, and
         ``across`` all but the sense's own. Senses rarer than ``min_count`` are left out.
         """
-        require_count("topn", topn)
         names, row = self.vocabulary, self._row(word, identity)
-        allowed = (names.sense_counts >= min_count) & (names.sense_words != names.sense_words[row])
-        if within is not None:
-            allowed &= names.sense_identities == names.identity_row(str(within))
+        passed = names.sense_words == names.sense_words[row]
         if across:
-            allowed &= names.sense_identities != names.sense_identities[row]
-        return nearest_senses(self, self.vectors[row], allowed, topn)
+            passed |= names.sense_identities == names.sense_identities[row]
+        return nearest_senses(self, self.vectors[row], passed, topn, within, min_count)
 
     def disambiguate(self, text: str | Sequence[str] | Corpus, *, probabilities: bool = True) -> pd.DataFrame:
         """The sense of each token of a text, a list of tokens or a corpus. Stop words have no row.
@@ -115,7 +106,7 @@ class Embedding:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a folder of ``.npy`` and JSON files. It may replace a saved model, and nothing else."""
-        write_model(Path(path), *to_parts(self))
+        write_model(Path(path), self)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, mmap: bool = False) -> Self:
@@ -135,12 +126,17 @@ class Embedding:
 
 
 def nearest_senses(
-    embedding: Embedding, vector: NDArray[np.float32], allowed: NDArray[np.bool_], topn: int
+    embedding: Embedding, vector: Matrix, passed: NDArray[np.bool_], topn: int, within: str | None, least: int
 ) -> pd.DataFrame:
-    """Of the ``allowed`` senses, those nearest to a vector: word, identity, count and cosine."""
+    """The nearest senses that are not ``passed`` over, and were seen at ``least`` so many times."""
+    require_count("topn", topn)
+    names = embedding.vocabulary
+    allowed = ~passed & (names.sense_counts >= least)
+    if within is not None:
+        allowed &= names.sense_identities == names.identity_row(str(within))
     rows = np.flatnonzero(allowed)
     (best,), (cosines,) = nearest(vector[None], embedding.vectors[rows], topn)
-    return embedding.vocabulary.table(rows[best[best >= 0]]).assign(cosine=cosines[best >= 0].astype(float))
+    return names.table(rows[best[best >= 0]]).assign(cosine=cosines[best >= 0].astype(float))
 
 
 def disambiguator_of(embedding: Embedding) -> Disambiguator:

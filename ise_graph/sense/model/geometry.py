@@ -33,6 +33,11 @@ def group_sums(
     return csr_array((weights.astype(np.float32), members), shape=(count, len(groups))) @ vectors
 
 
+def group_means(vectors: Matrix, groups: NDArray[np.integer], count: int) -> Matrix:
+    """Each group's mean, or zeros for an empty one."""
+    return group_sums(vectors, groups, 1 / np.bincount(groups)[groups].astype(np.float32), count)
+
+
 def context_rates(vocabulary: Vocabulary) -> Matrix:
     """How often each word is expected as a context, flattened as in negative sampling."""
     weights = np.maximum(vocabulary.word_counts, 1) ** 0.75
@@ -57,9 +62,3 @@ def level_words(vectors: Matrix, vocabulary: Vocabulary) -> Matrix:
     mean, damping = leveling(vectors, context_rates(vocabulary))
     with threadpool_limits(1):
         return (vectors - mean) @ damping
-
-
-def spread_out(vectors: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Vectors of one length around the mean token, so that no word or direction dominates."""
-    vectors = vectors - np.average(vectors, axis=0, weights=counts).astype(np.float32)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

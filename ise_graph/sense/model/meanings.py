@@ -47,13 +47,9 @@ class MeaningEmbedding:
         min_count: int = NEIGHBOR_MIN_COUNT,
     ) -> pd.DataFrame:
         """The senses of other words that are nearest to a meaning, as ``Embedding.most_similar`` has them."""
-        require_count("topn", topn)
         names, row = self.embedding.vocabulary, self._row(word, meaning)
-        own = names.word_index.get(self.table["word"].iloc[row], -1)
-        allowed = (names.sense_counts >= min_count) & (names.sense_words != own)
-        if within is not None:
-            allowed &= names.sense_identities == names.identity_row(str(within))
-        return nearest_senses(self.embedding, self.vectors[row], allowed, topn)
+        own = names.sense_words == names.word_index.get(self.table["word"].iloc[row], -1)
+        return nearest_senses(self.embedding, self.vectors[row], own, topn, within, min_count)
 
     def most_similar_meanings(
         self, word: str, meaning: int, *, topn: int = 10, min_count: int = NEIGHBOR_MIN_COUNT

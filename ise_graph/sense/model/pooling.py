@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
 from ise_graph.corpus.corpus import Corpus, LabeledCorpus
@@ -14,6 +14,7 @@ from ise_graph.sense.model.disambiguation import Mentions
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.geometry import Matrix, group_sums, level_words, leveling, unit
 from ise_graph.sense.network.building import index_senses
+from ise_graph.sense.network.vocabulary import count_tokens, count_words
 
 # How far a document's label, as voted, decides its senses. A long document has words enough to speak
 # for themselves, and would lose them in a vector that only repeats the vote.
@@ -46,7 +47,7 @@ class Pooling:
                 trust=_TRUST_IF_SHORT if short else _TRUST_IF_LONG,
             )
         self._contexts = unit(level_words(embedding.context_vectors, embedding.vocabulary))
-        holders = _holders(embedding, corpus)
+        holders = csr_array(count_words(corpus, embedding.vocabulary.words).sign().T)
         if not short and labels is not None and len(set(labels)) > 1:
             self._weights = _telling(holders, np.unique(labels, return_inverse=True)[1])
         else:
@@ -55,43 +56,28 @@ class Pooling:
             self._leveling = leveling(self(corpus), np.full(len(corpus), 1 / len(corpus), np.float32))
 
     def __call__(self, corpus: Corpus) -> Matrix:
-        blocks = map(self._weighted_sums if self._soft else self._means, self._disambiguator.blocks(corpus))
+        blocks = map(self._pooled, self._disambiguator.blocks(corpus))
         rows = np.concatenate([np.zeros((0, self._embedding.vector_size), np.float32), *blocks])
         if self._leveling is None:
             return rows
         mean, damping = self._leveling
         return unit((rows - mean) @ damping) * rows.any(axis=1, keepdims=True)
 
-    def _weighted_sums(self, mentions: Mentions) -> Matrix:
-        vectors = self._embedding.vectors
+    def _pooled(self, mentions: Mentions) -> Matrix:
+        senses, documents = self._disambiguator.vectors_of(mentions), mentions.documents
+        if not self._soft:
+            shares = mentions.counts / np.bincount(documents, mentions.counts)[documents]
+            return group_sums(senses, documents, shares, mentions.size)
         weights = (1 + np.log(mentions.counts)) * self._weights[mentions.words]
-        shares = (mentions.spread(weights) * mentions.probabilities).astype(np.float32)
-        senses = csr_array((shares, mentions.senses, mentions.bounds()), shape=(mentions.size, len(vectors)))
-        words = group_sums(self._contexts[mentions.words], mentions.documents, weights, mentions.size)
-        return unit(senses @ vectors + words)
-
-    def _means(self, mentions: Mentions) -> Matrix:
-        shares = mentions.counts / np.bincount(mentions.documents, mentions.counts)[mentions.documents]
-        chosen = self._embedding.vectors[mentions.senses[mentions.best()]]
-        return group_sums(chosen, mentions.documents, shares, mentions.size)
+        return unit(group_sums(senses + self._contexts[mentions.words], documents, weights, mentions.size))
 
 
 def _support(embedding: Embedding, labeled: LabeledCorpus) -> NDArray[np.float64]:
     """For each sense, the documents that hold it, where a long document counts for less."""
     names, senses = index_senses(labeled, embedding.settings.min_count)
-    documents = np.repeat(np.arange(len(labeled)), labeled.corpus.lengths)
-    documents, senses = np.divmod(np.unique((documents * len(names) + senses)[senses >= 0]), len(names))
+    documents, senses = count_tokens(labeled.corpus, senses, len(names)).nonzero()
     weights = np.bincount(documents)[documents] ** -0.5
     return np.bincount(senses, weights / weights.mean()).astype(np.float64)
-
-
-def _holders(embedding: Embedding, corpus: Corpus) -> csr_array:
-    """The embedding's words x documents, with a 1 where the document has the word."""
-    names = embedding.vocabulary
-    words = np.array([names.word_index.get(word, -1) for word in corpus.words], np.int64)[corpus.tokens]
-    documents = np.repeat(np.arange(len(corpus)), corpus.lengths)[words >= 0]
-    places = (words[words >= 0], documents)
-    return coo_array((np.ones(len(documents)), places), shape=(len(names.words), len(corpus))).tocsr().sign()
 
 
 def _telling(holders: csr_array, classes: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -1,22 +1,26 @@
-"""An embedding as a JSON header and named arrays: what a model folder and a run's snapshot both hold."""
+"""An embedding as a JSON header and named arrays: a model folder's files, and a run's snapshot."""
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.corpus.settings import Settings
-from ise_graph.runtime.errors import StateError
-from ise_graph.sense.network.vocabulary import Vocabulary
+from ise_graph.runtime.errors import ExistsError, NotFoundError, StateError
+from ise_graph.runtime.files import replacing_folder
+from ise_graph.sense.network.vocabulary import COLUMNS, Vocabulary
 
 if TYPE_CHECKING:
     from ise_graph.sense.model.embedding import Embedding
 
 FORMAT = 1
 MATRICES = ("vectors", "context_vectors", "identity_vectors")
-COLUMNS = ("word_counts", "sense_words", "sense_identities", "sense_counts")
 DAMAGE = (OSError, EOFError, ValueError, LookupError, TypeError)  # what reading damaged parts raises
+_HEADER = "model.json"
+_FILES = {_HEADER, *(f"{name}.npy" for name in MATRICES + COLUMNS)}
 
 
 def to_parts(embedding: "Embedding") -> tuple[bytes, dict[str, Any]]:
@@ -50,3 +54,40 @@ def from_parts(header: bytes, array: Callable[[str], NDArray[Any]], source: obje
         raise ValueError("its vectors do not match its vocabulary")
     settings = Settings.from_dict(values["settings"])
     return {"vocabulary": vocabulary, "settings": settings, "training": values["training"], **matrices}
+
+
+def holds_model(folder: Path) -> bool:
+    return (folder.expanduser() / _HEADER).is_file()
+
+
+def write_model(folder: Path, embedding: "Embedding") -> None:
+    """A failure leaves an older model whole."""
+    folder, (header, arrays) = folder.expanduser().resolve(), to_parts(embedding)
+    if folder.exists() and not _replaceable(folder):
+        raise ExistsError(
+            f"{folder} exists and holds something other than a saved model. Choose another path."
+        )
+    with replacing_folder(folder) as new:
+        for name, array in arrays.items():
+            np.save(new / f"{name}.npy", array, allow_pickle=False)
+        (new / _HEADER).write_bytes(header)
+
+
+def read_model(folder: Path, mmap: bool) -> dict[str, Any]:
+    folder = folder.expanduser()
+    if not holds_model(folder):
+        raise NotFoundError(
+            f"{folder} is not a saved model: it has no {_HEADER}. Give the folder that save wrote."
+        )
+
+    def array(name: str) -> Any:
+        return np.load(folder / f"{name}.npy", mmap_mode="r" if mmap and name in MATRICES else None)
+
+    try:
+        return from_parts((folder / _HEADER).read_bytes(), array, folder)
+    except DAMAGE as error:
+        raise StateError(f"The model in {folder} is damaged ({error}). Copy or save it again.") from error
+
+
+def _replaceable(folder: Path) -> bool:
+    return folder.is_dir() and {entry.name for entry in folder.iterdir()} - {".DS_Store"} in (set(), _FILES)

@@ -91,19 +91,17 @@ def index_senses(labeled: LabeledCorpus, min_count: int) -> tuple[Vocabulary, ND
         )
     words, word_rows = _sorted_names(corpus.words, counts >= min_count)
     kept = word_rows[corpus.tokens] >= 0
-    token_identities = labeled.token_identities[kept]
+    token_words, token_identities = word_rows[corpus.tokens[kept]], labeled.token_identities[kept]
     used = np.bincount(token_identities, minlength=len(labeled.identities)) > 0
     identities, identity_rows = _sorted_names(labeled.identities, used)
-    keys = word_rows[corpus.tokens[kept]].astype(np.int64) * len(identities) + identity_rows[token_identities]
+    keys = token_words.astype(np.int64) * len(identities) + identity_rows[token_identities]
     senses, sense_counts = np.unique(keys, return_counts=True)
     token_senses = np.full(len(corpus.tokens), -1, np.int32)
     token_senses[kept] = np.searchsorted(senses, keys)
-    word_counts = np.zeros(len(words), np.int64)
-    word_counts[word_rows[word_rows >= 0]] = counts[word_rows >= 0]
+    word_counts = np.bincount(token_words, minlength=len(words))
     sense_words, sense_identities = (part.astype(np.int32) for part in np.divmod(senses, len(identities)))
-    return Vocabulary(
-        words, word_counts, identities, sense_words, sense_identities, sense_counts
-    ), token_senses
+    vocabulary = Vocabulary(words, word_counts, identities, sense_words, sense_identities, sense_counts)
+    return vocabulary, token_senses
 
 
 def identity_edges(vocabulary: Vocabulary) -> csr_array:

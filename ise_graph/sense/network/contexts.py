@@ -25,15 +25,12 @@ def scored_contexts(network: Network, rows: Iterable[int], topn: int) -> Iterato
     names, edges = network.vocabulary, network.sense_context
     corpus_rates = names.word_counts / names.word_counts.sum()
     identity_rates = names.sense_counts / names.identity_counts[names.sense_identities]
-    width = len(names.identities)
-    keys = names.sense_words.astype(np.int64) * width + names.sense_identities
     for row in rows:
         span = slice(edges.indptr[row], edges.indptr[row + 1])
         words, seen = edges.indices[span], edges.data[span].astype(float)
-        wanted = words.astype(np.int64) * width + names.sense_identities[row]
-        found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        senses = names.rows_of(words, names.sense_identities[row])
         total = seen.sum()
-        expected = total * np.maximum(corpus_rates[words], identity_rates[found] * (keys[found] == wanted))
+        expected = total * np.maximum(corpus_rates[words], identity_rates[senses] * (senses >= 0))
         scores = rel_entr(seen, expected) + rel_entr(total - seen, total - expected)
         marking = np.flatnonzero((seen > expected) & (words != names.sense_words[row]))
         best = marking[np.argsort(-scores[marking], kind="stable")[:topn]]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.sense.network.vocabulary import Vocabulary
+from ise_graph.sense.network.vocabulary import COLUMNS, Vocabulary
 
 _EDGES_PER_HASH = 65_536
 
@@ -15,12 +15,7 @@ _EDGES_PER_HASH = 65_536
 def fingerprint(vocabulary: Vocabulary, sense_identity: csr_array, context_hashes: NDArray[np.uint64]) -> str:
     """A network's fingerprint, given ``hash_rows`` of its sense-context edges, wherever those are held."""
     digest = hashlib.sha256(json.dumps([list(vocabulary.words), list(vocabulary.identities)]).encode())
-    columns = (
-        vocabulary.word_counts,
-        vocabulary.sense_words,
-        vocabulary.sense_identities,
-        vocabulary.sense_counts,
-    )
+    columns = (getattr(vocabulary, name) for name in COLUMNS)
     for array in (*columns, hash_rows(sense_identity), context_hashes):
         digest.update(array.astype("<u8").data)
     return digest.hexdigest()[:32]

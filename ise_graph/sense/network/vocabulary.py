@@ -1,6 +1,5 @@
 """The labels of a network's and an embedding's rows."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import NotFoundError, listing, suggestion
 
 # Neighbor lists leave out senses rarer than this by default: their vectors are mostly noise.
 NEIGHBOR_MIN_COUNT = 5
+COLUMNS = ("word_counts", "sense_words", "sense_identities", "sense_counts")  # a vocabulary's arrays
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,12 +45,8 @@ class Vocabulary:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Vocabulary)
-            and list(self.words) == list(other.words)
-            and list(self.identities) == list(other.identities)
-            and all(
-                np.array_equal(getattr(self, name), getattr(other, name))
-                for name in ("word_counts", "sense_words", "sense_identities", "sense_counts")
-            )
+            and (list(self.words), list(self.identities)) == (list(other.words), list(other.identities))
+            and all(np.array_equal(getattr(self, name), getattr(other, name)) for name in COLUMNS)
         )
 
     @cached_property
@@ -70,10 +68,9 @@ class Vocabulary:
         return self.word_index[word]
 
     def identity_row(self, identity: str) -> int:
-        row = bisect_left(self.identities, identity)
-        if row == len(self.identities) or self.identities[row] != identity:
+        if identity not in self.identities:
             raise unknown_identity(identity, self.identities)
-        return row
+        return self.identities.index(identity)
 
     def sense_rows(self, word: str) -> NDArray[np.int64]:
         row = self.word_row(word)
@@ -95,9 +92,14 @@ class Vocabulary:
 
     def rows_of(self, words: NDArray[np.integer], identities: NDArray[np.integer]) -> NDArray[np.int64]:
         """The sense of each pair of a word's and an identity's row, or -1. Either may be -1 too."""
-        width = len(self.identities)
-        keys = np.where((words < 0) | (identities < 0), -1, words.astype(np.int64) * width + identities)
-        return pd.Index(self.sense_words.astype(np.int64) * width + self.sense_identities).get_indexer(keys)
+        wanted = words.astype(np.int64) * len(self.identities) + identities
+        found = np.searchsorted(self._keys[:-1], wanted)
+        return np.where((self._keys[found] == wanted) & (words >= 0) & (identities >= 0), found, -1)
+
+    @cached_property
+    def _keys(self) -> NDArray[np.int64]:
+        """A rising number for each sense, and then -1 for a search that runs past the last."""
+        return np.append(self.sense_words.astype(np.int64) * len(self.identities) + self.sense_identities, -1)
 
     def table(self, rows: NDArray[np.integer] | slice = slice(None)) -> pd.DataFrame:
         """The word, identity and count of the senses at ``rows``."""
@@ -115,15 +117,23 @@ def rows_among(names: Sequence[str], known: Sequence[str]) -> NDArray[np.int32]:
     return pd.Index(known, dtype=object).get_indexer(pd.Index(names, dtype=object)).astype(np.int32)
 
 
+def count_tokens(corpus: Corpus, columns: NDArray[np.integer], width: int) -> csr_matrix:
+    """Documents x columns, given each token's column. Tokens of the column -1 are not counted."""
+    known = columns >= 0
+    documents = np.repeat(np.arange(len(corpus)), corpus.lengths)[known]
+    return csr_matrix((np.ones(len(documents)), (documents, columns[known])), shape=(len(corpus), width))
+
+
+def count_words(corpus: Corpus, words: Sequence[str]) -> csr_matrix:
+    """Documents x ``words``."""
+    return count_tokens(corpus, rows_among(corpus.words, words)[corpus.tokens], len(words))
+
+
 def unknown_word(word: str, words: Sequence[str]) -> NotFoundError:
+    phrases = f" Phrases are words only in a corpus that was loaded with {option('phrases')}."
     return NotFoundError(
         f"{word!r} is not in the vocabulary: it is absent, a stop word, or rarer than the minimum count."
-        + (
-            f" Phrases are words only in a corpus that was loaded with {option('phrases')}."
-            if "_" in word
-            else ""
-        )
-        + suggestion(word, words)
+        f"{phrases if '_' in word else ''}{suggestion(word, words)}"
     )
 
 

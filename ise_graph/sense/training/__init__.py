@@ -1,7 +1,7 @@
 """Algorithm 1 on a block schedule: fast, and the same bytes on any number of threads or machines."""
 
 from ise_graph.sense.training.meanings import train_meanings
-from ise_graph.sense.training.trainer import train, train_unrefined
+from ise_graph.sense.training.trainer import train
 from ise_graph.sense.training.warm import moved
 
-__all__ = ["moved", "train", "train_meanings", "train_unrefined"]
+__all__ = ["moved", "train", "train_meanings"]

@@ -17,7 +17,6 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.files import STAGING, replacing
 from ise_graph.sense.training.state import State
 
-_FORMAT = 1
 _FEWEST_SECONDS = 15.0
 _WORK_PER_SAVE = 30  # a save waits for this many times as long as the last one took
 
@@ -39,13 +38,13 @@ class Timer:
 
 
 class Checkpoint:
-    """One file in ``folder``, which serves only a run with the same network, options and start."""
+    """One file in ``folder``, which serves only a run with the same recipe and start."""
 
-    def __init__(self, folder: Path, fingerprint: str, options: dict[str, Any], start: State) -> None:
+    def __init__(self, folder: Path, recipe: dict[str, Any], start: State) -> None:
         self._path = folder / "checkpoint.npz"
         if any(place.exists() and not place.is_dir() for place in (folder, *folder.parents)):
             raise InputError(f"The checkpoint folder {folder} cannot be made: a file is in the way.")
-        digest = hashlib.sha256(json.dumps([_FORMAT, __version__, fingerprint, options]).encode())
+        digest = hashlib.sha256(json.dumps([__version__, recipe]).encode())
         for matrix in (start.senses, start.contexts, start.identities):
             digest.update(np.ascontiguousarray(matrix).data)
         self._key, self._warned = digest.hexdigest(), False

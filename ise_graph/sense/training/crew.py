@@ -3,10 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any
-
-import joblib
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any, Self
 
 from ise_graph.runtime import progress
 from ise_graph.runtime.spreading import current_cluster
@@ -51,18 +50,29 @@ class Crew(Edges):
 class Threads(Crew):
     """A crew in this process. The kernel releases the GIL, and the calling thread only waits."""
 
-    def __init__(self, network: Network, workers: int | None) -> None:
+    def __init__(self, network: Network, workers: int | None = None) -> None:
+        from joblib import cpu_count
+
         super().__init__(network.vocabulary, network.sense_identity, network.settings)
-        self.workers = min(workers or joblib.cpu_count(), len(self.layout))
-        self.fingerprint = network.fingerprint
-        self.pool = ThreadPoolExecutor(self.workers, thread_name_prefix="ise-train")
-        self._sense_context = network.sense_context
+        self.workers = min(workers or cpu_count(), len(self.layout))
+        self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="ise-train")
+        self._network = network
         self._partitions: list[Partition] = []
         self._contexts: list[Matrix] = []
 
+    @cached_property
+    def fingerprint(self) -> str:  # type: ignore[override]
+        return self._network.fingerprint
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
     def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
-        return self.pool.map(
-            lambda rows: function(rows, self._sense_context[rows], *arguments), self.layout.senses
+        return self._pool.map(
+            lambda rows: function(rows, self._network.sense_context[rows], *arguments), self.layout.senses
         )
 
     def prepare(self, negative: int) -> list[Summary]:
@@ -90,7 +100,7 @@ class Threads(Crew):
         for diagonal in schedule.diagonals(round_):
             for visit in diagonal:
                 earlier = by_senses.get(visit.senses), by_contexts.get(visit.contexts)
-                future = self.pool.submit(carry_out, visit, *earlier)
+                future = self._pool.submit(carry_out, visit, *earlier)
                 by_senses[visit.senses] = by_contexts[visit.contexts] = future
         for future in by_senses.values():
             future.result()
@@ -104,18 +114,9 @@ class Threads(Crew):
         self._partitions, self._contexts = [], []
 
 
-@contextmanager
-def threads(network: Network, workers: int | None) -> Iterator[Crew]:
-    crew = Threads(network, workers)
-    try:
-        yield crew
-    finally:
-        crew.pool.shutdown(wait=False, cancel_futures=True)
-
-
 def hire(network: Network, workers: int | None) -> AbstractContextManager[Crew]:
     """The workers of the cluster in use, or else threads."""
     if cluster := current_cluster():
         edges = network.vocabulary, network.sense_identity, network.settings, network.sense_context
         return cluster.crew(*edges, workers=workers)
-    return threads(network, workers)
+    return Threads(network, workers)

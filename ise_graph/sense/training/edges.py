@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.corpus.settings import Settings
-from ise_graph.sense.network import Network
 from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.sense.training.layout import Layout
 
@@ -24,10 +23,6 @@ class Edges(ABC):
         self.vocabulary, self.sense_identity, self.settings = vocabulary, sense_identity, settings
         self.layout = Layout.of(vocabulary)
 
-    @staticmethod
-    def of(network: Network) -> "Edges":
-        return _InMemory(network)
-
     @abstractmethod
     def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
         """The function's result for each partition, in order."""
@@ -41,15 +36,3 @@ class Edges(ABC):
         for rows, result in zip(self.layout.senses[1:], results, strict=True):
             whole[rows] = result
         return whole
-
-    def sum_blocks(self, function: BlockFunction, *arguments: Any) -> Any:
-        return sum(self.each_block(function, *arguments))
-
-
-class _InMemory(Edges):
-    def __init__(self, network: Network) -> None:
-        super().__init__(network.vocabulary, network.sense_identity, network.settings)
-        self._sense_context = network.sense_context
-
-    def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
-        return (function(rows, self._sense_context[rows], *arguments) for rows in self.layout.senses)

@@ -10,21 +10,16 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
 from ise_graph.runtime.compiling import compiled
-from ise_graph.sense.training import simd
-from ise_graph.sense.training.simd import BATCH, address, prefetch, read_float32, read_uint32, step
+from ise_graph.sense.training import layout, simd
+from ise_graph.sense.training.layout import BATCH, mix
+from ise_graph.sense.training.simd import address, prefetch, read_float32, read_uint32, step
 
 _RING = 4  # batches in flight: one drawn, one being fetched, one stepped on, and one to make it even
 _ENTRY_BYTES = 12
 _HALF = np.uint64(32)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
-
-@register_jitable
-def mix(state: Any) -> Any:
-    """splitmix64's output function, for a uint64 or an array of them."""
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+register_jitable(mix)
 
 
 @cache
@@ -129,7 +124,7 @@ def visitor(negative: int, lanes: int) -> Callable[..., tuple[float, int]]:
                         loss += _softplus(scores[k, index]) * rates[now, BATCH + index] / rates[now, index]
         return loss, scored
 
-    return compiled(visit, simd, negative, lanes)
+    return compiled(visit, simd, layout, negative, lanes)
 
 
 @register_jitable

@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.sense.model.geometry import Matrix as Matrix
 from ise_graph.sense.network.vocabulary import Vocabulary
-from ise_graph.sense.training.kernel import mix
-from ise_graph.sense.training.simd import LINE
 
+BATCH = 16  # edges that the kernel steps on at once
+LINE = 16  # floats in a cache line; rows are whole lines
 MOST_ROWS = 1 << 16  # the tables give a row of a partition 16 bits
 _FEWEST_ROWS = 64  # with fewer, a partition's senses are a poor sample to draw negatives from
 _TOKENS_PER_BLOCK = 4_000
 _MOST_PARTITIONS = 128
 _BALANCED_DEALS = 512
-
-Matrix = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +50,13 @@ class Layout:
         for partition, rows in enumerate(self.contexts):
             places[rows] = partition * MOST_ROWS + np.arange(len(rows))
         return places
+
+
+def mix(state: Any) -> Any:
+    """splitmix64's output function, for a uint64 or an array of them."""
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
 
 
 def aligned(matrix: Matrix) -> Matrix:

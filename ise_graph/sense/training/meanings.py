@@ -21,9 +21,9 @@ from ise_graph.sense.model.geometry import Matrix
 from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.network.building import Network, count_contexts, identity_edges
 from ise_graph.sense.network.vocabulary import Vocabulary, rows_among
-from ise_graph.sense.training.crew import threads
+from ise_graph.sense.training.crew import Threads
 from ise_graph.sense.training.refining import refine_beside
-from ise_graph.sense.training.rounds import Rounds
+from ise_graph.sense.training.rounds import run_rounds
 from ise_graph.sense.training.schedule import Schedule
 from ise_graph.sense.training.state import State
 
@@ -77,7 +77,8 @@ def train_meanings(
     meanings = network(meaning_names, token_meanings, to_identities)
     senses = network(names, names.rows_of(words, identities).astype(np.int32), identity_edges(names))
     if preset.refined:
-        return MeaningEmbedding(embedding, table, refine_beside(embedding, senses, meanings))
+        with Threads(senses) as of_senses, Threads(meanings) as of_meanings:
+            return MeaningEmbedding(embedding, table, refine_beside(embedding, of_senses, of_meanings))
     return MeaningEmbedding(embedding, table, _train_beside(embedding, senses, meanings, preset, int(seed)))
 
 
@@ -113,11 +114,11 @@ def _train_beside(
         contexts=np.concatenate([embedding.context_vectors, embedding.identity_vectors]),
     )
     network = Network(vocabulary, edges, csr_array(identities.shape, dtype=np.float32), senses.settings)
-    with threads(network, None) as crew:
+    with Threads(network) as crew:
         summaries = crew.prepare(preset.negative)
         weights = np.stack([summary.context_weights for summary in summaries])
         schedule = Schedule(weights, np.zeros(len(weights)), samples, preset.learning_rate, seed, held=1.0)
-        trained = Rounds(crew, summaries, schedule, preset.negative).finish(state, None)
+        trained = run_rounds(crew, summaries, schedule, preset.negative, state)
     return trained.senses[: len(meanings.vocabulary)]
 
 

@@ -29,7 +29,7 @@ class Noise:
     def of(cls, edges: Edges) -> Self:
         counts = np.maximum(edges.vocabulary.sense_counts, 1).astype(np.float64)
         noise = np.sqrt(counts * np.sqrt(counts))  # square roots round alike on every machine
-        contexts = edges.sum_blocks(_reach, noise)
+        contexts: Any = sum(edges.each_block(_reach, noise))
         identities: Any = sum(_reach(rows, edges.sense_identity[rows], noise) for rows in edges.layout.senses)
         return cls(noise, *(weights / np.maximum(reached, 1) for weights, reached in (contexts, identities)))
 

@@ -1,4 +1,7 @@
-"""A partition of the senses with all of its edges: what one worker needs to visit a row of blocks."""
+"""A partition of the senses with all of its edges: what one worker needs to visit a row of blocks.
+
+The compiled modules are imported where they run, so that nothing else waits for numba.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,11 +11,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.runtime.errors import InputError
-from ise_graph.sense.training.kernel import native_lanes, visitor
 from ise_graph.sense.training.layout import MOST_ROWS, Layout, Matrix, aligned
 from ise_graph.sense.training.noise import Noise, column_weights, negative_weights
 from ise_graph.sense.training.schedule import Visit
-from ise_graph.sense.training.tables import Tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,8 @@ class Partition:
         noise: Noise,
     ) -> None:
         """``edges`` are the sense-context edges of ``rows``; ``sense_identity`` is the whole network's."""
+        from ise_graph.sense.training.tables import Tables
+
         identity_edges, own_noise = sense_identity[rows], noise.senses[rows]
         identities = np.unique(identity_edges.indices).astype(np.int64)
         if len(identities) > MOST_ROWS:
@@ -59,25 +62,22 @@ class Partition:
         self._noise = Tables.of(csr_array(own_noise[:, None]), np.zeros(1, np.int64))
         weights = negative_weights(edges, noise.contexts * own_noise.sum())
         self._context_noise = [weights[columns] for columns in layout.contexts]
-        self._identity_noise = negative_weights(identity_edges, noise.identities * own_noise.sum())[
-            identities
-        ]
+        weights = negative_weights(identity_edges, noise.identities * own_noise.sum())
+        self._identity_noise = weights[identities]
         self.summary = Summary(self._contexts.weights, identities, column_weights(identity_edges)[identities])
 
     def begin_round(self, identities: Matrix) -> None:
         self.outcome = Outcome(aligned(identities[self.summary.identities]), 0.0, 0)
 
     def visit(self, visit: Visit, contexts: Matrix, negative: int) -> None:
+        from ise_graph.sense.training.kernel import native_lanes, visitor
+
         identities, loss, scored = self.outcome
+        table, weights = self._contexts[visit.contexts], self._context_noise[visit.contexts]
         added = visitor(negative, native_lanes())(
             self.senses,
             self._noise[0],
-            (
-                contexts,
-                self._contexts[visit.contexts],
-                self._context_noise[visit.contexts],
-                visit.context_samples,
-            ),
+            (contexts, table, weights, visit.context_samples),
             (identities, self._identities[0], self._identity_noise, visit.identity_samples),
             visit.rate,
             visit.contexts_learn,

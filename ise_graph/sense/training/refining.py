@@ -21,7 +21,7 @@ from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime import progress
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.geometry import Matrix, context_rates, group_sums, lengths, level_words, unit
-from ise_graph.sense.network.building import Network, identity_edges
+from ise_graph.sense.network.building import identity_edges
 from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.sense.training.edges import Edges
 
@@ -44,10 +44,10 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
     )
 
 
-def refine_beside(embedding: Embedding, senses: Network, meanings: Network) -> Matrix:
+def refine_beside(embedding: Embedding, senses: Edges, meanings: Edges) -> Matrix:
     """Unit vectors for the rows of ``meanings``, among those that ``senses`` gave the embedding."""
-    space = _Space.of(embedding, Edges.of(senses))[0]
-    profiles = _profiles(Edges.of(meanings), space.contexts)
+    space = _Space.of(embedding, senses)[0]
+    profiles = _profiles(meanings, space.contexts)
     return unit(space.place(profiles, meanings.vocabulary, meanings.sense_identity))
 
 

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.runtime.errors import InputError
-from ise_graph.sense.training.kernel import mix
-from ise_graph.sense.training.simd import BATCH
+from ise_graph.sense.training.layout import BATCH, mix
 
 _SAMPLES_PER_VISIT = 25_000
 _FEWEST_ROUNDS = 32

@@ -14,8 +14,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-BATCH = 16
-LINE = 16  # floats in a cache line; rows are whole lines
+from ise_graph.sense.training.layout import BATCH, LINE
 
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ise_graph.corpus.presets import Preset, get_preset
+from ise_graph.corpus.presets import get_preset
 from ise_graph.options.base import takes
 from ise_graph.options.training import Training
 from ise_graph.runtime import progress
@@ -21,9 +21,9 @@ from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network import Network
 from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.sense.training.checkpoints import Checkpoint
-from ise_graph.sense.training.crew import Crew, hire, threads
+from ise_graph.sense.training.crew import Crew, hire
 from ise_graph.sense.training.refining import refine
-from ise_graph.sense.training.rounds import Rounds, loss_history
+from ise_graph.sense.training.rounds import loss_history, run_rounds
 from ise_graph.sense.training.schedule import Schedule
 from ise_graph.sense.training.state import State
 from ise_graph.sense.training.warm import held_share, sample_share, warm_state
@@ -54,38 +54,28 @@ def train(
         training = replace(training, vector_size=_size_to_continue(initial, training.vector_size))
     if not isinstance(checkpoint, str | os.PathLike | None):
         raise InputError(f"checkpoint must be the path of a folder, not {checkpoint!r}.")
-    _require_memory(network, _preset(network, training).vector_size)
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
     with nullcontext(network) if isinstance(network, Crew) else hire(network, training.workers) as crew:
-        return refine(_fit(crew, training, initial, folder), crew)
+        return refine(fit(crew, training, initial, folder), crew)
 
 
-def train_unrefined(network: Network, **options: Any) -> Embedding:
-    """``train`` without the preset's refining, for measuring what that adds."""
-    training = Training(**options)
-    with threads(network, training.workers) as crew:
-        return _fit(crew, training)
-
-
-def _preset(network: Network | Crew, options: Training) -> Preset:
-    return options.over(get_preset(network.settings.preset if options.preset is None else options.preset))
-
-
-def _fit(
+def fit(
     crew: Crew, options: Training, initial: Embedding | None = None, folder: Path | None = None
 ) -> Embedding:
     """The vectors as Algorithm 1 leaves them."""
-    started, vocabulary = time.perf_counter(), crew.vocabulary
-    preset, seed = _preset(crew, options), int(options.seed)
+    started, vocabulary, seed = time.perf_counter(), crew.vocabulary, int(options.seed)
+    preset = options.over(get_preset(crew.settings.preset if options.preset is None else options.preset))
+    _require_memory(vocabulary, preset.vector_size)
     if initial is None:
         state, share = State.cold(vocabulary, preset.vector_size, seed), 1.0
     else:
-        state = warm_state(initial, vocabulary, seed)
-        share = sample_share(initial.vocabulary, vocabulary)
+        state, share = warm_state(initial, vocabulary, seed), sample_share(initial.vocabulary, vocabulary)
     summaries = crew.prepare(preset.negative)
     weights = np.stack([summary.context_weights for summary in summaries])
-    usual = preset.samples(float(weights.sum()), crew.settings.kind)
-    samples = int(options.samples or round(share * usual))
+    identity_weights = np.array([summary.identity_weights.sum() for summary in summaries])
+    samples = int(options.samples or round(share * preset.samples(float(weights.sum()), crew.settings.kind)))
+    rate = preset.learning_rate * _damping(vocabulary)
+    schedule = Schedule(weights, identity_weights, samples, rate, seed, held_share(initial))
     recipe = {
         "preset": preset.name,
         "vector_size": preset.vector_size,
@@ -93,28 +83,20 @@ def _fit(
         "negative": preset.negative,
         "learning_rate": preset.learning_rate,
         "seed": seed,
+        "fingerprint": crew.fingerprint,
     }
-    schedule = Schedule(
-        weights,
-        np.array([summary.identity_weights.sum() for summary in summaries]),
-        samples,
-        preset.learning_rate * _damping(vocabulary),
-        seed,
-        held_share(initial),
-    )
 
-    checkpoint = None if folder is None else Checkpoint(folder, crew.fingerprint, recipe, state)
+    checkpoint = None if folder is None else Checkpoint(folder, recipe, state)
     if checkpoint and (saved := checkpoint.read()):
         state = saved
         progress.log.info(f"Resuming from a checkpoint at {schedule.done(len(state.losses)):.0%}.")
     resumed, sampling = schedule.done(len(state.losses)), time.perf_counter()
-    state = Rounds(crew, summaries, schedule, preset.negative).finish(state, checkpoint)
+    state = run_rounds(crew, summaries, schedule, preset.negative, state, checkpoint)
     crew.release()
     if checkpoint:
         checkpoint.remove()
 
     training = recipe | {
-        "fingerprint": crew.fingerprint,
         "warm_start": initial is not None,
         "resumed_at": round(resumed, 4),
         "workers": crew.workers,
@@ -142,8 +124,7 @@ def _size_to_continue(initial: Embedding, vector_size: int | None) -> int:
     return initial.vector_size
 
 
-def _require_memory(network: Network | Crew, vector_size: int) -> None:
-    names = network.vocabulary
+def _require_memory(names: Vocabulary, vector_size: int) -> None:
     needed = _COPIES * 4 * vector_size * (len(names) + len(names.words) + len(names.identities))
     if needed > total_memory():
         raise ResourceError(

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ise_graph.corpus.presets import get_preset
 from ise_graph.runtime.errors import InputError, require_count
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.sense.model.embedding import Embedding
+from ise_graph.sense.model.geometry import Matrix, dots, group_means, unit
 from ise_graph.sense.network.vocabulary import NEIGHBOR_MIN_COUNT, Vocabulary, rows_among
-from ise_graph.sense.training.layout import Matrix
 from ise_graph.sense.training.state import State
 
 _LEAST_SHARE = 0.25  # of a cold run's samples
@@ -60,9 +58,7 @@ def moved(
     old = after.vocabulary.rows_in(before.vocabulary)
     counts = np.where(old >= 0, before.vocabulary.sense_counts[old], -1)
     rows = np.flatnonzero(np.minimum(counts, after.vocabulary.sense_counts) >= min_count)
-    pair = before.vectors[old[rows]], after.vectors[rows]
-    lengths = np.linalg.norm(pair[0], axis=1) * np.linalg.norm(pair[1], axis=1)
-    movement = np.maximum(1 - np.einsum("ij,ij->i", *pair) / np.maximum(lengths, 1e-12), 0)
+    movement = np.maximum(1 - dots(unit(before.vectors[old[rows]]), unit(after.vectors[rows])), 0)
     # What a count alone gives is a smooth curve through all senses, on logarithmic scales.
     powers, seen = np.vander(np.log(counts[rows]), 3), np.log(movement.clip(1e-9))
     most = np.argsort(powers @ np.linalg.lstsq(powers, seen)[0] - seen, kind="stable")[:topn]
@@ -86,12 +82,6 @@ def _place_senses(senses: Matrix, vocabulary: Vocabulary, initial: Embedding) ->
     known, new = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
     senses[known] = vectors = initial.vectors[rows[known]]
     identities, words = vocabulary.sense_identities, vocabulary.sense_words
-    centers = _means(vectors, identities[known], len(vocabulary.identities))
-    offsets = _means(vectors - centers[identities[known]], words[known], len(vocabulary.words))
+    centers = group_means(vectors, identities[known], len(vocabulary.identities))
+    offsets = group_means(vectors - centers[identities[known]], words[known], len(vocabulary.words))
     senses[new] += centers[identities[new]] + offsets[words[new]]
-
-
-def _means(vectors: Matrix, groups: NDArray[np.int32], count: int) -> Matrix:
-    """Each group's mean, or zeros for an empty one."""
-    shares = 1 / np.bincount(groups, minlength=count)[groups].astype(np.float32)
-    return csr_array((shares, (groups, np.arange(len(groups)))), shape=(count, len(groups))) @ vectors

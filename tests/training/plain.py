@@ -1,4 +1,4 @@
-"""Algorithm 1 as the paper states it, one edge at a time. Tests and benchmarks hold the kernel to it."""
+"""What tests and benchmarks hold training to: Algorithm 1 one edge at a time, and unrefined vectors."""
 
 from typing import Any
 
@@ -6,12 +6,20 @@ import numpy as np
 from numba.extending import register_jitable
 from scipy.sparse import csr_array
 
+from ise_graph.options.training import Training
 from ise_graph.runtime.compiling import compiled
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network import Network
+from ise_graph.sense.training.crew import Threads
 from ise_graph.sense.training.state import State
+from ise_graph.sense.training.trainer import fit
 
 _EDGES_PER_DRAW = 1 << 20
+
+
+def train_unrefined(network: Network, **options: Any) -> Embedding:
+    with Threads(network) as crew:
+        return fit(crew, Training(**options))
 
 
 def train_plainly(
