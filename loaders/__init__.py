@@ -5,7 +5,6 @@ The rest of ise-graph imports these names and no submodule, as only these are vi
 
 from .files import read_rows
 from .items import of_mapping
-from .labels import align_labels
-from .reader import read, read_entries, tokenizer_for
+from .reader import align_labels, read, read_entries, tokenizer_for
 
 __all__ = ["align_labels", "of_mapping", "read", "read_entries", "read_rows", "tokenizer_for"]

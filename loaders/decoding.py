@@ -1,4 +1,4 @@
-"""An open file, as bytes or as lines of text."""
+"""An open file and what is known of how to read it."""
 
 import io
 from collections.abc import Iterator
@@ -18,13 +18,11 @@ class File:
 
     name: str
     raw: IO[bytes]
-    encoding: str = "utf-8"
-    errors: str = "strict"
+    spec: ReadSpec
     parsed: dict[Any, Any] = field(default_factory=dict)
 
-    def decoded(self, spec: ReadSpec) -> Self:
-        errors = "replace" if spec.damaged_bytes else "strict"
-        return replace(self, encoding=spec.encoding or self.encoding, errors=errors)
+    def taken_as(self, **settled: Any) -> Self:
+        return replace(self, spec=replace(self.spec, **settled))
 
     def lines(self) -> Iterator[str]:
         with self._stream() as stream:
@@ -45,12 +43,14 @@ class File:
     def _stream(self) -> Iterator[IO[str]]:
         """From the start. LF, CRLF and CR end a line; U+0085 and U+2028 do not."""
         self.raw.seek(0)
-        stream = io.TextIOWrapper(self.raw, self.encoding, self.errors)
+        stream = io.TextIOWrapper(
+            self.raw, self.spec.encoding, "replace" if self.spec.damaged_bytes else None
+        )
         try:
             yield stream
         except UnicodeError as error:
             raise InputError(
-                f"{self.name} is not valid {self.encoding} ({error}). Name its encoding with "
+                f"{self.name} is not valid {self.spec.encoding} ({error}). Name its encoding with "
                 f"{option('encoding')}."
             ) from error
         finally:

@@ -1,22 +1,47 @@
-"""A table's cells to the texts, ids, tags and metadata of documents."""
+"""A table's cells to the texts, labels, ids, tags and metadata of documents."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ise_graph.corpus.corpus import content_id
+from ise_graph.corpus.corpus import Document, content_id
+from ise_graph.corpus.labels import report_merged, spellings
 from ise_graph.runtime.advice import either, option
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
 
-from .labels import Labels
-from .limits import MAX_ID_BYTES
 from .nesting import is_nested, text_of
 from .shapes import is_blank, sample
 from .table import Table
 from .values import as_label, as_metadata, as_text
 
+Labels = tuple[str, ...]
+# Each limit is far above real use, and inside what Neo4j can index.
+MAX_LABELS, MAX_LABEL_LENGTH, MAX_ID_BYTES = 20_000, 500, 2_000
+_ENDING = re.compile(r"(?:[.,]000|[.,;])$")
 
-def holds_tokens(column: Sequence[Any]) -> bool:
+
+def of_table(
+    table: Table, chosen: Mapping[str, list[str]]
+) -> tuple[list[Document], list[list[str]] | None, bool]:
+    """The documents, the tags of their tokens, and whether the tokens were given."""
+    text, label, id, tags = (
+        [table.columns[name] for name in chosen[role]] for role in ("text", "label", "id", "tags")
+    )
+    tokens = bool(tags) or all(map(_holds_tokens, text))
+    texts = _texts(text, tokens)
+    if (empty := sum(not own.strip() for own in texts)) and table.spec.format != "list":
+        log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
+    labels = _labels(label) if label else [()] * len(table)
+    ids = _ids(table.name, id[0] if id else None, texts, labels)
+    # Crossed columns stay as metadata too, so that either can be compared alone.
+    used = [name for role in chosen if role != "label" or len(label) == 1 for name in chosen[role]]
+    documents = list(map(Document, ids, texts, labels, _metadata(table, used)))
+    return documents, _tags(table.name, text[0], tags[0]) if tags else None, tokens
+
+
+def _holds_tokens(column: Sequence[Any]) -> bool:
     """Whether the cells are lists of tokens. A list may also hold a text's paragraphs."""
     cells = sample(column)
     items = [as_text(item) for cell in cells if isinstance(cell, list) for item in cell[:50]]
@@ -25,20 +50,34 @@ def holds_tokens(column: Sequence[Any]) -> bool:
     return flat and sum(item.count(" ") for item in items) < 2 * len(items)
 
 
-def token_text(token: Any) -> str:
+def _token_text(token: Any) -> str:
     return "_".join(as_text(token).split())
 
 
-def texts(columns: Sequence[Sequence[Any]], tokens: bool) -> list[str]:
+def _texts(columns: Sequence[Sequence[Any]], tokens: bool) -> list[str]:
     def text(cell: Any) -> str:
         if not isinstance(cell, list) or is_nested(cell):
             return text_of(cell)
-        return " ".join(map(token_text, cell)) if tokens else "\n".join(map(as_text, cell))
+        return " ".join(map(_token_text, cell)) if tokens else "\n".join(map(as_text, cell))
 
     return ["\n".join(filter(None, map(text, cells))) for cells in zip(*columns, strict=True)]
 
 
-def ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Sequence[Labels]) -> list[str]:
+def _labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
+    """Each document's labels. Several columns are crossed, as in "democrat/2012"."""
+    spelled = [_column_labels(_from_one_hot(column)) for column in columns]
+    if len(spelled) == 1:
+        found = spelled[0]
+    else:
+        crossed = zip(*spelled, strict=True)
+        found = [("/".join(part[0] for part in parts),) if all(parts) else () for parts in crossed]
+    if several := sum(len(own) > 1 for column in spelled for own in column):
+        log.warning(f"{several:,} documents have several labels. Their tokens take the first.")
+    _require_usable({label for own in found for label in own}, "label")
+    return found
+
+
+def _ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Sequence[Labels]) -> list[str]:
     """The given ids. A document without one is known by its text and labels, wherever its row is."""
     found, repeats = [], Counter[str]()
     # One gap in a column of whole numbers makes pandas write them all as 1.0, 2.0.
@@ -67,7 +106,7 @@ def ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Se
     return found
 
 
-def tags(name: str, tokens: Sequence[Any], column: Sequence[Any]) -> list[list[str]]:
+def _tags(name: str, tokens: Sequence[Any], column: Sequence[Any]) -> list[list[str]]:
     found = []
     for number, (words, cell) in enumerate(zip(tokens, column, strict=True), 1):
         words = words if isinstance(words, list) else as_text(words).split()
@@ -79,15 +118,54 @@ def tags(name: str, tokens: Sequence[Any], column: Sequence[Any]) -> list[list[s
             )
         # An empty token leaves nothing in the text, so its tag goes too.
         found.append(
-            [as_label(tag) or "_" for word, tag in zip(words, cell, strict=True) if token_text(word)]
+            [as_label(tag) or "_" for word, tag in zip(words, cell, strict=True) if _token_text(word)]
         )
+    _require_usable({tag for own in found for tag in own}, "tags")
     return found
 
 
-def metadata(table: Table, used: Sequence[str]) -> Iterator[dict[str, Any]]:
+def _metadata(table: Table, used: Sequence[str]) -> Iterator[dict[str, Any]]:
     kept = [
         name for name in table.columns if name not in used and (name not in table.passive or name == "file")
     ]
     columns = [(name, as_metadata(table.columns[name], table.typed)) for name in kept]
     for row in range(len(table)):
         yield {name: values[row] for name, values in columns if values[row] is not None}
+
+
+def _require_usable(labels: set[str], role: str) -> None:
+    advice = f"Choose another column with {option(role)}."
+    if len(longest := max(labels, key=len, default="")) > MAX_LABEL_LENGTH:
+        raise InputError(
+            f"A label has {len(longest):,} characters, and the limit is {MAX_LABEL_LENGTH}. "
+            f"{longest[:40]!r}… looks like text. {advice}"
+        )
+    if len(labels) > MAX_LABELS:
+        raise InputError(
+            f"There are {len(labels):,} different labels, and the limit is {MAX_LABELS:,}. "
+            f"{listing(sorted(labels)[:3])} look like ids. {advice}"
+        )
+
+
+def _from_one_hot(column: Sequence[Any]) -> Sequence[Any]:
+    """Lists such as [0, 1, 0] as the places of their ones."""
+    cells = [cell for cell in column if cell is not None]
+    alike = all(isinstance(cell, list) and len(cell) == len(cells[0]) > 1 for cell in cells)
+    if not (cells and alike and all(item in (0, 1) for cell in cells for item in cell)):
+        return column
+    log.warning("The labels are lists of 0 and 1. Each is read as the places of its ones, counted from 0.")
+    return [[place for place, item in enumerate(cell or ()) if item] for cell in column]
+
+
+def _column_labels(column: Sequence[Any]) -> list[Labels]:
+    cells = [list(map(as_text, cell if isinstance(cell, list) else [cell])) for cell in column]
+    spelled = spellings(label for cell in cells for label in cell)
+    ways = Counter(spelled.values())
+    report_merged({old: new for old, new in spelled.items() if new and old != new and ways[new] > 1})
+    if slips := sorted(
+        own for own in ways if (bare := _ENDING.sub("", own)) not in (own, "") and bare in ways
+    ):
+        log.warning(
+            f"The labels {listing(slips, 5)} stay apart from those without the ending. Are they slips?"
+        )
+    return [tuple(dict.fromkeys(filter(None, map(spelled.__getitem__, cell)))) for cell in cells]

@@ -8,38 +8,30 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ise_graph.corpus import names
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
-from . import names
 from .decoding import File
 from .folders import choose_members, folder_columns, own_paths
 from .formats import READERS, delimited
 from .sniffing.dialect import find_delimiter
 from .sniffing.encoding import sniff_encoding
 from .sniffing.kinds import sniff_document, sniff_file
-from .sniffing.rows import sniff_rows
+from .sniffing.rows import tabulated
 from .sources import Source, folder_members, of_path, opened, suffix
 from .spec import OPTIONS, Origin, ReadSpec
-from .table import Row, Table
-
-
-def tabulated(name: str, content: Table | list[Row], spec: ReadSpec) -> Table:
-    """What a format gave, as a table that knows its spec. Rows have yet to be told from their header."""
-    if isinstance(content, list):
-        spec = sniff_rows(name, content, spec)
-        content = Table.of_rows(name, content, spec)
-    else:
-        spec = replace(spec, header=None)
-    return replace(content, spec=spec, typed=spec.format not in ("csv", "tsv"))
+from .table import Table
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The number and the cells of each line of a small table, which may be parted by white space."""
     with path.open("rb") as raw:
-        spec, _ = sniff_encoding(file := File(str(path), raw), ReadSpec(padded=True, stray_quotes=True), None)
-        found = find_delimiter(file := file.decoded(spec), spec, expected=True)
-        spec = replace(spec, delimiter=found.replace("none", " "), quote="none" if found == "tab" else '"')
+        file, _ = sniff_encoding(File(str(path), raw, ReadSpec(padded=True, stray_quotes=True)), None)
+        found = find_delimiter(file, expected=True)
+        spec = replace(
+            file.spec, delimiter=found.replace("none", " "), quote="none" if found == "tab" else '"'
+        )
         for number, line in enumerate(file.lines(), 1):
             yield number, [cell.strip().strip('"') for cell in delimited.parse([line.strip()], spec).rows[0]]
 
@@ -54,8 +46,8 @@ class Files:
     def read_path(self, path: Path) -> Iterator[Table]:
         above = Path(os.path.abspath(path)).parts[1:]  # noqa: PTH100 (a link keeps its own name)
         if path.is_dir():
-            return self._read_members(str(path), folder_members(path), above)
-        source, [own] = of_path(path), own_paths([above], self.earlier, pad=False)
+            return self._read_members(str(path), list(folder_members(path)), above)
+        source, [own] = of_path(path, path.parent), own_paths([above], self.earlier, pad=False)
         if self.earlier.file_is_document and not (self.given.format or source.named_format):
             with opened(source) as content:
                 if not isinstance(content, list):
@@ -67,12 +59,12 @@ class Files:
             if isinstance(content, list):
                 yield from self._read_members(source.name, content, ())
             else:
-                alike = self._read_alike(File(source.name, content))
-                yield alike or self._read_file(File(source.name, content), self.given)
+                file = File(source.name, content, self.given)
+                yield self._read_alike(file) or self._read_file(file)
 
-    def _read_file(self, file: File, given: ReadSpec) -> Table:
-        spec = sniff_file(file, given, self.earlier.code_page)
-        return tabulated(file.name, READERS[str(spec.format)](file.decoded(spec), spec), spec)
+    def _read_file(self, file: File) -> Table:
+        file = replace(file, spec=sniff_file(file, self.earlier.code_page))
+        return tabulated(file.name, READERS[str(file.spec.format)](file), file.spec)
 
     def _read_alike(self, file: File) -> Table | None:
         """The file as the earlier ones were laid out, if it is of their kind and that gives their columns."""
@@ -83,7 +75,7 @@ class Files:
         layout = {key: value for key, value in said.items() if getattr(self.given, key) is None}
         if layout and suffix(file.name) in ("", *earlier.suffixes):
             with suppress(InputError):
-                table = self._read_file(file, replace(self.given, **layout))
+                table = self._read_file(file.taken_as(**layout))
                 first = {names.key(cell) for cells in table.columns.values() for cell in cells[:1]}
                 found = set(map(names.key, table.columns))
                 known = {names.key(n) for n in earlier.columns if not re.fullmatch(r"file|folder\d*", n)}
@@ -107,18 +99,18 @@ class Files:
         timed: list[Table] = []
         for member, path in zip(members, paths, strict=True):
             with opened(member) as content:
-                spec, doubt = None, ""
+                file, doubt = None, ""
                 if not isinstance(content, list):
-                    file = File(member.name, content)
-                    spec, doubt = sniff_document(file, self.given, self.earlier.code_page)
+                    file, doubt = sniff_document(
+                        File(member.name, content, self.given), self.earlier.code_page
+                    )
                 doubts += [doubt] if doubt else []
-                if spec is None:
+                if file is None:
                     skipped.append(member.name)
-                elif spec.format and not self.earlier.file_is_document:
-                    timed.append(_in_folder(self._read_file(file, spec), path))
+                elif file.spec.format and not self.earlier.file_is_document:
+                    timed.append(_in_folder(self._read_file(file), path))
                 else:
-                    text = file.decoded(spec).read()
-                    records.append({"text": text, "id": "/".join(path), **folder_columns(path)})
+                    records.append({"text": file.read(), "id": "/".join(path), **folder_columns(path)})
         if skipped:
             log.warning(
                 f"{name}: {len(skipped):,} file(s) are not text, and left out: {listing(skipped, 3)}."
@@ -127,10 +119,9 @@ class Files:
             log.warning(
                 doubts[0] + (f" {len(doubts) - 1:,} more file(s) are not UTF-8." if doubts[1:] else "")
             )
-        table = Table.of_records(name, records)
+        table = Table.of_records(name, records, text="text")
         table.spec = ReadSpec("folder", self.given.encoding)
         table.folders = {path[:-1] for path in paths}
-        table.roles = {"text": "text"}
         if table.columns.keys() == {"text", "id", "folder"}:
             table.roles["label"] = "folder"
         return iter([table, *timed] if records or not timed else timed)

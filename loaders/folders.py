@@ -1,7 +1,7 @@
 """What a folder or an archive holds: tables, or a document a file with its folder as the label."""
 
 import re
-from itertools import takewhile
+from os.path import commonprefix
 
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
@@ -61,5 +61,4 @@ def folder_columns(path: tuple[str, ...]) -> dict[str, str]:
 
 
 def _shared_depth(paths: list[tuple[str, ...]]) -> int:
-    levels = zip(*(path[:-1] for path in paths), strict=False)
-    return len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    return len(commonprefix([path[:-1] for path in paths]))  # noqa: RUF071 (folder by folder)

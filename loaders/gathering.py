@@ -2,20 +2,21 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ise_graph.corpus import names
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
-from . import names
-from .files import Files, tabulated
+from .files import Files
 from .items import is_frame, is_sequence, of_frame, of_mapping, of_python
-from .sniffing.rows import more_header, names_columns
-from .sources import SUFFIXES, locate, of_stream, standard_input
+from .sniffing.rows import more_header, names_columns, tabulated
+from .sources import SUFFIXES, locate, of_stream
 from .spec import Origin, ReadSpec
 from .table import Table
 from .values import too_deep
@@ -132,7 +133,9 @@ def _files(paths: list[Any], files: Files) -> Iterator[Table]:
     seen = set()
     for given in paths:
         if os.fspath(given) == "-":
-            yield from files.read_source(standard_input())
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("Nothing is piped to standard input. Pipe a file in, or give its path.")
+            yield from files.read_source(of_stream("standard input", sys.stdin.buffer))
             continue
         for path in locate(given):
             if path.resolve() in seen:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import tee
 from typing import Any
 
+from ise_graph.corpus.corpus import Document
 from ise_graph.runtime.errors import InputError
 
 from .shapes import mean_words, repeats
@@ -12,15 +13,10 @@ from .spec import ReadSpec
 from .table import Row, Table
 from .values import plain, require_shallow
 
-_FRAME_METHODS = ("to_pydict", "collect_schema")
-
 
 def is_frame(source: Any) -> bool:
-    return (
-        hasattr(source, "columns")
-        if hasattr(source, "iloc")
-        else any(hasattr(source, m) for m in _FRAME_METHODS)
-    )
+    marks = ["columns"] if hasattr(source, "iloc") else ["to_pydict", "collect_schema"]
+    return any(hasattr(source, mark) for mark in marks)
 
 
 def of_frame(frame: Any) -> Table:
@@ -56,30 +52,26 @@ def is_sequence(value: Any) -> bool:
 
 
 def of_python(items: list[Any], texts_only: bool) -> Table | list[Row]:
-    values = list(_plain_items(items))
+    values = list(map(_plain_item, items))
     pairs = items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items)
     return values if pairs else of_items("the list", values, texts_only)
 
 
-def _plain_items(items: Iterable[Any]) -> Iterator[Any]:
-    for item in items:
-        if hasattr(item, "_asdict"):
-            item = item._asdict()
-        elif hasattr(item, "labels") and hasattr(item, "metadata"):  # one of our own documents
-            item = {**item.metadata, "id": item.id, "text": item.text, "label": item.labels}
-        yield plain(dict(item) if isinstance(item, Mapping) else list(item) if is_sequence(item) else item)
+def _plain_item(item: Any) -> Any:
+    if hasattr(item, "_asdict"):
+        item = item._asdict()
+    elif isinstance(item, Document):
+        item = {**item.metadata, "id": item.id, "text": item.text, "label": item.labels}
+    return plain(dict(item) if isinstance(item, Mapping) else list(item) if is_sequence(item) else item)
 
 
 def of_items(name: str, items: Iterable[Any], texts_only: bool = False) -> Table | list[Row]:
-    rest = iter(items)
-    lead = []
-    for item in rest:
-        lead.append(item)
-        if item is not None:
-            break
-    if lead and isinstance(lead[-1], dict):
-        return Table.of_records(name, _records(name, chain(lead, rest)))
-    values = [*lead, *rest]
+    items, ahead = tee(items)
+    first = next((item for item in ahead if item is not None), None)
+    del ahead  # or it would hold every record
+    if isinstance(first, dict):
+        return Table.of_records(name, _records(name, items))
+    values = list(items)
     require_shallow(values, name)
     if not texts_only and _are_rows(values):
         return values
@@ -89,7 +81,7 @@ def of_items(name: str, items: Iterable[Any], texts_only: bool = False) -> Table
                 f"{name}: item {number:,} is neither a text nor a flat list of tokens, as the first one is. "
                 "Give items of one kind; tags go in a list of their own."
             )
-    return Table.of_texts(name, values)
+    return Table(name, {"text": values}, {"text": "text"})
 
 
 def _records(name: str, items: Iterable[Any]) -> Iterator[Mapping[str, Any]]:

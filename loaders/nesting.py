@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.progress import log
 
-from . import names
 from .shapes import mean_words, sample, word_count
 from .table import Table
 from .values import as_text

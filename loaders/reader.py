@@ -1,7 +1,7 @@
 """``ise.read``: a source to documents, and those to tokens."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.labels import label_key, report_merged
 from ise_graph.corpus.presets import get_preset
 from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.corpus.tokens.choosing import choose_tokenizer, report_markup
@@ -21,8 +22,9 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log, task
 
 from .gathering import read_lines
-from .reading import ROLES, Wanted, read_documents
-from .spec import Origin, ReadSpec
+from .reading import read_documents
+from .sniffing.columns import ROLES
+from .spec import Origin
 
 
 @takes(FileOptions, TokenOptions)
@@ -51,19 +53,13 @@ def read(
     if not isinstance(like := like or {}, Mapping):
         raise InputError(f"like= takes the columns of a corpus or a graph, not {type(like).__name__}.")
     files, rules = FileOptions(**FileOptions.among(options)), TokenOptions.among(options)
-    chosen, earlier = {role: like[role] for role in ROLES if role in like}, origin or like.get("origin")
     with task("Reading"):
-        reading = read_documents(
-            source,
-            Wanted(
-                files.text, files.label, files.id, files.tags, files.label_file, chosen, files.need_labels
-            ),
-            ReadSpec(files.format, files.encoding, files.delimiter, files.quote, files.header, files.sheet),
-            Origin.of(earlier),
-        )
+        reading = read_documents(source, files, like, Origin.of(origin or like.get("origin")))
     texts, preset = [document.text for document in reading.documents], TokenOptions(**rules).preset
     if tokenizer is None:
-        tokenizer = tokenizer_for(texts, **rules | ({"pretokenized": True} if reading.pretokenized else {}))
+        if reading.pretokenized:
+            rules["pretokenized"] = True
+        tokenizer = tokenizer_for(texts, **rules)
     elif not isinstance(tokenizer, Tokenizer):
         raise InputError(
             "tokenizer= takes an ise.Tokenizer. To split texts your own way, pass lists of tokens."
@@ -90,6 +86,20 @@ def tokenizer_for(
     if not isinstance(options.phrases, bool):
         options = replace(options, phrases=read_entries(options.phrases, option("phrases")))
     return choose_tokenizer(texts, replace(options, stop_words=keyword, extra_stop_words=own))
+
+
+def align_labels(corpus: Corpus, known: Iterable[str]) -> Corpus:
+    """The corpus with its labels spelled as the ``known`` ones, where they differ only in case."""
+    spelled = {label_key(label): label for label in known}
+    found = {label for document in corpus.documents for label in document.labels}
+    changed = {label: new for label in found if (new := spelled.get(label_key(label), label)) != label}
+    if not changed:
+        return corpus
+    report_merged(changed)
+    documents = [
+        replace(d, labels=tuple(changed.get(own, own) for own in d.labels)) for d in corpus.documents
+    ]
+    return replace(corpus, documents=documents)
 
 
 def read_entries(words: Words, purpose: str) -> list[str]:

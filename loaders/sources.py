@@ -5,14 +5,13 @@ import glob
 import gzip
 import lzma
 import os
-import shutil
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
@@ -20,24 +19,26 @@ from typing import IO, Any
 
 from ise_graph.runtime.errors import InputError, suggestion
 
-from .limits import CELL_BYTES, FREE_EXPANSION_BYTES, MAX_ARCHIVE_DEPTH, MAX_EXPANSION, ROW_BYTES
-
 SUFFIXES = {
     **{f".{format}": format for format in ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "conllu")},
     **{".tab": "tsv", ".psv": "csv", ".ndjson": "jsonl", ".xls": "xlsx", ".xlsm": "xlsx", ".ods": "xlsx"},
 }
+MAX_ARCHIVE_DEPTH = 4
+# Text packs about 3 to 10 times. An archive is refused only when it passes both of these.
+MAX_EXPANSION, FREE_EXPANSION_BYTES = 200, 256 * 2**20
+# A row and a cell take far more memory than their few bytes, and count as this many.
+ROW_BYTES, CELL_BYTES = 200, 8
 _BLOCK = 2**20
 _IN_MEMORY = 16 * 2**20
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 _DAMAGED = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
 
 
-@dataclass
 class Budget:
     """The bytes that one file, with all that is packed inside it, may still expand to."""
 
-    name: str
-    left: int
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self.name, self.left = name, max(FREE_EXPANSION_BYTES, MAX_EXPANSION * file.seek(0, os.SEEK_END))
 
     def spend(self, size: int) -> None:
         self.left -= size
@@ -84,8 +85,8 @@ def locate(path: str | os.PathLike[str]) -> list[Path]:
     raise InputError(f"There is no file or folder {given!r}.{near or ' Check the path.'}")
 
 
-def of_path(path: Path) -> Source:
-    return Source(str(path), partial(path.open, "rb"), (path.name,))
+def of_path(path: Path, folder: Path) -> Source:
+    return Source(str(path), partial(path.open, "rb"), path.relative_to(folder).parts)
 
 
 def of_stream(name: str, stream: IO[bytes]) -> Source:
@@ -93,22 +94,16 @@ def of_stream(name: str, stream: IO[bytes]) -> Source:
     return Source(name, lambda: _spooled(stream, None))
 
 
-def standard_input() -> Source:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise InputError("Nothing is piped to standard input. Pipe a file in, or give its path.")
-    return of_stream("standard input", sys.stdin.buffer)
-
-
-def folder_members(folder: Path) -> list[Source]:
-    found, seen = [], set()
+def folder_members(folder: Path) -> Iterator[Source]:
+    seen = set()  # as links may lead in a circle
     for root, folders, files in os.walk(folder, onerror=_fail, followlinks=True):
-        real = Path(root).resolve()
-        folders[:] = [] if real in seen else sorted(filter(_is_visible, folders))
-        for path in () if real in seen else (Path(root, name) for name in filter(_is_visible, files)):
-            if path.is_file():
-                found.append(replace(of_path(path), parts=path.relative_to(folder).parts))
+        if (real := Path(root).resolve()) in seen:
+            folders.clear()
+            continue
         seen.add(real)
-    return found
+        folders[:] = sorted(filter(_is_visible, folders))
+        paths = (Path(root, name) for name in filter(_is_visible, files))
+        yield from (of_path(path, folder) for path in paths if path.is_file())
 
 
 @contextmanager
@@ -119,9 +114,7 @@ def opened(source: Source) -> Iterator[IO[bytes] | list[Source]]:
             file = stack.enter_context(source.open())
             if source.budget or not file.seekable():
                 file = stack.enter_context(_spooled(file, source.budget))
-            size = file.seek(0, os.SEEK_END)
-            budget = source.budget or Budget(source.name, max(FREE_EXPANSION_BYTES, MAX_EXPANSION * size))
-            depth = source.depth
+            budget, depth = source.budget or Budget(source.name, file), source.depth
             while (decompress := _decompressor(peek(file, 10))) and depth <= MAX_ARCHIVE_DEPTH:
                 file, depth = stack.enter_context(_spooled(decompress(file), budget)), depth + 1
             if depth > MAX_ARCHIVE_DEPTH:
@@ -166,7 +159,7 @@ def _members(
         return None
     archive = stack.enter_context(zipfile.ZipFile(file))
     items = [item for item in archive.infolist() if not item.is_dir()]
-    replace(budget).spend(sum(item.file_size for item in items))
+    copy(budget).spend(sum(item.file_size for item in items))
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         return None  # an office document
     if any(item.flag_bits & 1 for item in items):
@@ -184,15 +177,14 @@ def _decompressor(head: bytes) -> Callable[[IO[bytes]], Any] | None:
 
 def _spooled(stream: IO[bytes], budget: Budget | None) -> IO[bytes]:
     with ExitStack() as stack:
-        copy = stack.enter_context(SpooledTemporaryFile(_IN_MEMORY))
-        if budget is None:
-            shutil.copyfileobj(stream, copy, _BLOCK)
-        while budget and (block := stream.read(_BLOCK)):
-            rows, cells = max(map(block.count, b"\n\r")), max(map(block.count, b",;|\t"))
-            budget.spend(len(block) + ROW_BYTES * rows + CELL_BYTES * cells)
-            copy.write(block)
+        spool = stack.enter_context(SpooledTemporaryFile(_IN_MEMORY))
+        while block := stream.read(_BLOCK):
+            if budget:
+                rows, cells = max(map(block.count, b"\n\r")), max(map(block.count, b",;|\t"))
+                budget.spend(len(block) + ROW_BYTES * rows + CELL_BYTES * cells)
+            spool.write(block)
         stack.pop_all()
-    return copy
+    return spool
 
 
 def _is_visible(name: str) -> bool:

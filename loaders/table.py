@@ -1,17 +1,17 @@
 """What every format is read into."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ise_graph.runtime.errors import InputError
 
-from .limits import MAX_COLUMN_NAME_LENGTH, MAX_COLUMNS
 from .shapes import is_blank
 from .spec import ReadSpec
 from .values import as_text, clean, require_shallow
 
 Row = Sequence[Any]
+MAX_COLUMNS, MAX_COLUMN_NAME_LENGTH = 5_000, 200
 _MAX_NESTED_COLUMNS = 100
 
 
@@ -42,10 +42,6 @@ class Table:
         return self.spec.header is not False
 
     @classmethod
-    def of_texts(cls, name: str, texts: list[Any]) -> Self:
-        return cls(name, {"text": texts}, {"text": "text"})
-
-    @classmethod
     def of_columns(cls, name: str, columns: Iterable[tuple[Any, list[Any]]]) -> Self:
         """Names are made usable and distinct, and an object's fields become columns such as "user.name"."""
         named: dict[str, list[Any]] = {}
@@ -58,8 +54,8 @@ class Table:
         return cls(name, named)
 
     @classmethod
-    def of_records(cls, name: str, records: Iterable[Mapping[Any, Any]]) -> Self:
-        return cls.of_columns(name, _transposed(name, records).items())
+    def of_records(cls, name: str, records: Iterable[Mapping[Any, Any]], **roles: str) -> Self:
+        return replace(cls.of_columns(name, _transposed(name, records).items()), roles=roles)
 
     @classmethod
     def of_rows(cls, name: str, rows: Sequence[Row], spec: ReadSpec) -> Self:

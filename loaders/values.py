@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
+
 from ise_graph.corpus.labels import tidy_label
 from ise_graph.runtime.errors import InputError
 
-from .limits import MAX_NESTING
-
+MAX_NESTING = 50
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,17})?")
@@ -51,10 +52,8 @@ def plain(value: Any) -> Any:
             return value.decode()
         except UnicodeDecodeError:
             raise InputError(f"{value[:40]!r} is not UTF-8. Decode such bytes to text first.") from None
-    if (kind := getattr(getattr(value, "dtype", None), "kind", None)) in ("M", "m") and hasattr(
-        value, "view"
-    ):
-        value = value.astype(f"{kind}8[us]")  # numpy gives nanoseconds as plain numbers
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "Mm":
+        value = value.astype(f"{value.dtype.kind}8[us]")  # numpy gives nanoseconds as plain numbers
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 

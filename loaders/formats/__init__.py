@@ -1,13 +1,12 @@
-"""A module for each format. Its `read` follows a `ReadSpec`, and gives a table or rows of cells."""
+"""A module for each format. Its `read` follows the file's spec, and gives a table or rows of cells."""
 
 from collections.abc import Callable
 
 from ..decoding import File
-from ..spec import ReadSpec
 from ..table import Row, Table
 from . import chat, conllu, delimited, fasttext, json_records, lines, parquet, subtitles, workbook
 
-READERS: dict[str, Callable[[File, ReadSpec], Table | list[Row]]] = {
+READERS: dict[str, Callable[[File], Table | list[Row]]] = {
     "csv": delimited.read,
     "tsv": delimited.read,
     "json": json_records.read,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import islice
 
 from ..decoding import File
-from ..spec import ReadSpec
 from ..table import Table
 
 _DAY = r"\d{1,4}[-/.] ?(?:\d\d?|[^\W\d]{3})[-/.] ?\d{1,4}\.?"
@@ -34,7 +33,7 @@ def fits(head: str) -> bool:
     return any(starts[:5]) and count >= max(2, len(starts) / 5)
 
 
-def read(file: File, spec: ReadSpec) -> Table:
+def read(file: File) -> Table:
     """A line without a stamp goes on with the message above it."""
     starts = list(filter(None, map(_start, islice(file.lines(), 1000))))
     # Where few lines seem to name a speaker, the words before a colon are part of what was said.
@@ -51,9 +50,7 @@ def read(file: File, spec: ReadSpec) -> Table:
         elif line.strip():
             messages.append(({}, [line]))
     records = ({"text": "".join(lines).strip().strip(_DIRECTION), **fields} for fields, lines in messages)
-    table = Table.of_records(file.name, records)
-    table.roles = {"text": "text"}
-    return table
+    return Table.of_records(file.name, records, text="text")
 
 
 def _start(line: str, layouts: Sequence[re.Pattern[str]] = _LAYOUTS) -> re.Match[str] | None:

@@ -4,14 +4,13 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 
 from ..decoding import File
-from ..spec import ReadSpec
 from ..table import Table
 
 _FIELDS = ("index", "word", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -26,12 +25,12 @@ def fits(head: str) -> bool:
     return bool(_WORD_LINE.fullmatch(next(lines, "")))
 
 
-def read(file: File, spec: ReadSpec) -> Table:
+def read(file: File) -> Table:
     sentences = list(_sentences(file))
     for opening in ("newdoc", "newpar"):
         _carry_on(sentences, opening)
-    table = Table.of_records(file.name, sentences)
-    table.roles = {"text": "word", "tags": "upos"} | ({"id": "sent_id"} if "sent_id" in table.columns else {})
+    table = Table.of_records(file.name, sentences, text="word", tags="upos")
+    table.roles |= {"id": "sent_id"} if "sent_id" in table.columns else {}
     table.passive = set(_FIELDS)
     return table
 
@@ -58,7 +57,7 @@ def _carry_on(sentences: list[_Sentence], opening: str) -> None:
 def _sentences(file: File) -> Iterator[_Sentence]:
     words: list[list[str]] = []
     comments: _Sentence = {}
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in enumerate(chain(file.lines(), [""]), 1):
         if not line.strip():
             if words:
                 yield _sentence(words, comments)
@@ -75,8 +74,6 @@ def _sentences(file: File) -> Iterator[_Sentence]:
             )
         elif fields[0].isdigit():  # "1-2" repeats two words as written, and "1.1" is not in the text
             words.append(list(map(sys.intern, fields)))
-    if words:
-        yield _sentence(words, comments)
 
 
 def _sentence(words: list[list[str]], comments: _Sentence) -> _Sentence:

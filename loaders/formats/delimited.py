@@ -24,16 +24,16 @@ class Parsed(NamedTuple):
     broken: bool
 
 
-def read(file: File, spec: ReadSpec) -> list[Row]:
-    return parse_file(file, spec).rows
+def read(file: File) -> list[Row]:
+    return parse_file(file).rows
 
 
 def mark(spec: ReadSpec) -> str:
     return DELIMITERS.get(str(spec.delimiter), str(spec.delimiter))
 
 
-def parse_file(file: File, spec: ReadSpec) -> Parsed:
-    if spec not in file.parsed:
+def parse_file(file: File) -> Parsed:
+    if (spec := file.spec) not in file.parsed:
         # Where quotes are not checked, a last line end shows up in a cell that was never closed.
         file.parsed[spec] = rows, _, _ = parse(chain(file.lines(), ["\n"] * spec.stray_quotes), spec)
         if rows and DECLARATION.fullmatch(mark(spec).join(rows[0])):

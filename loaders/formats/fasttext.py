@@ -3,7 +3,6 @@
 import re
 
 from ..decoding import File
-from ..spec import ReadSpec
 from ..table import Table
 
 # The tutorial's scripts put " , " after the label.
@@ -19,9 +18,7 @@ def fits(head: str) -> bool:
     )
 
 
-def read(file: File, spec: ReadSpec) -> Table:
-    texts, labels = [], []
-    for line in filter(str.strip, file.lines()):
-        labels.append(_LABEL.findall(line))
-        texts.append(_LABEL.sub("", line).strip())
-    return Table(file.name, {"text": texts, "label": labels}, {"text": "text"})
+def read(file: File) -> Table:
+    lines = filter(str.strip, file.lines())
+    records = ({"text": _LABEL.sub("", line).strip(), "label": _LABEL.findall(line)} for line in lines)
+    return Table.of_records(file.name, records, text="text")

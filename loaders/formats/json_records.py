@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 
-from .. import names
 from ..decoding import File
 from ..items import of_items
 from ..spec import ReadSpec
@@ -18,7 +18,6 @@ from ..table import Row, Table, extent
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*["\d\[]|"|\]\s*$))')
 _BETWEEN = re.compile(r"[\s,\x1e\ufeff]*")
-_TEXT_NAMES = frozenset().union(*names.TEXT)
 
 
 def fits(head: str) -> bool:
@@ -33,13 +32,13 @@ def has_a_value_a_line(file: File) -> bool:
         return False
 
 
-def read(file: File, spec: ReadSpec) -> Table | list[Row]:
-    if spec.format == "jsonl":
+def read(file: File) -> Table | list[Row]:
+    if file.spec.format == "jsonl":
         lines = enumerate(file.lines(), 1)
         return of_items(file.name, (value for at, line in lines for value in _values(file.name, line, at)))
     values = list(_values(file.name, file.read(), 1))
     if len(values) == 1 and isinstance(values[0], dict):
-        return _of_object(file.name, values[0], _TEXT_NAMES | spec.names)
+        return _of_object(file.name, values[0], names.TEXTS | file.spec.names)
     return of_items(file.name, values[0] if len(values) == 1 and isinstance(values[0], list) else values)
 
 

@@ -2,31 +2,28 @@
 
 from typing import Any
 
+from ise_graph.corpus import names
 from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.progress import log
 
-from .. import names
 from ..decoding import File
 from ..items import arrow_values
-from ..limits import FREE_EXPANSION_BYTES, MAX_EXPANSION, ROW_BYTES
-from ..sources import Budget
-from ..spec import ReadSpec
+from ..sources import ROW_BYTES, Budget
 from ..table import Table
 from ..values import plain
 
 
-def read(file: File, spec: ReadSpec) -> Table:
+def read(file: File) -> Table:
     import pandas as pd
 
-    name = file.name
+    name, budget = file.name, Budget(file.name, file.raw)
     pa, pq = (import_extra(module, "parquet", f"Reading {name}") for module in ("pyarrow", "pyarrow.parquet"))
-    budget = Budget(name, max(FREE_EXPANSION_BYTES, MAX_EXPANSION * file.raw.seek(0, 2)))
     pa.array(pd.array([], "period[M]"))  # has pandas make its types known to Arrow
     try:
         parquet = pq.ParquetFile(file.raw)
         budget.spend(ROW_BYTES * parquet.metadata.num_rows)
         fields = [field for field in parquet.schema_arrow if not field.name.startswith("__index_level_")]
-        wanted = spec.names | names.LABEL[0]  # one-hot, as floats
+        wanted = file.spec.names | names.LABEL[0]  # one-hot, as floats
         if opaque := [
             f.name for f in fields if _is_opaque(pa.types, f.type) and names.key(f.name) not in wanted
         ]:

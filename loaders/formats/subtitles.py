@@ -4,7 +4,6 @@ import html
 import re
 
 from ..decoding import File
-from ..spec import ReadSpec
 from ..table import Table
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"
@@ -20,7 +19,7 @@ def fits(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def read(file: File, spec: ReadSpec) -> Table:
+def read(file: File) -> Table:
     records = []
     top, *pieces = _CUE.split(file.read().rstrip())
     # WebVTT has notes and names between its cues. In the others, only the next cue's number is no text.
@@ -38,6 +37,4 @@ def read(file: File, spec: ReadSpec) -> Table:
             if (words := html.unescape(_STYLE.sub("", said)).strip()) or not voiced:
                 times = {"start": start.replace(",", "."), "end": end.replace(",", ".")}
                 records.append({"text": words, **times, **({"speaker": speaker} if speaker else {})})
-    table = Table.of_records(file.name, records)
-    table.roles = {"text": "text"}
-    return table
+    return Table.of_records(file.name, records, text="text")

@@ -8,7 +8,6 @@ from ise_graph.runtime.errors import InputError, listing
 
 from ..decoding import File
 from ..sources import peek
-from ..spec import ReadSpec
 from ..table import Row, extent
 from ..values import plain
 
@@ -21,13 +20,13 @@ _OTHERS = {
 }
 
 
-def read(file: File, spec: ReadSpec) -> list[Row]:
-    return file.parsed.get(spec.sheet) or sheets(file, spec.sheet).popitem()[1]
+def read(file: File) -> list[Row]:
+    return file.parsed.get(file.spec.sheet) or sheets(file).popitem()[1]
 
 
-def sheets(file: File, wanted: str | int | None) -> dict[str, list[Row]]:
-    """The rows of the sheet of this name or number, or of each visible one that has any."""
-    name = file.name
+def sheets(file: File) -> dict[str, list[Row]]:
+    """The rows of the spec's sheet, or of each visible one that has any."""
+    name, wanted = file.name, file.spec.sheet
     try:
         book = CalamineWorkbook.from_filelike(file.raw)
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]

@@ -2,26 +2,102 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ise_graph.corpus import names
+from ise_graph.options.reading import FileOptions
 from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
-from .. import names
-from ..limits import MAX_ID_BYTES, MAX_LABEL_LENGTH
+from ..documents import MAX_ID_BYTES, MAX_LABEL_LENGTH
+from ..items import is_sequence
 from ..shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
 from ..table import Table
-from ..values import as_text
+from ..values import as_text, plain
 
+ROLES = ("text", "label", "id", "tags")
+GIVEN = "(given {})"  # the column of values that the caller gave for a role
 _PROSE_WORDS = 3.0
 _CLEAR_LEAD = 3.0
 _FEW_NUMBERS = 12
 _CODE = re.compile(r"[^\s\d]*\d\S*")
 
 
-def find(table: Table, wanted: Any) -> str | None:
+def choose(table: Table, options: FileOptions, like: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Each role's columns: those asked for, or else those that earlier files had, or else the clear ones."""
+    chosen: dict[str, list[str]] = {}
+    for role in ROLES:
+        asked, earlier = getattr(options, role), like.get(role)
+        if asked is not None:
+            chosen[role] = _given(table, role, asked)
+        elif earlier is False:
+            chosen[role] = []
+        elif earlier:
+            # A place in a file without a header says nothing about a file that has one.
+            found = [
+                None if name.isdecimal() and name not in table.columns else _find(table, name)
+                for name in (earlier if isinstance(earlier, list) else [earlier])
+            ]
+            if all(found):
+                chosen[role] = list(map(str, found))
+            elif role == "label" and options.need_labels:
+                log.warning(f"{table.name} lacks {listing(earlier)}, which labeled the earlier documents.")
+
+    def taken() -> list[str]:
+        return [name for found in chosen.values() for name in found]
+
+    if "id" not in chosen:
+        chosen["id"] = _settled(table, "id") or _guess_id(table, taken())
+    if not chosen.get("text"):
+        chosen["text"] = _settled(table, "text") or _guess_text(table, taken())
+    if "tags" not in chosen:
+        chosen["tags"] = _settled(table, "tags") or _guess_tags(table, chosen["text"])
+    if "label" not in chosen:
+        chosen["label"] = _settled(table, "label") or _guess_label(table, taken(), options.need_labels)
+    if both := set(chosen["text"]) & set(chosen["label"]):
+        raise InputError(f"{listing(both)} cannot be both the text and the label. {describe(table)}")
+    if table.passive & set(chosen["label"]) - {"file"}:
+        raise InputError(
+            f"{listing(chosen['label'])} has a value for each token. Use {option('tags')} and "
+            f"{option('identity', 'tags')}."
+        )
+    if len(chosen["id"]) > 1:
+        raise InputError(f"{option('id')} takes one column, not {listing(chosen['id'])}.")
+    if chosen["tags"] and len(chosen["text"] + chosen["tags"]) > 2:
+        raise InputError(
+            f"Tags go with one text column. Name one column for {option('text')}, and one for "
+            f"{option('tags')}."
+        )
+    return chosen
+
+
+def _given(table: Table, role: str, asked: Any) -> list[str]:
+    if asked is False or (isinstance(asked, str) and asked == "none" and asked not in table.columns):
+        return []
+    if not is_sequence(asked):
+        return _resolve(table, asked, role)
+    values = [plain(list(value) if is_sequence(value) else value) for value in asked]
+    # A plain list names columns, if the source has any to choose from. Anything else holds the values.
+    naming = isinstance(asked, list | tuple) and (len(table.columns) > 1 or role == "text")
+    if naming and all(isinstance(value, str | int) for value in values):
+        known = len(set(values)) == len(values) and all(_find(table, value) for value in values)
+        if role == "text" or (known and len(values) < len(table.columns)) or len(values) != len(table):
+            return _resolve(table, values, role)
+    if len(values) != len(table):
+        raise InputError(
+            f"{role}= has {len(values):,} values, but there are {len(table):,} documents. Give one for each."
+        )
+    table.columns[GIVEN.format(role)] = values
+    return [GIVEN.format(role)]
+
+
+def _settled(table: Table, role: str) -> list[str]:
+    return [table.roles[role]] if role in table.roles else []
+
+
+def _find(table: Table, wanted: Any) -> str | None:
     """The column of this name, in any case, or of this number, from 1."""
     if str(wanted) in table.columns:
         return str(wanted)
@@ -33,12 +109,12 @@ def find(table: Table, wanted: Any) -> str | None:
     return "word" if names.key(wanted) == "form" and table.roles.get("text") == "word" else None
 
 
-def resolve(table: Table, wanted: Any, role: str) -> list[str]:
+def _resolve(table: Table, wanted: Any, role: str) -> list[str]:
     """The columns that the user named: one, a list, or several with commas between them."""
     found = []
     for item in wanted if isinstance(wanted, list | tuple) else [wanted]:
-        for part in [item] if find(table, item) else str(item).split(","):
-            if (name := find(table, part)) is None:
+        for part in [item] if _find(table, item) else str(item).split(","):
+            if (name := _find(table, part)) is None:
                 raise InputError(
                     f"{table.name} has no column {part!r} for {option(role)}."
                     f"{suggestion(str(part), table.columns)} {describe(table)}"
@@ -57,20 +133,15 @@ def describe(table: Table) -> str:
     return f"Its columns, by name or number, are: {', '.join(shown)}{more}."
 
 
-def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
-    if "text" in table.roles:
-        return [table.roles["text"]]
+def _guess_text(table: Table, taken: Sequence[str]) -> list[str]:
     free = _free(table, taken)
     words = {name: mean_words(table.columns[name]) for name in free}
     prose = [name for name in free if words[name] >= _PROSE_WORDS and not repeats(table.columns[name])]
     # Beside real prose, a column called "review" may hold the stars, and "text" a file's name.
     enough = min(max((words[name] for name in prose), default=0) / (2 * _CLEAR_LEAD), _PROSE_WORDS)
     named = _named([name for name in free if words[name] >= enough], names.TEXT)
-    if (
-        not named
-        and not prose
-        and (empty := _named([n for n in table.columns if n not in taken], names.TEXT))
-    ):
+    empty = _named([name for name in table.columns if name not in taken], names.TEXT)
+    if empty and not (named or prose):
         return empty[:1]
     if not table.headed and len(prose) > 1:
         log.warning(
@@ -97,19 +168,17 @@ def guess_text(table: Table, taken: Sequence[str]) -> list[str]:
     return rivals[:1]
 
 
-def guess_id(table: Table, taken: Sequence[str]) -> str | None:
-    if "id" in table.roles:
-        return table.roles["id"]
+def _guess_id(table: Table, taken: Sequence[str]) -> list[str]:
     free = _free(table, taken)
     for name in (name for group in names.ID for name in _named(free, [group])):
         # Whoever wrote a query chose that name for it.
         if table.spec.format == "query" or not (flaw := _flaw_as_id(table.columns[name])):
-            return name
+            return [name]
         log.warning(
             f"{table.name}: column {name!r} is not taken as the id, as {flaw}. Choose one with "
             f"{option('id')}."
         )
-    return None
+    return []
 
 
 def _flaw_as_id(column: Sequence[Any]) -> str | None:
@@ -125,22 +194,18 @@ def _flaw_as_id(column: Sequence[Any]) -> str | None:
     return "it holds lists or long text" if too_long or lists > len(cells) / 4 else None
 
 
-def guess_tags(table: Table, text: Sequence[str]) -> str | None:
-    if "tags" in table.roles:
-        return table.roles["tags"]
+def _guess_tags(table: Table, text: Sequence[str]) -> list[str]:
     tokens = table.columns[text[0]]
     named = _named(_free(table, text), names.TAGS)
     if len(text) == len(named) == 1 and _is_list(table, text[0]):
         pairs = zip(tokens, table.columns[named[0]], strict=True)
         if all(isinstance(a, list) and isinstance(b, list) and len(a) == len(b) for a, b in pairs):
-            return named[0]
-    return None
+            return named
+    return []
 
 
-def guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
+def _guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
     """The label column, if one is clear. Several that could be are an error when labels are ``needed``."""
-    if "label" in table.roles:
-        return [table.roles["label"]]
     free = _free(table, taken)
     # "target" may hold a summary, and "topic" a question.
     fitting = [n for n in free if names.key(n) in names.LABEL[0] or not _is_long(table.columns[n])]

@@ -32,9 +32,9 @@ class _Trial:
     last_line: int = 0
 
 
-def find_delimiter(file: File, spec: ReadSpec, expected: bool) -> str:
+def find_delimiter(file: File, expected: bool) -> str:
     """The delimiter of a table, or "none" for prose. Less evidence will do if a table is ``expected``."""
-    if (given := spec.delimiter) is not None:
+    if (given := file.spec.delimiter) is not None:
         given = "tab" if given == "\\t" else _NAMES.get(given, given)
         if given not in DELIMITERS and (len(given) != 1 or given in "\r\n\"'\\"):
             raise InputError(f"The delimiter must be one character, or 'tab', not {given!r}.")
@@ -42,18 +42,18 @@ def find_delimiter(file: File, spec: ReadSpec, expected: bool) -> str:
     head = _head(file)
     if head and (declared := DECLARATION.fullmatch(head[0])) and declared[1] in _NAMES:
         return _NAMES[declared[1]]
-    scores = {name: _score(head, mark, spec, expected) for mark, name in _NAMES.items()}
+    scores = {name: _score(head, mark, file.spec, expected) for mark, name in _NAMES.items()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else "none"
 
 
-def sniff_dialect(file: File, spec: ReadSpec) -> ReadSpec:
+def sniff_dialect(file: File) -> ReadSpec:
     """The way of quoting that gives the whole file rows of one width. A file that has none is refused."""
     trials: list[_Trial] = []
-    for dialect in _dialects(file, spec):
+    for dialect in _dialects(_head(file), file.spec):
         if any(earlier.spec.quote == dialect.quote and not earlier.fault for earlier in trials):
             continue
-        trials.append(trial := _try(file, dialect, quote_given=spec.quote is not None))
+        trials.append(trial := _try(replace(file, spec=dialect), quote_given=file.spec.quote is not None))
         if not (trial.fault or trial.short):
             break
     sound = [trial for trial in trials if not trial.fault]
@@ -117,11 +117,10 @@ def _score(head: list[str], delimiter: str, spec: ReadSpec, expected: bool) -> f
     return best
 
 
-def _dialects(file: File, spec: ReadSpec) -> list[ReadSpec]:
+def _dialects(lines: list[str], spec: ReadSpec) -> list[ReadSpec]:
     """The ways to read the file, likeliest first."""
-    lines, delimiter = _head(file), mark(spec)
-    head, edge = "".join(lines), re.escape(delimiter)
-    top = "".join(lines[:2])
+    delimiter, edge = mark(spec), re.escape(mark(spec))
+    head, top = "".join(lines), "".join(lines[:2])
     padded = delimiter not in " \t" and 0 < top.count(delimiter) == top.count(delimiter + " ")
     plain = replace(spec, quote=spec.quote or '"', padded=padded)
     if spec.quote is not None:
@@ -144,8 +143,8 @@ def _dialects(file: File, spec: ReadSpec) -> list[ReadSpec]:
     return [*quoted, unquoted, single, replace(plain, stray_quotes=True)]
 
 
-def _try(file: File, spec: ReadSpec, quote_given: bool) -> _Trial:
-    rows, starts, broken = parse_file(file, spec)
+def _try(file: File, quote_given: bool) -> _Trial:
+    spec, (rows, starts, broken) = file.spec, parse_file(file)
     fault = _open_quote(starts[-1]) if broken else ""
     first = first_row(rows, spec)
     width = len(rows[first]) + has_row_names(rows[first], rows[first + 1 :]) if rows[first:] else 0

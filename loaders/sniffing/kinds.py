@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
-from .. import names
 from ..decoding import File
 from ..formats import chat, conllu, fasttext, json_records, subtitles, workbook
 from ..sources import SUFFIXES, peek, suffix
@@ -33,49 +33,43 @@ _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def sniff_file(file: File, spec: ReadSpec, code_page: str | None) -> ReadSpec:
+def sniff_file(file: File, code_page: str | None) -> ReadSpec:
     """Settles all that it takes to get the file's rows or records."""
-    format = spec.format or _binary_format(file)
-    if format == "parquet":
-        return ReadSpec(format, names=spec.names)
-    if format == "xlsx":
-        return ReadSpec(format, header=spec.header, sheet=_sheet(file, spec), names=spec.names)
-    spec, doubt = sniff_encoding(file, replace(spec, sheet=None), code_page)
-    head = (file := file.decoded(spec)).read(_HEAD)
-    if _is_binary(head):
-        raise InputError(f"{file.name} is not text, or not in {spec.encoding}. Save it as CSV in UTF-8.")
+    spec, start = file.spec, peek(file.raw, 32)
+    for mark, what in _FOREIGN.items():
+        if start.startswith(mark) and not spec.format:
+            raise InputError(f"{file.name} is {what}.")
+    format = spec.format or _BINARY.get(start[:4])
+    if format in ("parquet", "xlsx"):
+        sheet = _sheet(file) if format == "xlsx" else None
+        return ReadSpec(format, header=spec.header, sheet=sheet, names=spec.names)
+    file, doubt = sniff_encoding(file.taken_as(sheet=None), code_page)
+    if _is_binary(head := file.read(_HEAD)):
+        raise InputError(f"{file.name} is not text, or not in {file.spec.encoding}. Save it as CSV in UTF-8.")
     if doubt:
         log.warning(doubt)
     named = SUFFIXES.get(suffix(file.name))
     format = format or (None if spec.delimiter else _text_format(file.name, head, named))
     if format in (None, "csv", "tsv"):
-        spec = replace(spec, delimiter=spec.delimiter or "tab") if format == "tsv" else spec
+        file = file.taken_as(delimiter=spec.delimiter or "tab") if format == "tsv" else file
         expected = (format or named) in ("csv", "tsv") or spec.header is not None
-        if (delimiter := find_delimiter(file, spec, expected)) != "none" or expected:
+        if (delimiter := find_delimiter(file, expected)) != "none" or expected:
             format = "tsv" if delimiter == "tab" else "csv"
-            return sniff_dialect(file, replace(spec, format=format, delimiter=delimiter))
+            return sniff_dialect(file.taken_as(format=format, delimiter=delimiter))
         # What is named as JSON or CoNLL-U and is no other format is broken, and its reader says where.
         format = named if named in ("json", "jsonl", "conllu") else "text"
     if format in ("json", "jsonl"):
         format = "jsonl" if json_records.has_a_value_a_line(file) else "json"
-    return replace(spec, format=format, delimiter=None, quote=None)
+    return replace(file.spec, format=format, delimiter=None, quote=None)
 
 
-def sniff_document(file: File, spec: ReadSpec, code_page: str | None) -> tuple[ReadSpec | None, str]:
+def sniff_document(file: File, code_page: str | None) -> tuple[File | None, str]:
     """For a file in a folder of texts: None if it is no text. Also returns any doubt about its encoding."""
     if peek(file.raw, 32).startswith((*_BINARY, *_FOREIGN)):
         return None, ""
-    spec, doubt = sniff_encoding(file, spec, code_page)
-    head = file.decoded(spec).read(_HEAD)
-    return (None, "") if _is_binary(head) else (replace(spec, format=_timed_format(head)), doubt)
-
-
-def _binary_format(file: File) -> str | None:
-    head = peek(file.raw, 32)
-    for start, what in _FOREIGN.items():
-        if head.startswith(start):
-            raise InputError(f"{file.name} is {what}.")
-    return _BINARY.get(head[:4])
+    file, doubt = sniff_encoding(file, code_page)
+    head = file.read(_HEAD)
+    return (None, "") if _is_binary(head) else (file.taken_as(format=_timed_format(head)), doubt)
 
 
 def _text_format(name: str, head: str, named: str | None) -> str | None:
@@ -100,12 +94,12 @@ def _is_binary(head: str) -> bool:
     return len(_CONTROL.findall(head)) > max(len(head) / 20, 8)
 
 
-def _sheet(file: File, spec: ReadSpec) -> str:
+def _sheet(file: File) -> str:
     """The one that was asked for, or the one that clearly holds the data."""
-    grids = workbook.sheets(file, spec.sheet)
+    spec, grids = file.spec, workbook.sheets(file)
     if len(grids) == 1:
         return next(iter(grids))
-    wanted = spec.names or frozenset().union(*names.TEXT)
+    wanted = spec.names or names.TEXTS
     headers = {sheet: rows[first_row(rows, spec) :][:1] for sheet, rows in grids.items()}
     named = [sheet for sheet in grids if any(wanted & set(map(names.key, row)) for row in headers[sheet])]
     sizes = {

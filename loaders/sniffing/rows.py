@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ise_graph.corpus import names
+from ise_graph.corpus.scales import find_scale
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
-from .. import names
 from ..shapes import is_blank, is_number, mean_words, repeats, word_count
 from ..spec import ReadSpec
-from ..table import Row, extent, numbered, require_narrow
+from ..table import Row, Table, extent, numbered, require_narrow
 from ..values import as_label, as_text
 
 _TOP = 40
@@ -74,7 +75,17 @@ def first_row(rows: Sequence[Row], spec: ReadSpec) -> int:
     return start if lone or not filled(rows[start - 1]) or _header_votes(below, spec) > 0 else top[0]
 
 
-def sniff_rows(name: str, rows: list[Row], spec: ReadSpec) -> ReadSpec:
+def tabulated(name: str, content: Table | list[Row], spec: ReadSpec) -> Table:
+    """What a format gave, as a table that knows its spec. Rows have yet to be told from their header."""
+    if isinstance(content, list):
+        spec = _sniff_rows(name, content, spec)
+        content = Table.of_rows(name, content, spec)
+    else:
+        spec = replace(spec, header=None)
+    return replace(content, spec=spec, typed=spec.format not in ("csv", "tsv"))
+
+
+def _sniff_rows(name: str, rows: list[Row], spec: ReadSpec) -> ReadSpec:
     above = first_row(rows, spec)
     if titles := [row for row in rows[:above] if filled(row)]:
         log.warning(
@@ -148,18 +159,14 @@ def _is_called_total(row: Row) -> bool:
 
 def _adds_up(row: Row, above: Sequence[Row]) -> bool:
     """Whether each number is its column's sum, and that is no accident of a few small labels."""
-    for at, cell in enumerate(row):
-        if is_number(cell):
-            numbers = [_amount(other[at]) for other in above if at < len(other) and is_number(other[at])]
-            if _amount(cell) in numbers or not math.isclose(_amount(cell), sum(numbers), rel_tol=1e-3):
-                return False
+    for at in (at for at, cell in enumerate(row) if is_number(cell)):
+        cells = [as_label(own[at]) for own in (row, *above) if at < len(own) and is_number(own[at])]
+        if not (scale := find_scale(cells)) or cells[0] not in scale.spans:
+            return False
+        total, *numbers = (scale.spans[cell].start for cell in cells if cell in scale.spans)
+        if total in numbers or not math.isclose(total, sum(numbers), rel_tol=1e-3):
+            return False
     return len(above) >= 10 or all(filled(row) < filled(other) for other in above)
-
-
-def _amount(cell: Any) -> float:
-    """The last mark is the decimal one, unless three digits follow it."""
-    number = re.sub(r"[.,](?=\d{3}\b|.*[.,])", "", cell).replace(",", ".") if isinstance(cell, str) else cell
-    return float(number)
 
 
 def _is_unique(rows: Sequence[Row], at: int) -> bool:

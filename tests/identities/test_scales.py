@@ -1,6 +1,6 @@
 import pytest
 
-from ise_graph.corpus.identities.scales import find_scale
+from ise_graph.corpus.scales import find_scale
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus
-from ise_graph.corpus.date_names import says_date, says_no_date
-from ise_graph.corpus.identities.scales import PERIODS, Scale, Span, find_digit_dates, find_scale, period_of
 from ise_graph.corpus.labels import label_key, spellings, tidy_label
+from ise_graph.corpus.names import key, says_date, says_no_date
+from ise_graph.corpus.scales import PERIODS, Scale, Span, find_digit_dates, find_scale, period_of
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, listing, suggestion
 
@@ -41,14 +41,14 @@ class Column:
         """A metadata column or "label". A suffix, as in "date:dmy", says how to read it."""
         if not isinstance(column, str):
             raise InputError(f"A column is given by its name, such as 'year', not as {column!r:.60}.")
-        columns = list(dict.fromkeys(key for document in corpus.documents for key in document.metadata))
+        columns = list(dict.fromkeys(name for document in corpus.documents for name in document.metadata))
         labels = corpus.columns.get("label") or ()
         known = list(dict.fromkeys(["label", *columns, *([labels] if isinstance(labels, str) else labels)]))
         name, _, reading = column.rpartition(":")
         if column in known or reading not in _READINGS:
             name, reading = column, ""
         if name not in known:
-            name = next((other for other in known if label_key(other) == label_key(name.strip())), name)
+            name = next((other for other in known if key(other) == key(name)), name)
         if name not in known:
             raise NotFoundError(
                 f"There is no column {name!r}. The columns are {listing(known)}.{suggestion(name, known)}"

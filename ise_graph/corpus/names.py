@@ -1,12 +1,13 @@
 """What people call their columns. In each tuple, an earlier group wins over a later one."""
 
 import re
-import unicodedata
+
+from ise_graph.corpus.labels import label_key
 
 
 def key(name: object) -> str:
     """The same for "Review Text", "review_text" and "reviewText"."""
-    return re.sub(r"[\s_.\ufeff-]+", "", unicodedata.normalize("NFC", str(name)).casefold())
+    return re.sub(r"[\s_.-]+", "", label_key(str(name)))
 
 
 def _group(names: str) -> frozenset[str]:
@@ -37,4 +38,28 @@ COUNT = re.compile(
     r"|comments|length|words)(?![a-z])|(?-i:Count)",
     re.IGNORECASE,
 )
-KNOWN = frozenset().union(*TEXT, *LABEL, *ID)
+TEXTS = frozenset().union(*TEXT)
+KNOWN = TEXTS.union(*LABEL, *ID)
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+_DATE = re.compile(
+    r"\w*(?<!candi)(?<!up)(?<!man)(?<!vali)date|\w*(?:datum|timestamp|datetime|unixtime)|dates|time|day|ts|utc"
+    r"|epoch|when|created|modified|updated|edited|published|posted|sent|received|fecha|日期|时间|дата"
+)
+_OTHER = re.compile(r"id|ids|no|num|number|count|by|key|code|bytes|amount|total|duration|elapsed|spent")
+
+
+def says_date(name: str) -> bool:
+    """True for "created_utc" and "sentAt", and not for "candidate" or "date_id"."""
+    words = _words(name)
+    dated = any(map(_DATE.fullmatch, words)) or words[1:][-1:] in (["at"], ["on"])
+    return dated and not says_no_date(name)
+
+
+def says_no_date(name: str) -> bool:
+    """True for the name of an id, a count or a duration."""
+    return any(map(_OTHER.fullmatch, _words(name)))
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
