@@ -18,9 +18,9 @@ _NOISE = regex.compile(
     r"(?<![!-~])[!-~]{40,}+|[[\p{S}\p{C}\p{Variation_Selector}*\\]--[\p{Sc}+=\s]]+|([\p{P}=+])\1{2,}",
     regex.V1,
 )
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _PLAIN = regex.compile(
-    rf"(?<!\S)[\p{{Ps}}\p{{Pi}}\"']?[\p{{L}}\p{{M}}][\p{{L}}\p{{M}}'’-]*+[\p{{P}}--[(\[]]{{0,2}}(?!\S)|[{_UNSPACED}]+",
+    rf"(?<!\S)[\p{{Ps}}\p{{Pi}}\"']?[\p{{L}}\p{{M}}][\p{{L}}\p{{M}}'’-]*+[\p{{P}}--[(\[]]{{0,2}}(?!\S)|[{UNSPACED}]+",
     regex.V1,
 )
 _IS_INK = ~np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # the last space is U+3000

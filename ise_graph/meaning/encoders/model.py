@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ise_graph.meaning.encoders.spelling import respelled
 from ise_graph.meaning.passages import inked
 
 SIZE = 128  # of a vector
@@ -30,6 +31,7 @@ class Model:
 
     def encode(self, passages: Sequence[str]) -> list[bytes]:
         """Nothing is padded, so a vector does not depend on what else is encoded."""
+        passages = [respelled(passage, self.tokenizer) for passage in passages]
         encodings, done = [self.tokenizer.encode(passage) for passage in passages], [b""] * len(passages)
         weight, bias = self._projection
         for rows in _batches([len(encoding) for encoding in encodings]):
