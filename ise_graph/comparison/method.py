@@ -68,7 +68,8 @@ def method_paragraph(table: pd.DataFrame, reader: Reader, question: str, unit: s
             + ", and corrected by Simes's method for choosing each word's clearest contrast"
             * chosen
             + f". Q-values control the false discovery rate over {table['p'].count():,} tests (Benjamini and "
-            f"Hochberg 1995). A word counts as changed if q <= 0.05 and its effect is above {CHANGE:g}. "
-            f"Reference: {_SOURCES}."
+            f"Hochberg 1995). A word counts as changed if q <= 0.05 and its effect is above {CHANGE:g}"
+            + ", beyond the difference that all words share" * (options.meanings and "shared" in table)
+            + f". Reference: {_SOURCES}."
         )
     return " ".join(parts)

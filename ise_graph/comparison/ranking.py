@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ise_graph.comparison.contrast import REST, Contrast
 from ise_graph.comparison.difference import Difference
 from ise_graph.comparison.evidence import FULL, SLIGHT, USUAL, Side, kind_of
-from ise_graph.comparison.uses import Uses
+from ise_graph.comparison.uses import Reader, Uses
 from ise_graph.corpus.identities.groups import FEWEST_UNITS
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
@@ -52,7 +52,7 @@ def rank(contrasts: Sequence[Contrast], named: Sequence[Uses] | None) -> tuple[p
         )
     if thin := [uses.mentions.word for uses in named or () if uses.mentions.word not in tested]:
         notes.append(f"{problem}, so {listing(thin, 10)} got no row.")
-    return _ordered(corrected(pd.DataFrame(records), groups.testable)), notes
+    return _ordered(corrected(pd.DataFrame(records), groups.testable, first.reader)), notes
 
 
 def clearest(contrasts: Sequence[Contrast], uses: Uses) -> tuple[Contrast, Difference, float] | None:
@@ -106,14 +106,16 @@ def meaning_names(uses: Uses) -> Record:
     return {"numbers": [number for number, _ in names], "meanings": [name for _, name in names]}
 
 
-def corrected(table: pd.DataFrame, testable: bool) -> pd.DataFrame:
+def corrected(table: pd.DataFrame, testable: bool, reader: Reader) -> pd.DataFrame:
     """With q and ``changed``. Groups that were inferred from the text keep their effects alone."""
     if not testable:
         blank = dict.fromkeys(["low", "high", "null_low", "null_high", "p"], np.nan) | {"permutations": 0}
         table = table.assign(**{column: value for column, value in blank.items() if column in table})
     p = table["p"].dropna()
     table = table.assign(q=pd.Series(_adjusted(p), p.index, float))
-    return table.assign(changed=(table["q"] <= DISCOVERY) & (table["effect"] > CHANGE))
+    # What every word shows between two subjects is no finding about one. Contexts have it off their effects.
+    shared = table["shared"] if reader.options.meanings and "shared" in table else 0
+    return table.assign(changed=(table["q"] <= DISCOVERY) & (table["effect"] * (1 - shared) > CHANGE))
 
 
 def _adjusted(p: ArrayLike | Iterable[float]) -> NDArray[np.float64]:

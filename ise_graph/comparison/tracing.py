@@ -76,7 +76,7 @@ def trace_word(reader: Reader, grouping: Grouping, uses: Uses) -> tuple[pd.DataF
             )
             for row in zip(table["meanings"], table["trends"], table["shares"], strict=True)
         ]
-    return corrected(table, testable), list(dict.fromkeys(notes))
+    return corrected(table, testable, reader), list(dict.fromkeys(notes))
 
 
 def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence[Uses]) -> pd.DataFrame:
@@ -103,7 +103,7 @@ def trace_gap(reader: Reader, groups: Groups, periods: Grouping, named: Sequence
             f"In no period do two groups each have {listing(table['word'].unique(), 5)} in {FEWEST_UNITS} "
             f"documents or clusters. Make the periods longer with {option('step')}."
         )
-    return corrected(table, groups.testable)
+    return corrected(table, groups.testable, reader)
 
 
 def periods_of(grouping: Grouping) -> list[str]:

@@ -9,12 +9,14 @@ from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.reading import unit
 
 Vectors = NDArray[np.float32]
+Sizes = NDArray[np.float64]
 
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
 # The distance at which two groups stay apart. docs/encoders.md says how each was chosen.
 TAUGHT, UNTAUGHT, OWN = 0.25, 0.5, 1.1  # with our weights, with any other model, with the corpus's vectors
 PICKED = 0.3  # over the root of its size, how far apart a group looks only for having been picked
+GAP = 0.4  # how much further two groups' mentions must be from each other than from their own group's
 # Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
 SLOPE, MARGIN = 8.0, 0.24
 UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets none
@@ -23,6 +25,7 @@ UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets 
 class Limit(NamedTuple):
     """Groups are as far apart as their centers. Our weights were ``taught`` the distance of two mentions,
     so with them the mean over the groups' pairs counts as much, which keeps a set phrase with its meaning.
+    They must also leave a gap: a light verb is one wide cloud, whose halves are far apart however it is cut.
     With other vectors, a distance counts for more, up to twice, the tighter the two groups are.
     """
 
@@ -30,12 +33,17 @@ class Limit(NamedTuple):
     taught: bool
     scale: float = 1
 
-    def excess(self, means: Vectors, others: Vectors, noise: NDArray[np.floating]) -> NDArray[np.floating]:
-        """How much further apart each two groups are than the limit. ``noise`` is 1 / m + 1 / n."""
-        cosines = unit(means) @ unit(others).T
-        tight = np.outer(np.linalg.norm(means, axis=1), np.linalg.norm(others, axis=1))
-        apart = 1 - cosines * (1 + tight) / 2 if self.taught else (1 - cosines) * (1 + tight)
-        return apart - self.scale * (self.distance + PICKED * np.sqrt(noise))
+    def excess(self, means: Vectors, sizes: Sizes, others: Vectors, other_sizes: Sizes) -> Sizes:
+        """How much further apart each two groups are than the limit, given their means and sizes."""
+        m, n = sizes[:, None], other_sizes
+        lengths, other_lengths = np.linalg.norm(means, axis=1)[:, None], np.linalg.norm(others, axis=1)
+        cosines, tight = unit(means) @ unit(others).T, lengths * other_lengths
+        limit = self.scale * (self.distance + PICKED * np.sqrt(1 / m + 1 / n))
+        if not self.taught:
+            return (1 - cosines) * (1 + tight) - limit
+        within = (m * (1 - lengths**2) + n * (1 - other_lengths**2)) / (m + n - 2).clip(1)
+        gap = 1 - cosines * tight - (1 + self.scale * GAP) * within
+        return np.minimum(1 - cosines * (1 + tight) / 2 - limit, gap)
 
 
 def limit_of(encoder: Encoder, threshold: float) -> Limit:
@@ -65,7 +73,7 @@ def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: Limit, see
         return centers[:0]
     found, sizes = _clusters(far, limit, seed)
     counts = sizes * min(SAMPLE / len(far), 1)
-    apart = (limit.excess(found, centers, 1 / counts[:, None]) > 0).all(axis=1)
+    apart = (limit.excess(found, counts, centers, np.full(len(centers), float(SAMPLE))) > 0).all(axis=1)
     return found[apart & (sizes >= fewest(mentions))]
 
 
@@ -88,7 +96,7 @@ def assign(
     return best.astype(np.uint16), chances.max(axis=1)
 
 
-def _clusters(vectors: Vectors, limit: Limit, seed: int) -> tuple[Vectors, NDArray[np.float64]]:
+def _clusters(vectors: Vectors, limit: Limit, seed: int) -> tuple[Vectors, Sizes]:
     """Ward's method cuts a sample into groups, of which the nearest join. Sizes are of the whole."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -103,9 +111,8 @@ def _clusters(vectors: Vectors, limit: Limit, seed: int) -> tuple[Vectors, NDArr
     sums, sizes = members @ vectors, members.sum(axis=1)
     while len(sums) > 1:
         means = sums / sizes[:, None]
-        excess = limit.excess(means, means, 1 / sizes[:, None] + 1 / sizes) + np.diag(
-            np.full(len(sums), np.inf)
-        )
+        excess = limit.excess(means, sizes, means, sizes)
+        np.fill_diagonal(excess, np.inf)
         kept, joined = sorted(divmod(int(excess.argmin()), len(sums)))
         if excess[kept, joined] > 0:
             break
