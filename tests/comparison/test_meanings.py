@@ -127,3 +127,14 @@ def test_without_a_word_a_trace_ranks_what_changed_and_says_since_when(years):
     assert table.summary["bank"].startswith("before 1930: mostly bank")
     with pytest.raises(InputError, match="numbers or dates"):
         ise.trace(years, **CORPUS)
+
+
+def test_the_difference_that_all_words_share_is_no_finding_about_one(generate, monkeypatch):
+    def row():
+        return ise.compare(generate(30, 30), "a", "b", word="bank", threshold=0, **CORPUS).iloc[0]
+
+    own = row()
+    monkeypatch.setattr("ise_graph.comparison.contrast.Contrast.shared", lambda *_: 0.99)
+    shared = row()
+    assert (own.changed, shared.changed) == (True, False)
+    assert (own.effect, own.p) == (shared.effect, shared.p)

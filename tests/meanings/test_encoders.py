@@ -11,12 +11,16 @@ import ml_dtypes
 import numpy as np
 import pytest
 from huggingface_hub import constants
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 import ise_graph as ise
 from ise_graph.corpus.mentions import find_mentions
 from ise_graph.meaning.encoders.choosing import BASES, choose_encoder, successor
 from ise_graph.meaning.encoders.fetching import MissingFileError, UnavailableError, fetch
+from ise_graph.meaning.encoders.spelling import respelled
+from ise_graph.meaning.passages import inked
 from ise_graph.meaning.reading import read, unit
 from ise_graph.runtime.errors import InputError, NotFoundError, StateError
 from ise_graph.runtime.spreading import spreading
@@ -236,3 +240,23 @@ def test_eight_bits_agree_with_transformers(name):
     cosines = np.sum(light * full, axis=1)
     assert cosines.min() > 0.9
     assert cosines.mean() > 0.97
+
+
+@pytest.mark.parametrize(
+    ("word", "texts"),
+    [
+        ("künftig", ["Das Werk soll künftig Autos bauen.", "Künftig soll das Werk Autos bauen."]),
+        ("künftig", ["Das Werk soll künftig Autos bauen.", "Das Werk soll KÜNFTIG Autos bauen."]),
+        ("firmen", ["Viele Firmen zahlen kaum Steuern.", "Viele Tech-Firmen zahlen kaum Steuern."]),
+        ("hoffnung", ["Er hat noch Hoffnung auf den Sieg.", "Er hat noch „Hoffnung“ auf den Sieg."]),
+    ],
+)
+def test_a_word_reads_alike_whatever_its_case_and_the_mark_before_it(word, texts):
+    usual, other = vectors_of(texts, word, language="de")
+    assert usual @ other > 0.8
+
+
+@given(st.text("aßİǅŉ AÉẞ-.„'字"))
+def test_respelling_keeps_every_letter_in_its_place(passage):
+    new = respelled(passage, choose_encoder("de").model.tokenizer)
+    assert inked(new)[-1] == inked(passage)[-1]

@@ -159,3 +159,12 @@ def test_passages_cover_a_text_and_are_short(text):
 )
 def test_only_language_is_encoded(passage, expected):
     assert is_language(passage) == expected
+
+
+@pytest.mark.parametrize(("spread", "meanings"), [(0.05, 2), (0.11, 1)])
+def test_two_groups_are_two_meanings_only_if_a_gap_lies_between_them(spread, meanings):
+    """The centers are the same in both. In a wide cloud, a mention is about as far from its own group."""
+    centers = np.zeros((2, SIZE))
+    centers[:, :2] = [[0.9, 0.44], [0.9, -0.44]]
+    vectors = unit(centers.repeat(150, axis=0) + np.random.default_rng(0).normal(0, spread, (300, SIZE)))
+    assert len(clustering.find_centers(vectors, clustering.Limit(clustering.TAUGHT, True), 1)) == meanings
