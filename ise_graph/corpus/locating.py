@@ -1,107 +1,139 @@
-"""From a word to its tokens and from tokens to their characters, quickly for one word or for all."""
+"""The index of a corpus: from a word to its tokens, and from tokens to their characters."""
 
 import re
-from collections.abc import Sequence
-from weakref import WeakKeyDictionary
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.tokens.markup import Plain
+from ise_graph.corpus.tokens.spelling import fold
+from ise_graph.corpus.tokens.tokenizer import Tokenizer
 
-_GLUED = re.compile(r"(?<=[^\W_])|(?<=\w['’_])")
-_GOES_ON = re.compile(r"['’_]?[^\W_]")
-_SCANS = 100  # of all tokens for one word, which together cost about as much as sorting them
-_SEARCHES = 300  # of one text for one word, which together cost about as much as tokenizing it
+_SPACE = re.compile(r"(\s+)")
+_CACHED_CHUNKS = 500_000
 
 
-class _Index:
-    """What has been worked out about one corpus. It must not hold the corpus, which it would keep alive."""
+class Spellings:
+    """Numbers words, and finds them again however a query spells them."""
+
+    def __init__(self, tokenizer: Tokenizer, words: Iterable[str] = ()) -> None:
+        self._tokenizer = replace(tokenizer, possessives=True)
+        self._numbers: dict[str, int] = {}
+        self._by_key: dict[str, set[int]] = defaultdict(set)
+        for word in words:
+            self.number(word)
+
+    def number(self, word: str) -> int:
+        if word not in self._numbers:
+            self._numbers[word] = len(self._numbers)
+            for key in self._keys(word):
+                self._by_key[key].add(self._numbers[word])
+        return self._numbers[word]
+
+    def fitting(self, word: str) -> list[int]:
+        if "*" in word:
+            wanted = re.sub(r"[\[?]", r"[\g<0>]", fold(word))
+            keys = {key for key in self._by_key if fnmatchcase(key, wanted)}
+        else:
+            keys = self._keys(word)
+        return sorted({number for key in keys for number in self._by_key.get(key, ())})
+
+    def _keys(self, word: str) -> set[str]:
+        return {fold(word), fold(self._tokenizer._base(word))}
+
+
+class Index:
+    """What has been worked out about one corpus, each part when it is first needed."""
 
     def __init__(self, corpus: Corpus) -> None:
+        self._corpus, self._rules = proxy(corpus), corpus.tokenizer  # the corpus must be free to go
         self.numbers = {word: number for number, word in enumerate(corpus.words)}
-        self.scans, self.searches = 0, [0] * len(corpus)
-        self.by_word: tuple[NDArray[np.int64], NDArray[np.int64]] | None = None
         self.known, self.spans = np.zeros(len(corpus), bool), np.zeros((len(corpus.tokens), 2), np.int32)
+        self.written = Spellings(self._rules)
+        self.stop_words = Spellings(self._rules, self._rules.stop_words)
+        # Most of what stands between two spaces has been seen before, so the loop over a text runs in C.
+        self._cached = lru_cache(_CACHED_CHUNKS)(self._packed)
 
-    def tokenize(self, corpus: Corpus, rows: NDArray[np.integer]) -> None:
-        for row in rows[~self.known[rows]].tolist():
-            self.spans[corpus.offsets[row] : corpus.offsets[row + 1]] = _tokenized(corpus, row)
-            self.known[row] = True
+    @cached_property
+    def vocabulary(self) -> Spellings:
+        return Spellings(self._rules, self._corpus.words)
+
+    @cached_property
+    def by_word(self) -> csr_array:
+        """Words x positions."""
+        tokens = self._corpus.tokens
+        shape = len(self._corpus.words), len(tokens)
+        return csr_array((np.ones(len(tokens), bool), (tokens, np.arange(len(tokens)))), shape)
+
+    def plain(self, row: int) -> Plain:
+        return self._rules._plain(self._corpus.documents[row].text)
+
+    def words(self, text: str) -> NDArray[np.int32]:
+        """A row a word of a plain text: its number in ``written``, whether it is kept, its start and end."""
+        parts = _SPACE.split(text)
+        packed = list(map(self._cached, parts[::2]))
+        sizes = np.fromiter(map(len, parts), np.int32, len(parts))
+        counts = np.fromiter(map(len, packed), np.int32, len(packed)) // 16
+        words = np.frombuffer(bytearray().join(packed), np.int32).reshape(-1, 4)
+        words[:, 2:] += np.repeat((np.cumsum(sizes, dtype=np.int32) - sizes)[::2], counts)[:, None]
+        return words
+
+    def tokens(self, text: str) -> NDArray[np.int32]:
+        """The start and end of each token of a plain text."""
+        if self._rules.phrases:
+            kept = [span[1:] for span in self._rules._all_spans(text) if self._rules._keeps(span.word)]
+            return np.array(kept, np.int32).reshape(-1, 2)
+        words = self.words(text)
+        return words[words[:, 1] > 0, 2:]
+
+    def _packed(self, chunk: str) -> bytes:
+        rules, packed = self._rules, array("i")
+        for word, start, end in rules._words(chunk):
+            packed.extend((self.written.number(word), rules._keeps(rules._base(word)), start, end))
+        return packed.tobytes()
 
 
-_indexes: WeakKeyDictionary[Corpus, _Index] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Corpus, Index] = WeakKeyDictionary()
+
+
+def index_of(corpus: Corpus) -> Index:
+    if corpus not in _indexes:
+        _indexes[corpus] = Index(corpus)
+    return _indexes[corpus]
 
 
 def numbers_of(corpus: Corpus, words: Sequence[str]) -> list[int]:
     """The places of these words in ``corpus.words``, or none if one of them is not there."""
-    numbers = _index(corpus).numbers
+    numbers = index_of(corpus).numbers
     return [numbers[word] for word in words] if all(word in numbers for word in words) else []
 
 
 def positions_of(corpus: Corpus, number: int) -> NDArray[np.int64]:
     """Where in ``corpus.tokens`` a word stands, in ascending order."""
-    index = _index(corpus)
-    index.scans += 1
-    if index.scans <= _SCANS:
-        return np.flatnonzero(corpus.tokens == number)
-    if index.by_word is None:
-        counts = np.bincount(corpus.tokens, minlength=len(corpus.words))
-        index.by_word = np.argsort(corpus.tokens, kind="stable"), np.concatenate([[0], np.cumsum(counts)])
-    order, bounds = index.by_word
-    return order[bounds[number] : bounds[number + 1]]
+    by_word = index_of(corpus).by_word
+    return np.array(by_word.indices[by_word.indptr[number] : by_word.indptr[number + 1]], np.int64)
+
+
+def rows_at(corpus: Corpus, positions: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The documents that hold these tokens."""
+    return np.searchsorted(corpus.offsets, positions, side="right") - 1
 
 
 def locate(corpus: Corpus, positions: NDArray[np.integer]) -> NDArray[np.int64]:
     """For each of the tokens at ``positions``, its start and end in its document's text."""
-    rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
-    index, spans, searched = _index(corpus), [], (-1, -1)
-    literal = not corpus.tokenizer.lemmas  # which are not in the text as such, so equal counts prove nothing
-    found: dict[int, tuple[int, int]] = {}
-    if not index.known[rows].all() and len(np.unique(corpus.tokens[positions])) > _SCANS:
-        index.tokenize(corpus, np.unique(rows))
-    if index.known[rows].all():
-        return index.spans[positions].astype(np.int64)
-    places, tokens = (positions - corpus.offsets[rows]).tolist(), corpus.tokens[positions].tolist()
-    for row, place, token in zip(rows.tolist(), places, tokens, strict=True):
-        if not index.known[row] and (row, token) != searched:
-            index.searches[row] += 1
-            searched = row, token
-            found = _search(corpus, row, token) if literal and index.searches[row] <= _SEARCHES else {}
-            if not found:
-                index.tokenize(corpus, np.array([row]))
-        spans.append(index.spans[corpus.offsets[row] + place].tolist() if index.known[row] else found[place])
-    return np.array(spans, np.int64).reshape(-1, 2)
-
-
-def _index(corpus: Corpus) -> _Index:
-    if corpus not in _indexes:
-        _indexes[corpus] = _Index(corpus)
-    return _indexes[corpus]
-
-
-def _search(corpus: Corpus, row: int, token: int) -> dict[int, tuple[int, int]]:
-    """Searching is far quicker than tokenizing, and right if it finds the word as often. Else, nothing."""
-    text, word, rules = corpus.documents[row].text, corpus.words[token], corpus.tokenizer
-    plain = Plain(text, rules.markup, rules.drop) if rules.markup or rules.drop else None
-    text = plain.text if plain else text
-    (own,) = np.nonzero(corpus.tokens[corpus.offsets[row] : corpus.offsets[row + 1]] == token)
-    lowered, starts, start = text.lower(), [], -1
-    while (start := lowered.find(word, start + 1)) >= 0:
-        starts.append(start)
-    if len(starts) > len(own) or not corpus.tokenizer.segmenter:
-        starts = [
-            at for at in starts if not (_GLUED.match(lowered, at) or _GOES_ON.match(lowered, at + len(word)))
-        ]
-    if len(starts) != len(own) or len(lowered) != len(text):
-        return {}
-    spans = [plain.as_written(at, at + len(word)) if plain else (at, at + len(word)) for at in starts]
-    return dict(zip(own.tolist(), spans, strict=True))
-
-
-def _tokenized(corpus: Corpus, row: int) -> NDArray[np.int32]:
-    """The span of each of a document's tokens. A text that was edited since may have too few."""
-    length = int(corpus.offsets[row + 1] - corpus.offsets[row])
-    spans = [span[1:] for span in corpus.tokenizer.spans(corpus.documents[row].text)]
-    return np.array(spans[:length] + [(0, 0)] * (length - len(spans)), np.int32).reshape(-1, 2)
+    index, rows = index_of(corpus), rows_at(corpus, positions)
+    for row in np.unique(rows[~index.known[rows]]).tolist():
+        plain, (first, last) = index.plain(row), corpus.offsets[row : row + 2]
+        # A text that was edited since may have more tokens or fewer.
+        spans = index.tokens(plain.text)[: last - first]
+        index.spans[first : first + len(spans)], index.known[row] = plain.all_as_written(spans), True
+    return index.spans[positions].astype(np.int64)

@@ -10,13 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus
-from ise_graph.corpus.locating import locate as locate
-from ise_graph.corpus.locating import numbers_of, positions_of
-from ise_graph.corpus.queries import Query, goes_on
-from ise_graph.corpus.searching import search, tokens_for
+from ise_graph.corpus.locating import locate, numbers_of, positions_of, rows_at
+from ise_graph.corpus.searching import Query, goes_on, search, tokens_for
 from ise_graph.corpus.sentences import one_line, sentence_around
 from ise_graph.corpus.tokens.markup import Plain
-from ise_graph.corpus.tokens.variants import APOSTROPHES
+from ise_graph.corpus.tokens.spelling import APOSTROPHES
 from ise_graph.runtime.errors import InputError, NotFoundError, suggestion
 
 _APOSTROPHE = re.compile(rf"(?<=\w)[{APOSTROPHES}](?=\w)")
@@ -102,7 +100,7 @@ def find_mentions(corpus: Corpus, word: str | Iterable[str]) -> Mentions:
 
 def mentions_at(corpus: Corpus, word: str, positions: NDArray[np.int64]) -> Mentions:
     """The mentions that single tokens are. ``word`` is spelled as in the vocabulary."""
-    rows = np.searchsorted(corpus.offsets, positions, side="right") - 1
+    rows = rows_at(corpus, positions)
     return Mentions(corpus, word, rows, positions, np.ones_like(rows), *locate(corpus, positions).T)
 
 

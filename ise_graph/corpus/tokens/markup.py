@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from html.entities import html5
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from ise_graph.corpus.tokens.segmenters import LETTER, UNSPACED
 from ise_graph.runtime.advice import option
@@ -70,6 +72,11 @@ class Plain:
         if len(self._cuts) == 1:
             return start, end
         return self._character(start)[0], self._character(end - 1)[1]
+
+    def all_as_written(self, spans: NDArray[np.int32]) -> NDArray[np.int32]:
+        if len(self._cuts) == 1:
+            return spans
+        return np.array([self.as_written(*span) for span in spans.tolist()], np.int32).reshape(-1, 2)
 
     def _character(self, at: int) -> tuple[int, int]:
         _, after, start, end = self._cuts[bisect_right(self._cuts, at, key=lambda cut: cut[0]) - 1]

@@ -82,7 +82,7 @@ class Tokenizer:
         """The tokens of a text, each with its place in it."""
         if not (self.markup or self.drop):
             return [span for span in self._all_spans(text) if self._keeps(span.word)]
-        plain = Plain(text, self.markup, self.drop)
+        plain = self._plain(text)
         kept = (span for span in self._all_spans(plain.text) if self._keeps(span.word))
         return [Span(word, *plain.as_written(start, end)) for word, start, end in kept]
 
@@ -118,6 +118,9 @@ class Tokenizer:
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:
         """The tokenizer that ``to_dict`` describes."""
         return cls(**settings)
+
+    def _plain(self, text: str) -> Plain:
+        return Plain(text, self.markup, self.drop)
 
     def _all_spans(self, text: str) -> Iterator[Span]:
         """Of a text that is free of markup, with its stop words."""
