@@ -7,6 +7,7 @@ from ise_graph import __version__
 from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.meaning.meanings import ENOUGH
 from ise_graph.options.questions import Comparing
+from ise_graph.options.reporting import Reporting
 from ise_graph.report.answers import MOST_GROUPS, meanings_by_word
 from ise_graph.report.divisions import Division
 from ise_graph.report.entries import build_entries, senses_by_word
@@ -21,22 +22,21 @@ _FOREMOST = 30  # rows of the first tables, whose words get all their quotations
 
 def gather(
     divisions: Sequence[Division],
-    study: Study | None,
+    study: Study,
     network: Network,
     embedding: Embedding,
     findings: Mapping[str, Any],
-    words: Sequence[str],
-    quotes: bool,
-    seed: int,
+    asked: Reporting,
 ) -> dict[str, Any]:
-    """``words`` are spelled as in the vocabulary. A point is ``[word, identity, count, x, y]``."""
+    """``asked.words`` are spelled as in the vocabulary. A point is ``[word, identity, count, x, y]``."""
+    words, quotes, seed = asked.words, asked.quotes, asked.seed
     names, tokenizer, corpus = embedding.vocabulary, embedding.settings.tokenizer, divisions[0].labeled.corpus
     marked = [row for word in words if word in names.word_index for row in marked_senses(embedding, word)]
     chart = lay_out(embedding, marked, seed=seed)
     points = names.table(chart.rows).assign(identity=names.sense_identities[chart.rows])
     points[["x", "y"]] = chart.points.round(4)
 
-    found = meanings_by_word(study, words) if study else {}
+    found = meanings_by_word(study, words) if asked.meanings else {}
     tables = filter(None, [*findings.get("comparisons", ())[:2], findings.get("changes")])
     foremost = [*words, *(row["word"] for table in tables for row in table["rows"][:_FOREMOST])]
     senses = senses_by_word(embedding, network, chart.rows)
@@ -61,7 +61,7 @@ def gather(
         "asked": list(dict.fromkeys(words)),
         "settings": _settings(embedding) | {"report_seed": seed, "ise-graph": __version__},
         "loss": list(embedding.training.get("loss", ())),
-        "meanings": study is not None,
+        "meanings": asked.meanings,
         "quotes": quotes,
         "stale": embedding.training.get("fingerprint", network.fingerprint) != network.fingerprint,
         "limits": {"rare": NEIGHBOR_MIN_COUNT, "marked": MARKED_SENSES, "groups": MOST_GROUPS}

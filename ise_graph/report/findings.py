@@ -13,6 +13,7 @@ import pandas as pd
 from ise_graph.comparison.questions import Comparison
 from ise_graph.corpus.quoting import Quote
 from ise_graph.options.questions import Comparing
+from ise_graph.options.reporting import Reporting
 from ise_graph.report.divisions import Division
 from ise_graph.runtime.about import About
 from ise_graph.runtime.advice import option
@@ -41,10 +42,12 @@ def choose_pairs(division: Division, named: Pair | bool) -> list[Pair]:
     return [*first, *(pair for pair in pairs if not first or pair not in (first[0], first[0][::-1]))]
 
 
-def ask(
-    divisions: Sequence[Division], study: Study, options: Comparing, named: Pair | bool, quotes: bool
-) -> dict[str, Any]:
+def ask(divisions: Sequence[Division], study: Study, asked: Reporting, window: int) -> dict[str, Any]:
     """All groups at once, some pairs, the distances and the changes. ``problems`` says what has no answer."""
+    named, quotes = asked.compare or True, asked.quotes
+    options = Comparing(
+        by=asked.by, cluster=asked.cluster, meanings=asked.meanings, window=window, seed=asked.seed
+    )
     main = next(division for division in divisions if division.by == options.by)
     problems: dict[str, str] = {}
 

@@ -2,9 +2,10 @@
 
 import json
 import logging
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -13,12 +14,14 @@ from ise_graph.corpus.demo import is_demo
 from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import find_mentions, typed_forms
 from ise_graph.graph.graph import Graph
-from ise_graph.options.questions import Comparing, Finding
+from ise_graph.options.base import takes
+from ise_graph.options.questions import Sharing
+from ise_graph.options.reporting import NOT_FOR_PLOT, NOT_FOR_REPORT, Reporting
 from ise_graph.report.content import gather
 from ise_graph.report.divisions import Division, divide
 from ise_graph.report.findings import ask, choose_pairs
 from ise_graph.report.page import render
-from ise_graph.runtime.errors import InputError, listing, require_count
+from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
@@ -30,23 +33,9 @@ from ise_graph.study import Study
 _PLOTS = ("map", "comparison", "loss")
 
 
+@takes(Reporting, without=NOT_FOR_REPORT)
 def write_report(
-    graph: Graph | LabeledCorpus,
-    path: StrPath,
-    *,
-    embedding: Embedding | None = None,
-    name: str | None = None,
-    about: str | None = None,
-    words: str | Sequence[str] = (),
-    meanings: bool = True,
-    encoder: str | os.PathLike[str] | None = None,
-    time: str | None = None,
-    compare: tuple[str, str] | bool = True,
-    by: str | None = None,
-    cluster: str | None = None,
-    quotes: bool = True,
-    seed: int = 1,
-    replace: bool = False,
+    graph: Graph | LabeledCorpus, path: StrPath, *, embedding: Embedding | None = None, **options: Any
 ) -> None:
     """Write one offline HTML file: every word's meanings and who uses which, comparisons, and a map.
 
@@ -62,55 +51,37 @@ def write_report(
     require_kind("write_report", graph, LabeledCorpus, Graph)
     if embedding is not None:
         require_kind("embedding", embedding, Embedding)
-    for option, value in {"name": name, "about": about}.items():
-        if not isinstance(value, str | None):
-            raise InputError(f"{option} must be text, not {value!r:.60}.")
-    require_count("seed", seed, 0)
-    check_target(path, replace)
-    study = Study.of(graph, Finding(encoder=encoder), "write_report")
-    labeled = study.labeled
+    asked = Reporting(**options)
+    check_target(path, asked.replace)
+    study = Study.of(graph, asked, "write_report")
+    labeled, name, about = study.labeled, asked.name, asked.about
     if isinstance(graph, Graph):
         name, network, embedding = name or graph.name, graph.export(), embedding or graph.embedding()
     else:
         network = _network(graph, embedding)
-        embedding = embedding or train(network, seed=seed)
-    words = [embedding.settings.tokenizer.normalize(word) for word in (typed_forms(words) if words else ())]
+        embedding = embedding or train(network, seed=asked.seed)
+    words = list(map(embedding.settings.tokenizer.normalize, typed_forms(asked.words) if asked.words else ()))
     for word in words:
         if word not in embedding.vocabulary.word_index:  # a stop word or a phrase has meanings, but no senses
-            find_mentions(labeled.corpus, word) if meanings else embedding.vocabulary.word_row(word)
-    divisions, findings = divide(labeled, by, time, cluster), {}
-    if compare:
-        options = Comparing(
-            by=by, cluster=cluster, meanings=meanings, window=network.settings.window, seed=seed
-        )
+            find_mentions(labeled.corpus, word) if asked.meanings else embedding.vocabulary.word_row(word)
+    asked = replace(asked, words=words)
+    divisions, findings = divide(labeled, asked.by, asked.time, asked.cluster), {}
+    if asked.compare:
         with _each_notice_once():
-            findings = ask(divisions, study, options, compare, quotes)
+            findings = ask(divisions, study, asked, network.settings.window)
         if not findings["comparisons"]:
             log.warning(f"There is no comparison of groups. {findings['problems']['comparisons']}")
     with threadpool_limits(1):  # the matrices are small, and threads would wait for each other
-        content = gather(
-            divisions, study if meanings else None, network, embedding, findings, words, quotes, seed
-        )
+        content = gather(divisions, study, network, embedding, findings, asked)
     if about is None and is_demo(json.dumps(dict(labeled.corpus.columns))):
         about = "The texts are docstrings of the Python libraries networkx, scikit-learn, scipy and numpy."
     page = render(content | {"name": name or "Report", "about": about})
-    with new_path(path, replace) as file:
+    with new_path(path, asked.replace) as file:
         file.write_bytes(page)
 
 
-def write_plot(
-    graph: Graph,
-    path: StrPath,
-    plot: str = "map",
-    *,
-    words: str | Sequence[str] = (),
-    compare: tuple[str, str] | None = None,
-    by: str | None = None,
-    cluster: str | None = None,
-    encoder: str | os.PathLike[str] | None = None,
-    seed: int = 1,
-    replace: bool = False,
-) -> None:
+@takes(Reporting, without=NOT_FOR_PLOT)
+def write_plot(graph: Graph, path: StrPath, plot: str = "map", **options: Any) -> None:
     """Write a graph's "map", "comparison" or "loss" as an image. The options are ``write_report``'s."""
     from ise_graph.report.plots.charts import plot_comparison, plot_loss
     from ise_graph.report.plots.figures import check_figure_path, save_figure
@@ -123,16 +94,19 @@ def write_plot(
         )
     if plot not in _PLOTS:
         raise InputError(f"The plot is one of {listing(_PLOTS)}, not {plot!r}.")
-    check_figure_path(path, replace)
+    asked = Reporting(**options)
+    check_figure_path(path, asked.replace)
     if plot == "comparison":
         labeled = graph.labeled()
-        a, b = choose_pairs(Division(labeled, Grouping(labeled, by), by), compare or True)[0]
-        figure = plot_comparison(graph.compare(a, b, by=by, cluster=cluster, encoder=encoder, seed=seed))
+        a, b = choose_pairs(Division(labeled, Grouping(labeled, asked.by), asked.by), asked.compare or True)[
+            0
+        ]
+        figure = plot_comparison(graph.compare(a, b, **Sharing.among(options)))
     elif plot == "loss":
         figure = plot_loss(graph.embedding())
     else:
-        figure = plot_map(graph.embedding(), words=words, seed=seed)
-    save_figure(figure, path, replace=replace)
+        figure = plot_map(graph.embedding(), words=asked.words, seed=asked.seed)
+    save_figure(figure, path, replace=asked.replace)
 
 
 @contextmanager
