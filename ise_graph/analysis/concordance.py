@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.analysis.meanings import identities_of, mentions_where
+from ise_graph.analysis.meanings import identities_of
 from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.identities.filters import meeting
 from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import Mentions, find_mentions, typed_forms
 from ise_graph.meaning.meanings import CERTAIN, SEED, meaning_number
@@ -32,7 +33,8 @@ def concordance(labeled: Source, word: str | Iterable[str], **options: Any) -> p
     asked, forms = Listing(**options), typed_forms(word)
     study = Study.of(labeled, asked, "concordance")
     labeled, mentions = study.labeled, find_mentions(study.corpus, forms)
-    kept, notes = mentions_where(labeled, mentions, asked.where)
+    documents, notes = meeting(study.corpus, asked.where)
+    kept = documents[mentions.rows]
     if asked.identity is not None:
         kept &= Grouping(labeled).holds(asked.identity, mentions)
     found = study.word(forms, mentions) if asked.meanings else None

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ise_graph.analysis.shares import SHARE_COLUMNS, share_table
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.identities import UNLABELED
-from ise_graph.corpus.identities.filters import Where, filtered
+from ise_graph.corpus.identities.filters import Where, meeting
 from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 from ise_graph.meaning.meanings import ENOUGH, WordMeanings
@@ -63,8 +62,8 @@ def meanings(labeled: Source, word: str | Iterable[str] | None = None, **options
 
 def _of_one(study: Study, forms: list[str], asked: Sharing) -> pd.DataFrame:
     labeled, mentions = study.labeled, find_mentions(study.corpus, forms)
-    kept, notes = mentions_where(labeled, mentions, asked.where)
-    if not kept.any():
+    documents, notes = meeting(study.corpus, asked.where)
+    if not (kept := documents[mentions.rows]).any():
         raise NotFoundError(
             f"{mentions.word!r} is in no document that meets {option('where')}. Widen its conditions."
         )
@@ -89,7 +88,7 @@ def _of_one(study: Study, forms: list[str], asked: Sharing) -> pd.DataFrame:
 
 def _of_all(study: Study, where: Where | None) -> pd.DataFrame:
     labeled, rows = study.labeled, []
-    kept, notes = _documents_where(labeled, where)
+    kept, notes = meeting(study.corpus, where)
     known = study.all
     with progress.task("Choosing examples", total=len(known.words)) as task:
         for word in sorted(known.words):
@@ -116,20 +115,6 @@ def _rows(labeled: LabeledCorpus, found: WordMeanings) -> list[tuple[object, ...
 
 def _table(rows: list[tuple[object, ...]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_COLUMNS, "encoder"]).astype({"meaning": "Int64"})
-
-
-def _documents_where(labeled: LabeledCorpus, where: Where | None) -> tuple[NDArray[np.bool_], list[str]]:
-    chosen, notes = filtered(labeled, where)
-    kept = {id(document) for document in chosen.corpus.documents}
-    return np.array([id(document) in kept for document in labeled.corpus.documents], bool), notes
-
-
-def mentions_where(
-    labeled: LabeledCorpus, mentions: Mentions, where: Where | None
-) -> tuple[NDArray[np.bool_], list[str]]:
-    """Which mentions are in documents that meet the conditions, and a note that counts the documents."""
-    kept, notes = _documents_where(labeled, where)
-    return kept[mentions.rows], notes
 
 
 def identities_of(labeled: LabeledCorpus, mentions: Mentions) -> list[str]:

@@ -11,7 +11,8 @@ import stopwordsiso
 from numpy.typing import NDArray
 
 from ise_graph.comparison.difference import Floats, damped
-from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups, filtered
+from ise_graph.corpus.identities.filters import meeting
+from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, typed_forms
 from ise_graph.corpus.settings import Settings
 from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
@@ -85,10 +86,9 @@ class Reader:
 
     def __init__(self, study: Study, options: Comparing) -> None:
         self.options, self._study, self._whole = options, study, study.corpus
-        self.labeled, self.notes = filtered(study.labeled, options.where)
+        self._kept, self.notes = meeting(self._whole, options.where)
+        self.labeled = study.labeled if self._kept.all() else study.labeled.select(np.flatnonzero(self._kept))
         self.corpus = self.labeled.corpus
-        kept = {id(document) for document in self.corpus.documents}
-        self._kept = np.array([id(document) in kept for document in self._whole.documents], bool)
         self._vectors = np.zeros((len(self.corpus.tokens), SIZE), np.int8)  # takes memory only once written
         self._done, self._pieces = np.zeros((2, len(self.corpus.tokens)), bool)
         window = Settings.of(study.labeled, options.window or study.window).window

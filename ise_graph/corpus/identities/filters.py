@@ -19,15 +19,21 @@ _EXAMPLES = "'party=Whig', 'party!=Whig', 'year>=1950' or 'year=1900..1949'"
 
 def filtered(labeled: LabeledCorpus, where: Where | None) -> tuple[LabeledCorpus, list[str]]:
     """The documents that meet all the conditions, and a note that counts the others."""
+    kept, notes = meeting(labeled.corpus, where)
+    return labeled if kept.all() else labeled.select(np.flatnonzero(kept)), notes
+
+
+def meeting(corpus: Corpus, where: Where | None) -> tuple[NDArray[np.bool_], list[str]]:
+    """For each document whether it meets them, and that note."""
     if not (wanted := conditions(where)):
-        return labeled, []
-    kept = np.logical_and.reduce([_meeting(labeled.corpus, *condition) for condition in wanted])
+        return np.ones(len(corpus), bool), []
+    kept = np.logical_and.reduce([_meeting(corpus, *condition) for condition in wanted])
     if not kept.any():
         raise InputError(
             f"No document meets {describe(where)}. Drop or widen a condition of {option('where')}."
         )
     note = f"{kept.sum():,} documents meet {describe(where)}, and {(~kept).sum():,} were left out."
-    return labeled.select(np.flatnonzero(kept)), [note]
+    return kept, [note]
 
 
 def describe(where: Where | None) -> str:
