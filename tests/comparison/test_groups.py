@@ -85,7 +85,7 @@ def test_a_column_that_nests_in_the_groups_is_used_as_their_clusters(count, blan
     groups = Grouping(labeled, "group").split()
     assert np.array_equal(groups.units, Grouping(labeled, "group", column).split().units)
     assert groups.unit == Grouping(labeled, "group").units.name == f"{column!r} clusters"
-    assert "--cluster none" in groups.notes[0]
+    assert 'cluster="none"' in groups.notes[0]
     alone = Grouping(labeled, "group", "none").split()
     assert (len(set(alone.units)), alone.notes) == (len(rows), ())
 

@@ -15,6 +15,7 @@ CHANGED = {
     "Graph.meanings / threshold / default: 0.5 is now None",
     "ise meanings / --threshold / default: 0.5 is now None",
     "ise similar / --min-count / default: None is now 5",  # which None stood for
+    "ise report / --no-quotes / default: False is now True",  # of --quotes; either way, it quotes
 }
 
 
