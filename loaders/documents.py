@@ -12,7 +12,6 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
 from .nesting import is_nested, text_of
-from .shapes import is_blank, sample
 from .table import Table
 from .values import as_label, as_metadata, as_text
 
@@ -22,32 +21,20 @@ MAX_LABELS, MAX_LABEL_LENGTH, MAX_ID_BYTES = 20_000, 500, 2_000
 _ENDING = re.compile(r"(?:[.,]000|[.,;])$")
 
 
-def of_table(
-    table: Table, chosen: Mapping[str, list[str]]
-) -> tuple[list[Document], list[list[str]] | None, bool]:
-    """The documents, the tags of their tokens, and whether the tokens were given."""
-    text, label, id, tags = (
-        [table.columns[name] for name in chosen[role]] for role in ("text", "label", "id", "tags")
-    )
-    tokens = bool(tags) or all(map(_holds_tokens, text))
-    texts = _texts(text, tokens)
-    if (empty := sum(not own.strip() for own in texts)) and table.spec.format != "list":
+def of_table(table: Table, chosen: Mapping[str, list[str]]) -> tuple[list[Document], list[list[str]] | None]:
+    """The documents, and the tags of their tokens."""
+    spec = table.spec
+    text, id, tags = ([table.columns[name] for name in chosen[role]] for role in ("text", "id", "tags"))
+    label = [
+        (_from_one_hot if name in spec.one_hot else list)(table.columns[name]) for name in chosen["label"]
+    ]
+    texts = _texts(text, spec.token_lists)
+    if (empty := sum(not own.strip() for own in texts)) and spec.format != "list":
         log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
     labels = _labels(label) if label else [()] * len(table)
-    ids = _ids(table.name, id[0] if id else None, texts, labels)
-    # Crossed columns stay as metadata too, so that either can be compared alone.
-    used = [name for role in chosen if role != "label" or len(label) == 1 for name in chosen[role]]
-    documents = list(map(Document, ids, texts, labels, _metadata(table, used)))
-    return documents, _tags(table.name, text[0], tags[0]) if tags else None, tokens
-
-
-def _holds_tokens(column: Sequence[Any]) -> bool:
-    """Whether the cells are lists of tokens. A list may also hold a text's paragraphs."""
-    cells = sample(column)
-    items = [as_text(item) for cell in cells if isinstance(cell, list) for item in cell[:50]]
-    lists = sum(isinstance(cell, list) for cell in cells)
-    flat = lists > len(cells) / 2 and not any(map(is_nested, cells))
-    return flat and sum(item.count(" ") for item in items) < 2 * len(items)
+    ids = _ids(table, id[0] if id else None, texts, labels)
+    documents = list(map(Document, ids, texts, labels, _metadata(table, chosen)))
+    return documents, _tags(table.name, text[0], tags[0]) if tags else None
 
 
 def _token_text(token: Any) -> str:
@@ -65,7 +52,7 @@ def _texts(columns: Sequence[Sequence[Any]], tokens: bool) -> list[str]:
 
 def _labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
     """Each document's labels. Several columns are crossed, as in "democrat/2012"."""
-    spelled = [_column_labels(_from_one_hot(column)) for column in columns]
+    spelled = [_column_labels(column) for column in columns]
     if len(spelled) == 1:
         found = spelled[0]
     else:
@@ -77,13 +64,13 @@ def _labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
     return found
 
 
-def _ids(name: str, given: Sequence[Any] | None, texts: Sequence[str], labels: Sequence[Labels]) -> list[str]:
+def _ids(
+    table: Table, given: Sequence[Any] | None, texts: Sequence[str], labels: Sequence[Labels]
+) -> list[str]:
     """The given ids. A document without one is known by its text and labels, wherever its row is."""
-    found, repeats = [], Counter[str]()
-    # One gap in a column of whole numbers makes pandas write them all as 1.0, 2.0.
-    whole = all(as_label(cell).isdigit() for cell in given or () if not is_blank(cell))
+    name, found, repeats = table.name, [], Counter[str]()
     for row, text in enumerate(texts):
-        id = (as_label if whole else as_text)(given[row]).strip() if given else ""
+        id = (as_label if table.spec.whole_ids else as_text)(given[row]).strip() if given else ""
         if not id:
             id = content_id(text, labels[row])
             repeats[id] += 1
@@ -124,11 +111,17 @@ def _tags(name: str, tokens: Sequence[Any], column: Sequence[Any]) -> list[list[
     return found
 
 
-def _metadata(table: Table, used: Sequence[str]) -> Iterator[dict[str, Any]]:
-    kept = [
-        name for name in table.columns if name not in used and (name not in table.passive or name == "file")
+def metadata_columns(table: Table, chosen: Mapping[str, list[str]]) -> list[str]:
+    """Crossed columns stay as metadata too, so that either can be compared alone."""
+    used = {name for role in chosen if role != "label" or len(chosen[role]) == 1 for name in chosen[role]}
+    return [name for name in table.columns if name not in used | (table.passive - {"file"})]
+
+
+def _metadata(table: Table, chosen: Mapping[str, list[str]]) -> Iterator[dict[str, Any]]:
+    columns = [
+        (name, as_metadata(table.columns[name], table.typed, name in table.spec.numbers))
+        for name in metadata_columns(table, chosen)
     ]
-    columns = [(name, as_metadata(table.columns[name], table.typed)) for name in kept]
     for row in range(len(table)):
         yield {name: values[row] for name, values in columns if values[row] is not None}
 
@@ -147,13 +140,7 @@ def _require_usable(labels: set[str], role: str) -> None:
         )
 
 
-def _from_one_hot(column: Sequence[Any]) -> Sequence[Any]:
-    """Lists such as [0, 1, 0] as the places of their ones."""
-    cells = [cell for cell in column if cell is not None]
-    alike = all(isinstance(cell, list) and len(cell) == len(cells[0]) > 1 for cell in cells)
-    if not (cells and alike and all(item in (0, 1) for cell in cells for item in cell)):
-        return column
-    log.warning("The labels are lists of 0 and 1. Each is read as the places of its ones, counted from 0.")
+def _from_one_hot(column: Sequence[Any]) -> list[list[int]]:
     return [[place for place, item in enumerate(cell or ()) if item] for cell in column]
 
 

@@ -14,7 +14,8 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 from .files import Files
-from .items import is_frame, is_sequence, of_frame, of_mapping, of_python
+from .items import is_frame, is_sequence, of_frame, of_items, of_mapping, plain_item
+from .sniffing.layouts import sniff_items
 from .sniffing.rows import more_header, names_columns, tabulated
 from .sources import SUFFIXES, locate, of_stream
 from .spec import Origin, ReadSpec
@@ -106,10 +107,13 @@ def _frame(frame: Any) -> Table:
 
 def _list(items: list[Any], given: ReadSpec, texts_only: bool) -> Table:
     """Rows in Python have a header only if it holds a name that we know."""
-    content, header = of_python(items, texts_only), given.header
+    values = list(map(plain_item, items))
+    pairs = items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items)
+    layout = "rows" if pairs else sniff_items(values, texts_only)
+    content, header = of_items("the list", values, layout), given.header
     if isinstance(content, list) and header is None:
         header = names_columns(content[0], given)
-    return tabulated("the list", content, ReadSpec("list", header=header, names=given.names))
+    return tabulated("the list", content, ReadSpec("list", header=header, layout=layout, names=given.names))
 
 
 def _stem(name: str) -> str:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import tee
 from typing import Any
 
 from ise_graph.corpus.corpus import Document
 from ise_graph.runtime.errors import InputError
 
-from .shapes import mean_words, repeats
 from .spec import ReadSpec
 from .table import Row, Table
 from .values import plain, require_shallow
@@ -51,13 +49,7 @@ def is_sequence(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def of_python(items: list[Any], texts_only: bool) -> Table | list[Row]:
-    values = list(map(_plain_item, items))
-    pairs = items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items)
-    return values if pairs else of_items("the list", values, texts_only)
-
-
-def _plain_item(item: Any) -> Any:
+def plain_item(item: Any) -> Any:
     if hasattr(item, "_asdict"):
         item = item._asdict()
     elif isinstance(item, Document):
@@ -65,15 +57,12 @@ def _plain_item(item: Any) -> Any:
     return plain(dict(item) if isinstance(item, Mapping) else list(item) if is_sequence(item) else item)
 
 
-def of_items(name: str, items: Iterable[Any], texts_only: bool = False) -> Table | list[Row]:
-    items, ahead = tee(items)
-    first = next((item for item in ahead if item is not None), None)
-    del ahead  # or it would hold every record
-    if isinstance(first, dict):
+def of_items(name: str, items: Iterable[Any], layout: str | None) -> Table | list[Row]:
+    if layout == "records":
         return Table.of_records(name, _records(name, items))
     values = list(items)
     require_shallow(values, name)
-    if not texts_only and _are_rows(values):
+    if layout == "rows":
         return values
     for number, value in enumerate(values, 1):
         if isinstance(value, dict) or (isinstance(value, list) and {list, dict} & set(map(type, value))):
@@ -91,17 +80,3 @@ def _records(name: str, items: Iterable[Any]) -> Iterator[Mapping[str, Any]]:
                 f"{name}: item {number:,} is not a record, as the others are: {str(item)[:60]!r}."
             )
         yield item or {}
-
-
-def _are_rows(values: list[Any]) -> bool:
-    """Whether these are rows such as (text, label), and not lists of tokens."""
-    if not values or not all(
-        isinstance(value, list) and len(value) == len(values[0]) > 1 for value in values
-    ):
-        return False
-    columns = list(zip(*values, strict=True))
-    words = [mean_words(column) for column in columns]
-    if not all(isinstance(cell, str) for cell in values[0]):
-        return any(words)
-    short = any(count < 2 or repeats(column) for count, column in zip(words, columns, strict=True))
-    return max(words) >= 2 and short and (len(columns) == 2 or max(words) >= 3)

@@ -17,8 +17,9 @@ from .formats import READERS
 from .gathering import absolute, gather, merge, read_lines
 from .items import is_sequence
 from .nesting import find_nested_text, unnest
-from .repairs import mend, restore_types, sniff_damage, sniff_types
+from .repairs import mend, restore_types
 from .shapes import is_blank
+from .sniffing.cells import sniff_roles, sniff_types
 from .sniffing.columns import GIVEN, ROLES, choose, describe
 from .sources import suffix
 from .spec import OPTIONS, Origin, ReadSpec
@@ -65,15 +66,14 @@ def read_documents(source: Any, options: FileOptions, like: Mapping[str, Any], e
     unused = dict.fromkeys(ROLES[1:], False) if earlier.columns == list(table.columns) else {}
     chosen = choose(table, options, {**unused, **like})
     _check_parts(parts, chosen["text"], chosen["label"])
-    if not earlier.verbatim:
-        table.spec = sniff_damage(table, spared=chosen["id"])
-        mend(table)
-        for part in parts:
-            part.spec = replace(part.spec, mended=table.spec.mended)
+    settled = sniff_roles(table, chosen, earlier.verbatim)
+    for part in (table, *parts):
+        part.spec = replace(part.spec, **settled)
+    mend(table)
     record = _record(chosen, options, like)
     if paths is not None:
         record["origin"] = asdict(_origin(origin, parts))
-    return Reading(*documents.of_table(table, chosen), record, _details(table, parts))
+    return Reading(*documents.of_table(table, chosen), table.spec.token_lists, record, _details(table, parts))
 
 
 def _unnested(parts: list[Table], options: FileOptions, earlier: Any) -> FileOptions:

@@ -3,14 +3,10 @@
 import ast
 import datetime
 import re
-from dataclasses import replace
 from typing import Any
 
-from ise_graph.corpus.names import says_date, says_no_date
 from ise_graph.runtime.progress import log
 
-from .shapes import sample
-from .spec import ReadSpec
 from .table import Table
 from .values import plain
 
@@ -19,45 +15,22 @@ _ITEM = (
 )
 # As Python, numpy and JSON write them. numpy puts no commas between items, and may name their type.
 _ITEMS = rf"\s*(?:(?:np\.\w+\((?:{_ITEM})\)|{_ITEM})(?:,\s*|\s+|(?=[\])}}])))*+"
-_LIST = re.compile(rf"""\s*(?:\[{_ITEMS}\]|\((?=['")]){_ITEMS}\)|\{{(?=['"]){_ITEMS}\}})\s*""")
+LIST = re.compile(rf"""\s*(?:\[{_ITEMS}\]|\((?=['")]){_ITEMS}\)|\{{(?=['"]){_ITEMS}\}})\s*""")
 _FIND = re.compile(rf"np\.\w+\(|({_ITEM})")
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "nan": None}
-_DAY = 86_400_000
-
-
-def sniff_types(table: Table) -> ReadSpec:
-    lists, dates = [], []
-    for name, cells in table.columns.items():
-        some = sample(cells)
-        if sum(isinstance(cell, str) and bool(_LIST.fullmatch(cell)) for cell in some) > len(some) / 2:
-            lists.append(name)
-        elif table.spec.format in ("json", "jsonl") and _are_milliseconds(name, cells):
-            dates.append(name)
-            log.warning(
-                f"{table.name}: {name!r} counts milliseconds since 1970, as pandas saves dates. "
-                f"It is read as dates, such as {_as_date(next(filter(None, cells)))!r}."
-            )
-    return replace(table.spec, lists=tuple(lists), dates=tuple(dates))
 
 
 def restore_types(table: Table) -> None:
     for name in table.spec.lists:
         table.columns[name] = list(map(_as_list, table.columns[name]))
     for name in table.spec.dates:
-        table.columns[name] = [None if cell is None else _as_date(cell) for cell in table.columns[name]]
-
-
-def sniff_damage(table: Table, spared: list[str]) -> ReadSpec:
-    """Mending a part of a text would also change sound Portuguese, so it takes a text that is all damaged."""
-    texts = {name: _texts(cells) for name, cells in table.columns.items() if name not in spared}
-    damaged = (name for name in texts if any(_decoded(text, in_parts=False) != text for text in texts[name]))
-    return replace(table.spec, mended=tuple(damaged))
+        table.columns[name] = [None if cell is None else as_date(cell) for cell in table.columns[name]]
 
 
 def mend(table: Table) -> None:
     for name in table.spec.mended:
         cells = table.columns[name]
-        mended = {text: new for text in _texts(cells) if (new := _decoded(text, in_parts=True)) != text}
+        mended = {text: new for text in odd_texts(cells) if (new := decoded(text, in_parts=True)) != text}
         table.columns[name] = [_mended(cell, mended) for cell in cells]
         for old, new in list(mended.items())[:1]:
             start = max(next(at for at, mark in enumerate(old) if mark != new[at : at + 1]) - 15, 0)
@@ -68,7 +41,7 @@ def mend(table: Table) -> None:
 
 
 def _as_list(cell: Any) -> Any:
-    if not (isinstance(cell, str) and _LIST.fullmatch(cell)):
+    if not (isinstance(cell, str) and LIST.fullmatch(cell)):
         return cell
     try:
         return [_as_item(item) for item in _FIND.findall(cell) if item]
@@ -82,26 +55,16 @@ def _as_item(written: str) -> Any:
     return _WORDS[written.lower()] if written.isalpha() else ast.literal_eval(written.replace("\\/", "/"))
 
 
-def _are_milliseconds(name: str, cells: list[Any]) -> bool:
-    if not all(cell is None or (type(cell) is int and abs(cell) < 10**13) for cell in cells):
-        return False
-    numbers = list(filter(None, cells))
-    if says_no_date(name) or not any(abs(number) > 10**11 for number in numbers):
-        return False
-    # Midnights are sure, unless they are just round numbers.
-    return says_date(name) or (not any(n % _DAY for n in numbers) and any(n % 10**8 for n in numbers))
-
-
-def _as_date(milliseconds: int) -> str:
+def as_date(milliseconds: int) -> str:
     return plain(datetime.datetime(1970, 1, 1) + datetime.timedelta(milliseconds=milliseconds))
 
 
-def _texts(cells: list[Any]) -> list[str]:
+def odd_texts(cells: list[Any]) -> list[str]:
     items = (item for cell in cells for item in (cell if isinstance(cell, list) else (cell,)))
     return list(dict.fromkeys(item for item in items if isinstance(item, str) and not item.isascii()))
 
 
-def _decoded(text: str, in_parts: bool) -> str:
+def decoded(text: str, in_parts: bool) -> str:
     import ftfy
 
     new, steps = ftfy.fix_encoding_and_explain(text, decode_inconsistent_utf8=in_parts, fix_c1_controls=False)

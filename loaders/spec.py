@@ -23,12 +23,22 @@ class ReadSpec:
     backslash: bool = False  # escapes a quote
     padded: bool = False  # a space follows each delimiter
     stray_quotes: bool = False  # a quoted cell may hold quotes that are not doubled
+    wrapping: tuple[str, ...] = ()  # lines around the table: Excel's "sep=;", or a fence from Markdown
+    within: tuple[str, ...] = ()  # the keys that lead to the data in a JSON object
+    layout: str | None = None  # of JSON or a list, such as "records"
+    speakers: bool = False  # a name before a colon says who speaks
+    carried: tuple[str, ...] = ()  # comments that reach all sentences of their document
+    columns_left_out: tuple[str, ...] = ()  # media and vectors
     rows_above: int = 0  # titles and empty rows
     rows_left_out: tuple[int, ...] = ()  # further headers and totals, counted from 1
     row_names: bool = False  # the header lacks a name for the first column
     lists: tuple[str, ...] = ()  # columns of lists that were saved as text
     dates: tuple[str, ...] = ()  # columns of milliseconds since 1970
     mended: tuple[str, ...] = ()  # columns that were decoded twice
+    numbers: tuple[str, ...] = ()  # columns of numbers that were saved as text
+    one_hot: tuple[str, ...] = ()  # label columns in which [0, 0, 1] is 2
+    token_lists: bool = False  # a list in a text column holds tokens, not paragraphs
+    whole_ids: bool = False  # the id "1.0" is "1"
     # The columns that were asked for, by which a header, a sheet or a list of records is known.
     names: frozenset[str] = field(default=frozenset(), repr=False)
 

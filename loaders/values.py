@@ -71,16 +71,24 @@ def as_label(value: Any) -> str:
     return tidy_label(as_text(value))
 
 
-def as_metadata(values: list[Any], typed: bool) -> list[Any]:
-    """A column as str, int, float, bool, lists of str, and None. Text is a number only if all of it is."""
+def number_type(values: list[Any]) -> type[int] | type[float] | None:
+    """The type that all of a column's texts spell, if there is one."""
+    if not all(value is None or isinstance(value, str) for value in values):
+        return None
+    filled = {value.strip() for value in values if value} - {""}
+    for pattern, number in ((_INTEGER, int), (_DECIMAL, float)):
+        # "1.1" and "1.10" are two sections or versions, not one number.
+        if filled and all(map(pattern.fullmatch, filled)) and len(set(map(number, filled))) == len(filled):
+            return number
+    return None
+
+
+def as_metadata(values: list[Any], typed: bool, numbers: bool) -> list[Any]:
+    """A column as str, int, float, bool, lists of str, and None."""
     if not typed:
         values = [value.strip() if isinstance(value, str) else value for value in values]
-        filled = {value for value in values if value not in (None, "")}
-        for pattern, number in ((_INTEGER, int), (_DECIMAL, float)):
-            # "1.1" and "1.10" are two sections or versions, not one number.
-            numeric = all(isinstance(value, str) and pattern.fullmatch(value) for value in filled)
-            if numeric and len(set(map(number, filled))) == len(filled):
-                return [number(value) if value else None for value in values]
+    if numbers and (number := number_type(values)):
+        return [number(value) if value else None for value in values]
     return [_property(value) for value in values]
 
 

@@ -1,4 +1,7 @@
-"""A module for each format. Its `read` follows the file's spec, and gives a table or rows of cells."""
+"""A module for each format. Its `read` follows the file's spec, and gives a table or rows of cells.
+
+What only one format leaves open, its `sniff` settles before that.
+"""
 
 from collections.abc import Callable
 
@@ -18,4 +21,12 @@ READERS: dict[str, Callable[[File], Table | list[Row]]] = {
     "conllu": conllu.read,
     "subtitles": subtitles.read,
     "chat": chat.read,
+}
+SNIFFERS: dict[str, Callable[[File], File]] = {
+    "json": json_records.sniff,
+    "jsonl": json_records.sniff,
+    "parquet": parquet.sniff,
+    "conllu": conllu.sniff,
+    "subtitles": subtitles.sniff,
+    "chat": chat.sniff,
 }

@@ -33,14 +33,17 @@ def fits(head: str) -> bool:
     return any(starts[:5]) and count >= max(2, len(starts) / 5)
 
 
+def sniff(file: File) -> File:
+    """Where few lines seem to name a speaker, the words before a colon are part of what was said."""
+    starts = list(filter(None, map(_start, islice(file.lines(), 1000))))
+    return file.taken_as(speakers=sum(start.re is _LAYOUTS[-1] for start in starts) <= len(starts) / 2)
+
+
 def read(file: File) -> Table:
     """A line without a stamp goes on with the message above it."""
-    starts = list(filter(None, map(_start, islice(file.lines(), 1000))))
-    # Where few lines seem to name a speaker, the words before a colon are part of what was said.
-    unspoken = sum(start.re is _LAYOUTS[-1] for start in starts) > len(starts) / 2
     messages: list[tuple[dict[str, str], list[str]]] = []
     for line in file.lines():
-        if start := _start(line, _LAYOUTS[-1:] if unspoken else _LAYOUTS):
+        if start := _start(line, _LAYOUTS if file.spec.speakers else _LAYOUTS[-1:]):
             fields = {
                 key: " ".join(value.strip(_DIRECTION).split()) for key, value in start.groupdict().items()
             }

@@ -14,6 +14,7 @@ from ..decoding import File
 from ..table import Table
 
 _FIELDS = ("index", "word", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_OWN = ("sent_id", "sentence")
 _WORD_LINE = re.compile(r"1(?:-\d+)?\t[^\t]+\t[^\t]+\t[A-Z_]+\t[^\t]+\t[^\t]+\t(?:\d+|_)(?:\t[^\t]+){3}")
 _COMMENT = re.compile(r"#\s*([^=]+?)\s*=\s*(.*)")
 _OPENING = re.compile(r"#\s*(new(?:doc|par))(?![^\W_])")
@@ -25,33 +26,33 @@ def fits(head: str) -> bool:
     return bool(_WORD_LINE.fullmatch(next(lines, "")))
 
 
+def sniff(file: File) -> File:
+    """Which comments are said once, where a document opens, of all its sentences."""
+    sentences = file.parsed["sentences"] = list(_sentences(file))
+    first = [sentence for sentence in sentences if "newdoc" in sentence]
+    once = Counter(key for sentence in first for key in sentence)
+    anywhere = Counter(key for sentence in sentences for key in sentence)
+    # A comment that is as common on later sentences, or rare and below the id, is about its own sentence.
+    above = {key for sentence in first for key in takewhile(lambda key: key not in _OWN, sentence)}
+    wide = {
+        key for key in once if 2 * once[key] > anywhere[key] and (key in above or 2 * once[key] > len(first))
+    }
+    wide |= {key for key in once if key.startswith("meta::")}
+    return file.taken_as(carried=tuple(sorted(wide - {*_OWN, *_FIELDS, "newdoc"})))
+
+
 def read(file: File) -> Table:
-    sentences = list(_sentences(file))
-    for opening in ("newdoc", "newpar"):
-        _carry_on(sentences, opening)
+    sentences = file.parsed.pop("sentences", None) or list(_sentences(file))
+    for opening, wide in (("newdoc", file.spec.carried), ("newpar", ())):
+        carried: _Sentence = {}
+        for sentence in sentences:
+            if sentence.pop(opening, False):
+                carried = {key: sentence[key] for key in sentence if key in wide or key.startswith(opening)}
+            sentence.update(carried | sentence)
     table = Table.of_records(file.name, sentences, text="word", tags="upos")
     table.roles |= {"id": "sent_id"} if "sent_id" in table.columns else {}
     table.passive = set(_FIELDS)
     return table
-
-
-def _carry_on(sentences: list[_Sentence], opening: str) -> None:
-    """Give what is said once, where a document or a paragraph opens, to all of its sentences."""
-    first = [sentence for sentence in sentences if opening in sentence]
-    once = Counter(key for sentence in first for key in sentence)
-    anywhere = Counter(key for sentence in sentences for key in sentence)
-    # A comment that is as common on later sentences, or rare and below the id, is about its own sentence.
-    above = {key for s in first for key in takewhile(lambda key: key not in ("sent_id", "sentence"), s)}
-    wide = {
-        key for key in once if 2 * once[key] > anywhere[key] and (key in above or 2 * once[key] > len(first))
-    }
-    wide = (wide | {key for key in once if key.startswith("meta::")}) if opening == "newdoc" else set()
-    wide = (wide - {"sent_id", "sentence"}) | {key for key in once if key.startswith(opening)}
-    carried: _Sentence = {}
-    for sentence in sentences:
-        if sentence.pop(opening, False):
-            carried = {key: sentence[key] for key in sentence if key in wide}
-        sentence.update(carried | sentence)
 
 
 def _sentences(file: File) -> Iterator[_Sentence]:

@@ -1,7 +1,6 @@
 """CSV, TSV and their kin."""
 
 import csv
-import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
@@ -12,8 +11,6 @@ from ..table import Row
 
 # No decoded text holds a lone surrogate, so it parts nothing.
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "none": "\ud800"}
-DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_FENCE = re.compile(r"```\w*")
 
 
 class Parsed(NamedTuple):
@@ -36,10 +33,8 @@ def parse_file(file: File) -> Parsed:
     if (spec := file.spec) not in file.parsed:
         # Where quotes are not checked, a last line end shows up in a cell that was never closed.
         file.parsed[spec] = rows, _, _ = parse(chain(file.lines(), ["\n"] * spec.stray_quotes), spec)
-        if rows and DECLARATION.fullmatch(mark(spec).join(rows[0])):
-            rows[0] = []
-        if len(rows) > 2 and len(rows[0]) == 1 and _FENCE.fullmatch(rows[0][0]):  # copied from Markdown
-            rows[:] = [[] if len(row) == 1 and _FENCE.fullmatch(row[0]) else row for row in rows]
+        if spec.wrapping:
+            rows[:] = [[] if mark(spec).join(row).strip() in spec.wrapping else row for row in rows]
     return file.parsed[spec]
 
 

@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
+from operator import getitem
 from typing import Any
 
 from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.errors import InputError
 
 from ..decoding import File
 from ..items import of_items
+from ..sniffing.layouts import sniff_items, sniff_object
 from ..spec import ReadSpec
-from ..table import Row, Table, extent
+from ..table import Row, Table
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*["\d\[]|"|\]\s*$))')
@@ -24,7 +27,32 @@ def fits(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def has_a_value_a_line(file: File) -> bool:
+def sniff(file: File) -> File:
+    file = file.taken_as(format="jsonl" if _has_a_value_a_line(file) else "json")
+    if isinstance(content := _content(file), dict):
+        within, layout = sniff_object(file.name, content, names.TEXTS | file.spec.names)
+        return file.taken_as(within=within, layout=layout)
+    return file.taken_as(layout=sniff_items(content))
+
+
+def read(file: File) -> Table | list[Row]:
+    name, content = file.name, reduce(getitem, file.spec.within, _content(file))
+    match file.spec.layout:
+        case "split":
+            return Table.of_rows(name, [content["columns"], *content["data"]], ReadSpec(header=True))
+        case "lists":
+            return Table.of_columns(name, content.items())
+        case "columns":
+            rows = dict.fromkeys(row for cells in content.values() for row in cells)
+            return Table.of_columns(name, ((key, list(map(own.get, rows))) for key, own in content.items()))
+        case "index":
+            return Table.of_records(name, ({"key": key, **record} for key, record in content.items()))
+        case "record":
+            return Table.of_records(name, [content])
+    return of_items(name, content, file.spec.layout)
+
+
+def _has_a_value_a_line(file: File) -> bool:
     lines = list(islice(filter(str.strip, file.lines()), 2))
     try:
         return len(lines) == 2 and bool(_DECODER.raw_decode(lines[0].lstrip()))
@@ -32,14 +60,14 @@ def has_a_value_a_line(file: File) -> bool:
         return False
 
 
-def read(file: File) -> Table | list[Row]:
+def _content(file: File) -> Any:
+    """The file's one object or list, or else its values."""
     if file.spec.format == "jsonl":
-        lines = enumerate(file.lines(), 1)
-        return of_items(file.name, (value for at, line in lines for value in _values(file.name, line, at)))
-    values = list(_values(file.name, file.read(), 1))
-    if len(values) == 1 and isinstance(values[0], dict):
-        return _of_object(file.name, values[0], names.TEXTS | file.spec.names)
-    return of_items(file.name, values[0] if len(values) == 1 and isinstance(values[0], list) else values)
+        return (value for at, line in enumerate(file.lines(), 1) for value in _values(file.name, line, at))
+    if "json" not in file.parsed:
+        values = list(_values(file.name, file.read(), 1))
+        file.parsed["json"] = values[0] if len(values) == 1 and isinstance(values[0], dict | list) else values
+    return file.parsed["json"]
 
 
 def _values(name: str, content: str, first_line: int) -> Iterator[Any]:
@@ -56,37 +84,3 @@ def _values(name: str, content: str, first_line: int) -> Iterator[Any]:
                 "file is not JSON."
             ) from error
         yield value
-
-
-def _of_object(name: str, value: dict[str, Any], wanted: frozenset[str]) -> Table | list[Row]:
-    cells = list(value.values())
-    lists = [
-        key for key, cell in value.items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)
-    ]
-    own_text = any(isinstance(cell, str) and names.key(key) in wanted for key, cell in value.items())
-    rows: list[Any] = (
-        [value.get("columns"), *value["data"]] if isinstance(value.get("data"), list) else [None]
-    )
-    if all(isinstance(row, list) for row in rows) and extent(rows[0]):  # as pandas splits a frame
-        return Table.of_rows(name, rows, ReadSpec(header=True))
-    holding = [key for key in lists if wanted & set(map(names.key, value[key][0]))]
-    if lists and (not own_text or (holding and "text" not in value)):
-        if len(holding or lists) > 1:
-            raise InputError(f"{name} holds several lists of records: {listing(lists)}. Save one to a file.")
-        return of_items(name, value[(holding or lists)[0]])
-    if cells and all(isinstance(cell, list) for cell in cells) and "tokens" not in value:
-        if wanted & set(map(names.key, value)) and len(set(map(len, cells))) == 1:
-            return Table.of_columns(name, value.items())
-        raise InputError(
-            f"{name} holds the lists {listing(value)}, which are not columns with a text among them. Name "
-            f'the text with {option("text")}, or save it as records: [{{"text": ..., "label": ...}}, '
-            "...]."
-        )
-    if len(cells) == 1 and isinstance(cells[0], dict) and any(isinstance(c, list) for c in cells[0].values()):
-        return _of_object(name, cells[0], wanted)
-    if cells and all(isinstance(cell, dict) for cell in cells):
-        if all(key.isdigit() for cell in cells for key in cell) or wanted & set(map(names.key, value)):
-            keys = dict.fromkeys(row for cell in cells for row in cell)  # as pandas saves by default
-            return Table.of_columns(name, ((key, list(map(c.get, keys))) for key, c in value.items()))
-        return Table.of_records(name, ({"key": key, **cell} for key, cell in value.items()))
-    return Table.of_records(name, [value])

@@ -1,5 +1,7 @@
 """Parquet."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ise_graph.corpus import names
@@ -13,29 +15,39 @@ from ..table import Table
 from ..values import plain
 
 
-def read(file: File) -> Table:
-    import pandas as pd
+def sniff(file: File) -> File:
+    wanted = file.spec.names | names.LABEL[0]  # one-hot, as floats
+    with _opened(file) as (pa, parquet):
+        found = [field.name for field in parquet.schema_arrow if _is_opaque(pa.types, field.type)]
+    if opaque := tuple(name for name in found if names.key(name) not in wanted):
+        log.warning(f"{file.name}: the columns {listing(opaque)} hold media or vectors, and are left out.")
+    return file.taken_as(columns_left_out=opaque)
 
-    name, budget = file.name, Budget(file.name, file.raw)
-    pa, pq = (import_extra(module, "parquet", f"Reading {name}") for module in ("pyarrow", "pyarrow.parquet"))
-    pa.array(pd.array([], "period[M]"))  # has pandas make its types known to Arrow
-    try:
-        parquet = pq.ParquetFile(file.raw)
+
+def read(file: File) -> Table:
+    budget = Budget(file.name, file.raw)
+    with _opened(file) as (_, parquet):
         budget.spend(ROW_BYTES * parquet.metadata.num_rows)
-        fields = [field for field in parquet.schema_arrow if not field.name.startswith("__index_level_")]
-        wanted = file.spec.names | names.LABEL[0]  # one-hot, as floats
-        if opaque := [
-            f.name for f in fields if _is_opaque(pa.types, f.type) and names.key(f.name) not in wanted
-        ]:
-            log.warning(f"{name}: the columns {listing(opaque)} hold media or vectors, and are left out.")
-        columns: dict[str, list[object]] = {field.name: [] for field in fields if field.name not in opaque}
+        fields = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
+        columns = {name: list[Any]() for name in fields if name not in file.spec.columns_left_out}
         for batch in parquet.iter_batches(batch_size=1024, columns=list(columns), use_threads=False):
             budget.spend(batch.nbytes)
             for column, values in columns.items():
                 values.extend(map(plain, arrow_values(batch[column])))
+    return Table.of_columns(file.name, columns.items())
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[tuple[Any, Any]]:
+    import pandas as pd
+
+    name = file.name
+    pa, pq = (import_extra(module, "parquet", f"Reading {name}") for module in ("pyarrow", "pyarrow.parquet"))
+    pa.array(pd.array([], "period[M]"))  # has pandas make its types known to Arrow
+    try:
+        yield pa, pq.ParquetFile(file.raw)
     except (pa.ArrowException, OSError, KeyError, OverflowError) as error:
         raise InputError(f"{name} cannot be read as Parquet ({error}). Download or save it again.") from error
-    return Table.of_columns(name, columns.items())
 
 
 def _is_opaque(types: Any, kind: Any) -> bool:

@@ -19,17 +19,21 @@ def fits(head: str) -> bool:
     return bool(_START.match(head))
 
 
+def sniff(file: File) -> File:
+    """Recordings of meetings begin each cue with a name, in place of WebVTT's mark for a voice."""
+    cues = _CUE.split(file.read().rstrip())[3::3]
+    names = [name[1] for cue in cues if (name := _NAME.match(cue))]
+    return file.taken_as(speakers=len(set(names)) < len(names) > 0.8 * len(cues))
+
+
 def read(file: File) -> Table:
     records = []
     top, *pieces = _CUE.split(file.read().rstrip())
     # WebVTT has notes and names between its cues. In the others, only the next cue's number is no text.
     between = r"\n\n(?s:.*)" if "WEBVTT" in top else r"\n\d+ *\n\Z"
-    # Recordings of meetings begin each cue with a name, in place of WebVTT's mark for a voice.
-    names = [name[1] for cue in pieces[2::3] if (name := _NAME.match(cue))]
-    named = len(set(names)) < len(names) > 0.8 * len(pieces[2::3])
     for start, end, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         cue = re.sub(between, "", rest)
-        if named and (name := _NAME.match(cue)):
+        if file.spec.speakers and (name := _NAME.match(cue)):
             cue = f"<v {name[1]}>{cue[name.end() :]}"
         # Two voices in one cue are two documents.
         before, *voiced = _VOICE.split(cue)

@@ -10,13 +10,15 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 from ..decoding import File
-from ..formats.delimited import DECLARATION, DELIMITERS, mark, parse, parse_file
+from ..formats.delimited import DELIMITERS, mark, parse, parse_file
 from ..shapes import is_number, mean_words, repeats
 from ..spec import ReadSpec
 from ..table import Row, extent
 from .rows import filled, first_row, has_row_names, names_columns
 
 _NAMES = {mark: name for name, mark in DELIMITERS.items() if name != "none"}
+_DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")
 _HEAD_LINES = 2_000
 _HEAD_CHARACTERS = 500_000
 
@@ -40,7 +42,7 @@ def find_delimiter(file: File, expected: bool) -> str:
             raise InputError(f"The delimiter must be one character, or 'tab', not {given!r}.")
         return given
     head = _head(file)
-    if head and (declared := DECLARATION.fullmatch(head[0])) and declared[1] in _NAMES:
+    if head and (declared := _DECLARATION.fullmatch(head[0])) and declared[1] in _NAMES:
         return _NAMES[declared[1]]
     scores = {name: _score(head, mark, file.spec, expected) for mark, name in _NAMES.items()}
     best = max(scores, key=scores.__getitem__)
@@ -49,8 +51,8 @@ def find_delimiter(file: File, expected: bool) -> str:
 
 def sniff_dialect(file: File) -> ReadSpec:
     """The way of quoting that gives the whole file rows of one width. A file that has none is refused."""
-    trials: list[_Trial] = []
-    for dialect in _dialects(_head(file), file.spec):
+    head, trials = _head(file), list[_Trial]()
+    for dialect in _dialects(head, replace(file.spec, wrapping=_wrapping(head))):
         if any(earlier.spec.quote == dialect.quote and not earlier.fault for earlier in trials):
             continue
         trials.append(trial := _try(replace(file, spec=dialect), quote_given=file.spec.quote is not None))
@@ -86,6 +88,12 @@ def _head(file: File) -> list[str]:
         if size > _HEAD_CHARACTERS and len(head) >= 20:
             break
     return head
+
+
+def _wrapping(head: list[str]) -> tuple[str, ...]:
+    if len(head) > 2 and _FENCE.fullmatch(head[0]):
+        return head[0].strip(), "```"
+    return (head[0].replace('"', "").strip(),) if head and _DECLARATION.fullmatch(head[0]) else ()
 
 
 def _score(head: list[str], delimiter: str, spec: ReadSpec, expected: bool) -> float:

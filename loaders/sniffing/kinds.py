@@ -9,7 +9,7 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
 from ..decoding import File
-from ..formats import chat, conllu, fasttext, json_records, subtitles, workbook
+from ..formats import SNIFFERS, chat, conllu, fasttext, json_records, subtitles, workbook
 from ..sources import SUFFIXES, peek, suffix
 from ..spec import ReadSpec
 from .dialect import find_delimiter, sniff_dialect
@@ -35,6 +35,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 def sniff_file(file: File, code_page: str | None) -> ReadSpec:
     """Settles all that it takes to get the file's rows or records."""
+    file = replace(file, spec=_sniff_format(file, code_page))
+    return sniff(file).spec if (sniff := SNIFFERS.get(str(file.spec.format))) else file.spec
+
+
+def _sniff_format(file: File, code_page: str | None) -> ReadSpec:
     spec, start = file.spec, peek(file.raw, 32)
     for mark, what in _FOREIGN.items():
         if start.startswith(mark) and not spec.format:
@@ -58,8 +63,6 @@ def sniff_file(file: File, code_page: str | None) -> ReadSpec:
             return sniff_dialect(file.taken_as(format=format, delimiter=delimiter))
         # What is named as JSON or CoNLL-U and is no other format is broken, and its reader says where.
         format = named if named in ("json", "jsonl", "conllu") else "text"
-    if format in ("json", "jsonl"):
-        format = "jsonl" if json_records.has_a_value_a_line(file) else "json"
     return replace(file.spec, format=format, delimiter=None, quote=None)
 
 
