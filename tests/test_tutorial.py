@@ -1,4 +1,4 @@
-"""docs/tutorial.md and the nightly job of docs/batch.md, as they are written."""
+"""The tutorial, the code of the guides and the manual's links, as they are written."""
 
 import json
 import re
@@ -19,11 +19,31 @@ def blocks(page):
     return re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_of_the_manual_leads_somewhere():
+    links = [
+        (page, page.parent / (path or page.name), anchor)
+        for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    ]
+    broken = [
+        (page.name, target.name, anchor)
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+    assert {target for page, target, _ in links if page.name == "README.md"} >= set(DOCS.glob("*.md"))
+
+
 @pytest.mark.slow
-def test_the_tutorial_finds_what_it_says(name, tmp_path, monkeypatch, capsys):
+def test_the_tutorial_and_the_notebook_guide_find_what_they_say(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     variables, shown = {}, {}
-    for language, code in blocks("tutorial.md"):
+    for language, code in blocks("tutorial.md") + blocks("notebooks.md"):
         if language == "python":
             exec(code, variables)
             continue
@@ -40,6 +60,7 @@ def test_the_tutorial_finds_what_it_says(name, tmp_path, monkeypatch, capsys):
     assert [row["changed"] for row in json.loads(shown["compare"][0])] == [True]
     assert Path("degree.png").read_bytes().startswith(b"\x89PNG")
     assert Path("degree.pdf").read_bytes().startswith(b"%PDF")
+    assert ise.Embedding.load("manuals-model").vector("degree", "graphs").any()
 
 
 @pytest.mark.slow

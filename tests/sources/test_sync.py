@@ -13,7 +13,7 @@ from tests.meanings.conftest import themes, write
 from tests.release.stored import ARTEFACTS, SHOP
 from tests.sources.conftest import counts
 
-PAGE = Path(__file__).parents[2] / "docs" / "sources.md"
+PAGE = Path(__file__).parents[2] / "docs" / "cypher.md"
 
 
 def revision(graph):
@@ -116,7 +116,7 @@ def test_a_released_graph_takes_a_source_without_a_reload(released_graph, empty_
 
 @pytest.mark.slow
 def test_the_tutorial(db, name, empty_shop, command):
-    tutorial = PAGE.read_text("utf-8").split("\n## ")[1]
+    tutorial = PAGE.read_text("utf-8").split("\n## Text that is already in Neo4j")[1].split("\n## ")[0]
     tutorial = re.sub(r"\breviews\b", name, tutorial).replace(":Review", f":{empty_shop.label}")
     outputs = []
     for language, code in re.findall(r"```(\w+)\n(.*?)```", tutorial, re.DOTALL):

@@ -66,7 +66,7 @@ def test_the_documented_query_follows_the_pointer(db, graph, network, vectors_fo
     embedding = vectors_for(network)
     graph.publish(embedding)
     page = (Path(__file__).parents[2] / "docs" / "graph-model.md").read_text(encoding="utf-8")
-    query = page.split("```cypher")[2].split("```")[0]
+    query = page.split("### Following the pointer")[1].split("```cypher")[1].split("```")[0]
     found = db.query(query, corpus=graph.name, word="river", identity="nature")
     expected = embedding.most_similar("river", "nature")
     assert found["word"].tolist() == expected["word"].tolist()
