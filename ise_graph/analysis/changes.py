@@ -8,8 +8,9 @@ import scipy  # which loads `stats` on first use; that takes a third of a second
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ise_graph.corpus.copies import Copies
 from ise_graph.corpus.corpus import Corpus
-from ise_graph.corpus.identities.clusters import NONE, Clusters
+from ise_graph.corpus.locating import rows_at
 from ise_graph.corpus.mentions import mentions_at
 from ise_graph.corpus.sentences import flaws
 from ise_graph.meaning.clustering import fewest
@@ -66,7 +67,7 @@ def as_table(rows: list[dict[str, object]], columns: list[str] = COLUMNS) -> pd.
 
 
 def _without_copies(corpus: Corpus, chosen: Mask, known: Mask | None = None) -> Mask:
-    units, rows = Clusters(corpus, NONE, "").documents.numbers, np.flatnonzero(chosen)
+    units, rows = Copies.of_documents(corpus).numbers, np.flatnonzero(chosen)
     firsts = np.zeros(len(corpus), bool)
     firsts[rows[np.unique(units[rows], return_index=True)[1]]] = True
     return firsts if known is None else firsts & ~np.isin(units, units[known])
@@ -93,7 +94,7 @@ def _of_meanings(known: Meanings, earlier: Mask, new: Mask) -> pd.DataFrame:
     corpus = known.corpus
     several = known.tokens_of(word for word, own in known.words.items() if len(own.names) > 1)
     at = np.flatnonzero(several & (known.numbers > 0) & np.repeat(earlier | new, corpus.lengths))
-    rows = np.searchsorted(corpus.offsets, at, side="right") - 1
+    rows = rows_at(corpus, at)
     uses = pd.DataFrame({"token": corpus.tokens[at], "row": rows, "meaning": known.numbers[at].astype(int)})
     votes = uses.groupby([*uses], sort=False).size().sort_values(ascending=False, kind="stable").reset_index()
     votes = votes.drop_duplicates(["token", "row"])
@@ -121,7 +122,7 @@ def _example(known: Meanings, word: str, number: int | None, new: Mask, earlier:
     """The plainest of the surest sentences, from the new documents if they have one."""
     corpus, at = known.corpus, known.positions(word)
     at = at[known.numbers[at] == number] if number else at
-    rows = np.searchsorted(corpus.offsets, at, side="right") - 1
+    rows = rows_at(corpus, at)
     at = at[new[rows] if new[rows].any() else earlier[rows]]
     surest = mentions_at(corpus, word, np.sort(at[np.argsort(~known.confidence[at], kind="stable")[:ENOUGH]]))
     sentence, row = min(zip(surest.sentences, surest.rows, strict=True), key=lambda each: flaws(each[0]))

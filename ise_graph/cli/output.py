@@ -1,7 +1,6 @@
 """Results on stdout: tables for people, JSON for programs. Users' text is never markup."""
 
 import json
-import math
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,8 @@ import click
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+from ise_graph.runtime.values import plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,7 @@ def print_json(value: Any) -> None:
         from ise_graph.exports.typesetting import with_caveats
 
         value = with_caveats(value)
-    click.echo(json.dumps(_plain(value), indent=2, allow_nan=False))
+    click.echo(json.dumps(plain(value), indent=2, allow_nan=False))
 
 
 def print_table(frame: "pd.DataFrame", as_json: bool = False, title: str | None = None) -> None:
@@ -48,7 +49,7 @@ def print_table(frame: "pd.DataFrame", as_json: bool = False, title: str | None 
         table.add_column(
             printable(str(name)), justify="right" if dtype.kind in "iuf" else "left", overflow="fold"
         )
-    rows = [_plain(row) for row in frame.itertuples(index=False)]
+    rows = [plain(row) for row in frame.itertuples(index=False)]
     large = [any(map(_is_large, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         table.add_row(*map(_cell, row, large))
@@ -64,7 +65,7 @@ def print_record(record: Mapping[str, Any], as_json: bool = False) -> None:
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
     for name, value in record.items():
-        table.add_row(printable(name.replace("_", " ")), _cell(_plain(value), commas=name != "seed"))
+        table.add_row(printable(name.replace("_", " ")), _cell(plain(value), commas=name != "seed"))
     _console().print(table)
 
 
@@ -73,23 +74,6 @@ def _console() -> Console:
     if not console.is_terminal:
         console.width = max(console.width, _PIPED_WIDTH)
     return console
-
-
-def _plain(value: Any) -> Any:
-    """The same value in JSON's types."""
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
-        return [_plain(item) for item in value]
-    if hasattr(value, "columns"):
-        return _plain(value.to_dict("records"))
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
 def _is_large(value: Any) -> bool:

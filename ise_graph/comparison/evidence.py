@@ -13,7 +13,6 @@ from ise_graph.comparison.uses import Reader, Uses
 from ise_graph.corpus.locating import locate
 from ise_graph.corpus.quoting import quote_at
 from ise_graph.corpus.sentences import flaws, one_line
-from ise_graph.meaning.word_vectors import neighbors
 
 _MOST = 0.5  # of a side's mentions, or of a gap, decide its kind
 _LEAST_SCORE = 0.4  # of a context, in nats
@@ -69,7 +68,7 @@ class Side:
         Two tokens may be a mere compound.
         """
         sample = self._rows[:: len(self._rows) // _SAMPLE + 1]
-        near = neighbors(self._uses.mentions.select(sample), 2).astype(np.int64)
+        near = self._uses.mentions.select(sample).neighbors(2).astype(np.int64)
         runs = (near[:, :-1] * len(self._corpus.words) + near[:, 1:]) * 3 + np.arange(3)
         rows, starts = np.nonzero(np.minimum(near[:, :-1], near[:, 1:]) >= 0)
         if not len(rows):

@@ -11,6 +11,7 @@ import stopwordsiso
 from numpy.typing import NDArray
 
 from ise_graph.comparison.difference import Floats, damped
+from ise_graph.corpus.copies import Copies
 from ise_graph.corpus.identities.filters import meeting
 from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, typed_forms
@@ -18,9 +19,7 @@ from ise_graph.corpus.settings import Settings
 from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
 from ise_graph.meaning.encoders.choosing import Encoder, successor
 from ise_graph.meaning.encoders.model import SIZE
-from ise_graph.meaning.finding import copies
 from ise_graph.meaning.reading import read, unit
-from ise_graph.meaning.word_vectors import neighbors
 from ise_graph.options.questions import Comparing, Wanted
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import NotFoundError
@@ -52,7 +51,7 @@ class Uses:
     @cached_property
     def weights(self) -> NDArray[np.float64]:
         """All copies of a mention together weigh as much as one."""
-        return self.readable / copies(self.mentions).sizes
+        return self.readable / Copies.of_mentions(self.mentions).sizes
 
     def points(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """What is compared of these mentions: each one's vector, and beside it a mark for its meaning.
@@ -74,7 +73,7 @@ class Uses:
     @cached_property
     def surroundings(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp], Floats]:
         """Mentions x the tokens around them; the different ones; each one's place among those; weights."""
-        around, steps = neighbors(self.mentions, self.window), np.arange(1, self.window + 1)
+        around, steps = self.mentions.neighbors(self.window), np.arange(1, self.window + 1)
         around[around == self.mentions.corpus.tokens[self.mentions.positions, None]] = -1
         kinds, words = pd.factorize(around.ravel())
         pulls = damped(self.weights, self.mentions.rows)[:, None] / np.r_[steps[::-1], steps]

@@ -55,6 +55,14 @@ class Mentions:
         """Whether each mention's document has a token. If not, its position says nothing."""
         return np.asarray(self.corpus.lengths[self.rows] > 0)
 
+    def neighbors(self, width: int) -> NDArray[np.int32]:
+        """A row a mention: the ``width`` tokens before it, and after it, with -1 outside its document."""
+        corpus, steps = self.corpus, np.arange(width)
+        first, after = self.positions[:, None], (self.positions + self.widths)[:, None]
+        places = np.hstack([first - width + steps, after + steps])
+        lows, highs = corpus.offsets[self.rows, None], corpus.offsets[self.rows + 1, None]
+        return np.where((places >= lows) & (places < highs), corpus.tokens.take(places, mode="clip"), -1)
+
     @cached_property
     def texts(self) -> list[str]:
         """The text of each mention's document, with a mark for what was dropped."""

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,13 +10,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ise_graph.exports.typesetting import latex, markdown
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
+from ise_graph.runtime.values import plain
 
 _SUFFIXES = (".csv", ".parquet", ".jsonl", ".md", ".tex")
 # Spreadsheets skip leading blanks, and some take the full-width signs too.
@@ -79,21 +78,14 @@ def _write_json_lines(file: Path, frame: pd.DataFrame) -> None:
     """pandas would write a date as a number or in UTC, and round a small p-value to 0."""
     with file.open("w", encoding="utf-8", errors="replace", newline="") as stream:
         for row in frame.astype(object).itertuples(index=False):
-            record = _plain(dict(zip(frame.columns, row, strict=True)))
-            stream.write(json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=str) + "\n")
+            record = plain(dict(zip(frame.columns, row, strict=True)), _spelled)
+            stream.write(json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n")
 
 
-def _plain(cell: Any) -> Any:
-    """In JSON's types, with dates and durations in ISO 8601."""
-    if cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and not math.isfinite(cell)):
-        return None
-    if isinstance(cell, date | time | timedelta):
-        return (pd.Timedelta(cell) if isinstance(cell, timedelta) else cell).isoformat()
-    if isinstance(cell, np.ndarray | np.generic):
-        return _plain(cell.tolist())
-    if isinstance(cell, Mapping):
-        return {str(key): _plain(item) for key, item in cell.items()}
-    return list(map(_plain, cell)) if isinstance(cell, list | tuple | set) else cell
+def _spelled(cell: Any) -> str:
+    """Dates and durations are in ISO 8601."""
+    cell = pd.Timedelta(cell) if isinstance(cell, timedelta) else cell
+    return cell.isoformat() if isinstance(cell, date | time | timedelta) else str(cell)
 
 
 def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
@@ -115,7 +107,7 @@ def _flat(frame: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
 def _single(cell: Any) -> Any:
     """A list, a quotation or a context with its counts, as text."""
     if isinstance(cell, date | time | timedelta):
-        return _plain(cell)
+        return plain(cell, _spelled)
     if isinstance(cell, list | tuple):
         return "; ".join(str(_single(item)) for item in cell)
     if not isinstance(cell, Mapping) or not cell:
@@ -124,7 +116,7 @@ def _single(cell: Any) -> Any:
         return f"[{cell['document']}] {cell['text']}"
     if "context" in cell:
         return f"{cell['context']} ({':'.join(str(cell[key]) for key in cell if key != 'context')})"
-    return ", ".join(f"{key}: {_plain(value)}" for key, value in cell.items())
+    return ", ".join(f"{key}: {plain(value, _spelled)}" for key, value in cell.items())
 
 
 def _inert(cell: Any) -> Any:

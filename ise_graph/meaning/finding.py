@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from ise_graph.corpus.copies import Copies
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.mentions import Mentions, mentions_at
 from ise_graph.meaning import clustering
@@ -17,7 +18,6 @@ from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.meanings import CERTAIN, ENOUGH, Inventory, Meanings, Recipe, Rule, WordMeanings
 from ise_graph.meaning.naming import Namer
 from ise_graph.meaning.reading import read, unit
-from ise_graph.meaning.word_vectors import neighbors
 from ise_graph.runtime import progress
 
 _NAMING_TOKENS = 250_000  # that are read to name a lone word's meanings; it bounds the wait
@@ -64,7 +64,7 @@ def find_lone(known: Meanings, mentions: Mentions, recipe: Recipe) -> WordMeanin
     with threadpool_limits(1):
         found = clustered(Read(mentions, read(mentions, recipe.encoder)), recipe, None)
         others = _names_from(known, recipe.encoder) if len(found.names) > 1 else {}
-        return Namer(known.corpus, others).described(found, copies(mentions).firsts)
+        return Namer(known.corpus, others).described(found, Copies.of_mentions(mentions).firsts)
 
 
 def named(known: Meanings, found: list[WordMeanings], encoder: Encoder) -> Meanings:
@@ -73,7 +73,7 @@ def named(known: Meanings, found: list[WordMeanings], encoder: Encoder) -> Meani
     needed = any(len(own.names) > 1 and not all(own.names.values()) for own in found)
     namer = Namer(known.corpus, _names_from(known, encoder) if needed else {})
     with progress.task("Naming meanings"), threadpool_limits(1):
-        return known.updated(namer.described(own, copies(own.mentions).firsts) for own in found)
+        return known.updated(namer.described(own, Copies.of_mentions(own.mentions).firsts) for own in found)
 
 
 def frequent(corpus: Corpus, min_count: int) -> list[str]:
@@ -92,23 +92,6 @@ def read_words(corpus: Corpus, wanted: NDArray[np.bool_], encoder: Encoder) -> I
     )
 
 
-class Copies(NamedTuple):
-    """For each of some rows, whether it is the first of those that are equal, and how many those are."""
-
-    firsts: NDArray[np.bool_]
-    sizes: NDArray[np.intp]
-
-    @classmethod
-    def among(cls, rows: NDArray[np.integer]) -> "Copies":
-        _, first, kinds, sizes = np.unique(rows.view(f"V{rows.shape[1] * rows.itemsize}"), True, True, True)
-        return cls(first[kinds.ravel()] == np.arange(len(rows)), sizes[kinds.ravel()])
-
-
-def copies(mentions: Mentions) -> Copies:
-    """Those with the same three tokens a side. Quotations and form letters say nothing new."""
-    return Copies.among(neighbors(mentions, 3))
-
-
 def assigned(own: Read, inventory: Inventory) -> WordMeanings:
     """Each mention with the meaning that fits it best."""
     centers = inventory.centers.astype(np.float32)
@@ -120,8 +103,8 @@ def assigned(own: Read, inventory: Inventory) -> WordMeanings:
 
 def evidence_of(own: Read) -> Vectors:
     """The mentions that were read, without copies."""
-    vectors = own.vectors[copies(own.mentions).firsts]
-    return unit(vectors[vectors.any(axis=1) & Copies.among(vectors).firsts])
+    vectors = own.vectors[Copies.of_mentions(own.mentions).firsts]
+    return unit(vectors[vectors.any(axis=1) & Copies.of_rows(vectors).firsts])
 
 
 def is_unsure(confidence: NDArray[np.uint8]) -> NDArray[np.bool_]:

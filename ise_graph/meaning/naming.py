@@ -15,7 +15,6 @@ from ise_graph.corpus.tokens.languages import stop_list
 from ise_graph.meaning.clustering import SAMPLE
 from ise_graph.meaning.meanings import ENOUGH, Inventory, WordMeanings
 from ise_graph.meaning.reading import unit
-from ise_graph.meaning.word_vectors import neighbors
 
 _CONTEXTS = 8  # words that are listed, from as many tokens around a mention
 _NEAR = 0.7  # the usual cosine of two mentions of one word; a word that is further off misleads
@@ -38,7 +37,7 @@ class Namer:
         inventory, word = found.inventory, found.mentions.word.partition(", ")[0].replace("_", " ")
         names, contexts = dict(inventory.names), {}
         samples = {n: found.mentions.select(_spread(distinct & (found.numbers == n))) for n in names}
-        around = {number: neighbors(sample, _CONTEXTS // 2) for number, sample in samples.items()}
+        around = {number: sample.neighbors(_CONTEXTS // 2) for number, sample in samples.items()}
         for number, sample in samples.items():
             rivals = np.vstack([around[number][:0], *(own for n, own in around.items() if n != number)])
             marking = self._marking(around[number], rivals, word)

@@ -18,19 +18,10 @@ _learned: WeakKeyDictionary[Corpus, NDArray[np.float32]] = WeakKeyDictionary()
 _lenders: WeakKeyDictionary[Corpus, Corpus] = WeakKeyDictionary()
 
 
-def neighbors(mentions: Mentions, width: int) -> NDArray[np.int32]:
-    """A row a mention: the ``width`` tokens before it, then those after it, with -1 outside its document."""
-    corpus, steps = mentions.corpus, np.arange(width)
-    first, after = mentions.positions[:, None], (mentions.positions + mentions.widths)[:, None]
-    places = np.hstack([first - width + steps, after + steps])
-    lows, highs = corpus.offsets[mentions.rows, None], corpus.offsets[mentions.rows + 1, None]
-    return np.where((places >= lows) & (places < highs), corpus.tokens.take(places, mode="clip"), -1)
-
-
 def surroundings(mentions: Mentions) -> NDArray[np.float32]:
     """Nearer words weigh more, and the word itself is out."""
     corpus = mentions.corpus
-    around, distances = neighbors(mentions, _REACH), np.r_[_REACH:0:-1, 1 : _REACH + 1]
+    around, distances = mentions.neighbors(_REACH), np.r_[_REACH:0:-1, 1 : _REACH + 1]
     itself = corpus.tokens.take(mentions.positions, mode="clip")[:, None]
     rows, columns = np.nonzero((around >= 0) & (around != itself))
     weights = (distances[columns] ** -0.5).astype(np.float32)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ise_graph.corpus.copies import Copies
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.identities.columns import Column
 from ise_graph.runtime.advice import option
@@ -57,8 +58,7 @@ class Clusters:
     @cached_property
     def documents(self) -> Units:
         """Each document is a unit, with its copies."""
-        texts = np.split(self._corpus.tokens, self._corpus.offsets[1:-1])
-        numbers = _numbered([tokens.tobytes() or row for row, tokens in enumerate(texts)])
+        numbers = Copies.of_documents(self._corpus).numbers
         if copies := len(numbers) - 1 - int(numbers.max()):
             note = f"Documents that repeat another ({copies:,}) count as one with it in tests and intervals."
             return Units(numbers, "different documents", (note,))
@@ -119,12 +119,7 @@ class Clusters:
     def _of(self, column: Column) -> Units:
         """A document without a value stands alone, with its copies."""
         pairs = zip(column.values, self.documents.numbers.tolist(), strict=True)
-        return Units(_numbered([row or own for row, own in pairs]), f"{column.name!r} clusters")
-
-
-def _numbered(keys: list[Any]) -> NDArray[np.int32]:
-    numbers: dict[Any, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+        return Units(Copies.of(row or own for row, own in pairs).numbers, f"{column.name!r} clusters")
 
 
 def _agreement(units: NDArray[np.integer], groups: NDArray[np.integer]) -> float:
