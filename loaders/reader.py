@@ -80,7 +80,7 @@ def tokenizer_for(
 ) -> Tokenizer:
     """The tokenizer that suits the texts, with the files that the `TokenOptions` name read."""
     options = TokenOptions(preset=preset, **rules)
-    stop_words = get_preset(preset).stop_words if stop_words is None else stop_words
+    stop_words = "auto" if stop_words is None else stop_words
     keyword = stop_words if isinstance(stop_words, str) and stop_words in ("auto", "none") else None
     own = [*(() if keyword else _stop_words(stop_words)), *_stop_words(options.extra_stop_words)]
     if not isinstance(options.phrases, bool):

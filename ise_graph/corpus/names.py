@@ -42,9 +42,10 @@ TEXTS = frozenset().union(*TEXT)
 KNOWN = TEXTS.union(*LABEL, *ID)
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+_DAY = re.compile(r"\w*(?<!candi)(?<!up)(?<!man)(?<!vali)date|\w*(?:datum|datetime)|dates|fecha|日期|дата")
 _DATE = re.compile(
-    r"\w*(?<!candi)(?<!up)(?<!man)(?<!vali)date|\w*(?:datum|timestamp|datetime|unixtime)|dates|time|day|ts|utc"
-    r"|epoch|when|created|modified|updated|edited|published|posted|sent|received|fecha|日期|时间|дата"
+    rf"{_DAY.pattern}|\w*(?:timestamp|unixtime)|time|day|ts|utc|epoch|when|created|modified|updated|edited"
+    r"|published|posted|sent|received|时间"
 )
 _OTHER = re.compile(r"id|ids|no|num|number|count|by|key|code|bytes|amount|total|duration|elapsed|spent")
 
@@ -54,6 +55,11 @@ def says_date(name: str) -> bool:
     words = _words(name)
     dated = any(map(_DATE.fullmatch, words)) or words[1:][-1:] in (["at"], ["on"])
     return dated and not says_no_date(name)
+
+
+def says_day(name: str) -> bool:
+    """True for "order date", and not for "time" or "sent", which may name an amount."""
+    return any(map(_DAY.fullmatch, _words(name))) and not says_no_date(name)
 
 
 def says_no_date(name: str) -> bool:

@@ -13,7 +13,6 @@ _MOST_SAMPLES = 1_000_000_000
 class Preset:
     name: str
     # Tokens
-    stop_words: str = "auto"
     keep_negations: bool = True
     short_text: int = 40  # under this many tokens a document, the estimators keep stop words and rare words
     # Identities

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
+from ise_graph.corpus.labels import label_key
+
 PERIODS = ("decade", "year", "quarter", "month", "week", "day")
 _MONTHS = {
     language: [forms.split() for forms in months]
@@ -43,6 +45,8 @@ _PACKED = {
 }
 _EPOCH = datetime(1970, 1, 1)
 _EPOCH_SECONDS = (1e8, 4.1e9)  # 1973 to 2099
+_UNITS = (1, 10**3, 10**6, 10**9)  # in a second
+_SERIAL_EPOCH, _SERIAL_DAYS = datetime(1899, 12, 30), (10_000, 73_000)  # a spreadsheet's: 1927 to 2099
 _YEARS = re.compile(r"(\d{4})\s*[-–]\s*(\d{4})|(\d{3}0)'?s")
 
 
@@ -89,8 +93,13 @@ def find_scale(names: Sequence[str], day_first: bool | None = None) -> Scale | N
     return Scale(kind, spans, best, next(doubtful, None) if unsettled and moments else None)
 
 
-def find_digit_dates(names: Sequence[str], day_first: bool | None = None) -> Scale | None:
-    """The scale of dates that look like numbers: 20210304, or the seconds since 1970 or parts of them."""
+def find_digit_dates(
+    names: Sequence[str], day_first: bool | None = None, serial: bool = False
+) -> Scale | None:
+    """The scale of dates that look like numbers: 20210304, or the seconds since 1970 or parts of them.
+
+    A spreadsheet's ``serial`` days, such as 44259, look like any amount, so they must be asked for.
+    """
     numbers = list(filter(_DIGITS.fullmatch, names))
     if not numbers or len(numbers) < len(names) / 2:
         return None
@@ -99,11 +108,13 @@ def find_digit_dates(names: Sequence[str], day_first: bool | None = None) -> Sca
         if sum(not pattern.fullmatch(name) for name in numbers) <= len(numbers) // 4:
             return _respelled(names, partial(_unpacked, pattern, marked), day_first)
     middle = abs(median(map(float, numbers)))
-    for unit in (1, 10**3, 10**6, 10**9):
-        if _EPOCH_SECONDS[0] <= middle / unit <= _EPOCH_SECONDS[1]:
-            read = partial(_since_epoch, unit)
-            return Scale("date", {name: span for name in names if (span := read(name))}, read)
-    return None
+    counts = [(_EPOCH, unit) for unit in _UNITS if _EPOCH_SECONDS[0] <= middle / unit <= _EPOCH_SECONDS[1]]
+    if serial and _SERIAL_DAYS[0] <= middle <= _SERIAL_DAYS[1]:
+        counts = [(_SERIAL_EPOCH, 1 / 86_400)]
+    if not counts:
+        return None
+    read = partial(_since, *counts[0])
+    return Scale("date", {name: span for name in names if (span := read(name))}, read)
 
 
 def _respelled(names: Sequence[str], spell: Callable[[str], str], day_first: bool | None) -> Scale | None:
@@ -119,10 +130,10 @@ def _unpacked(pattern: re.Pattern[str], marked: str, name: str) -> str:
     return match.expand(marked) if (match := pattern.fullmatch(name)) else ""
 
 
-def _since_epoch(unit: int, name: str) -> Span | None:
+def _since(epoch: datetime, unit: float, name: str) -> Span | None:
     if not _DIGITS.fullmatch(name) or abs(seconds := float(name) / unit) > 10 * _EPOCH_SECONDS[1]:
         return None
-    start, _, moment = _span(_EPOCH + timedelta(seconds=seconds), relativedelta())
+    start, _, moment = _span(epoch + timedelta(seconds=seconds), relativedelta())
     return Span(start, start, moment)
 
 
@@ -142,7 +153,8 @@ def _readers(day_first: bool) -> Iterator[Reader]:
 def _number(thousands: str, point: str, name: str) -> Span | None:
     if years := _YEARS.fullmatch(name):
         return Span(int(years[3]), int(years[3]) + 9) if years[3] else Span(int(years[1]), int(years[2]))
-    digits = re.sub(r"[$€£¥%]|(?<=\d)\s(?=\d{3}\b)", "", name).replace("−", "-").replace("'", "’").strip()
+    digits = re.sub(r"[$€£¥%]|(?<=\d)\s(?=\d{3}\b)", "", label_key(name))  # as "1E3" and "１．５" too
+    digits = digits.replace("−", "-").replace("'", "’").strip()
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+|\d*"
     if not re.fullmatch(rf"[-+]?(?=[{point}]?\d)(?:{whole})(?:[{point}]\d*)?(?:e[-+]?\d{{1,4}})?", digits):
         return None

@@ -128,7 +128,10 @@ def _score(head: list[str], delimiter: str, spec: ReadSpec, expected: bool) -> f
 def _dialects(lines: list[str], spec: ReadSpec) -> list[ReadSpec]:
     """The ways to read the file, likeliest first."""
     delimiter, edge = mark(spec), re.escape(mark(spec))
+    # Below a padded line, a quoted cell may go without its space, as few programs would read it with one.
     head, top = "".join(lines), "".join(lines[:2])
+    if lines and f"{delimiter} " in lines[0]:
+        top = lines[0] + "".join(lines[1:2]).replace(f'{delimiter}"', "")
     padded = delimiter not in " \t" and 0 < top.count(delimiter) == top.count(delimiter + " ")
     plain = replace(spec, quote=spec.quote or '"', padded=padded)
     if spec.quote is not None:

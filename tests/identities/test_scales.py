@@ -1,10 +1,21 @@
 import pytest
 
+from ise_graph.corpus.identities.columns import Column
 from ise_graph.corpus.scales import find_scale
 
 
 @pytest.mark.parametrize(
-    "written", ["1,234,567.5", "1.234.567,5", "1’234’567.5", "1'234'567.50", "1 234 567,5", "1.2345675e6"]
+    "written",
+    [
+        "1,234,567.5",
+        "1.234.567,5",
+        "1’234’567.5",
+        "1'234'567.50",
+        "1 234 567,5",
+        "1.2345675e6",
+        "1.2345675E+06",
+        "１２３４５６７．５",
+    ],
 )
 def test_a_number_is_read_however_its_thousands_are_parted(written):
     assert find_scale([written]).spans[written].start == 1_234_567.5
@@ -18,3 +29,12 @@ def test_marks_in_the_wrong_places_make_no_number(written):
 @pytest.mark.parametrize("written", ["14 février 2020", "14. FEB. 2020", "14 lutego 2020", "февраль 2020"])
 def test_months_are_known_in_each_of_their_forms(written):
     assert find_scale([written]).spans[written].moment.strftime("%Y-%m") == "2020-02"
+
+
+def test_a_spreadsheet_s_serial_days_are_dates_only_under_a_date_s_name():
+    values = [("45306",), ("45342.75",), ("45657",)]
+    for dated in (Column("Order date", values), Column("sold", values, "dmy")):
+        assert dated.binned("day").names == ["2024-01-15", "2024-02-20", "2024-12-31"]
+        assert dated.find("2024-01-15..2024-02") == {"45306", "45342.75"}
+    for name in ("salary", "response_time"):
+        assert Column(name, values).find("2000..45400") == {"45306", "45342.75"}

@@ -71,6 +71,12 @@ def test_stray_marks_in_unquoted_text_end_no_record(save, pairs, reviews, odd):
     assert pairs(save("a.txt", "".join(f"{text}\t{label}\n" for text, label in rows))) == rows
 
 
+@pytest.mark.parametrize("before_quote", ["", " "])
+def test_a_space_after_each_delimiter_is_no_part_of_a_cell(save, pairs, before_quote):
+    content = f'label, text\npos,{before_quote}"hot, fresh soup"\nneg, cold tea\n'
+    assert pairs(save("a.csv", content)) == [("hot, fresh soup", "pos"), ("cold tea", "neg")]
+
+
 def test_quotes_escaped_with_a_backslash_are_read(save, pairs, reviews):
     content = as_csv([("text", "label"), *reviews], doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)
     assert pairs(save("a.csv", content)) == reviews

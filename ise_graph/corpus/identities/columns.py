@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.labels import label_key, spellings, tidy_label
-from ise_graph.corpus.names import key, says_date, says_no_date
+from ise_graph.corpus.names import key, says_date, says_day, says_no_date
 from ise_graph.corpus.scales import PERIODS, Scale, Span, find_digit_dates, find_scale, period_of
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, listing, suggestion
@@ -67,7 +67,8 @@ class Column:
 
     @cached_property
     def _digit_dates(self) -> Scale | None:
-        return find_digit_dates(list(self._counts), self._day_first)
+        serial = says_day(self.name) or self._day_first is not None
+        return find_digit_dates(list(self._counts), self._day_first, serial)
 
     @property
     def _day_first(self) -> bool | None:
