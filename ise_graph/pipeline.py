@@ -1,112 +1,86 @@
 """The whole job: read, give every token an identity, store the two networks, and embed them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ise_graph.corpus.identities import recognize
 from ise_graph.graph import Database, Graph
 from ise_graph.graph.database import connect_on_first_use, store_of
-from ise_graph.graph.embedding import embed
-from ise_graph.graph.graph import stored_of
-from ise_graph.graph.jobs import (
-    corpus_name,
-    implied_identity,
-    read_source,
-    refuse_finding,
-    refuse_taken,
-    refuse_training,
-)
-from ise_graph.graph.meaning_storing import store_all
-from ise_graph.meaning.encoders.choosing import EncoderName
-from ise_graph.store.stored import StoredCorpus
+from ise_graph.graph.embedding import embed, publish, training_meanwhile
+from ise_graph.graph.reading import corpus_name, read_source
+from ise_graph.meaning.encoders.choosing import choose_encoder
+from ise_graph.options.base import takes
+from ise_graph.options.jobs import Finishing, Loading, Reading, Retraining
+from ise_graph.options.training import Training
+from ise_graph.store.loading import Load, refuse_taken
+from ise_graph.store.meanings.editing import store_all
+from ise_graph.store.schema import require_rights
+from ise_graph.store.stored import Store
 
 
-def run(
-    source: Any = None,
-    *,
-    db: Database | None = None,
-    meanings: bool = True,
-    encoder: EncoderName | None = None,
-    vector_size: int | None = None,
-    samples: int | None = None,
-    negative: int | None = None,
-    learning_rate: float | None = None,
-    seed: int = 1,
-    workers: int | None = None,
-    **loading: Any,
-) -> Graph:
+@takes(Finishing, Loading, Reading, Training, without=["resume"])
+def run(source: Any = None, *, db: Database | None = None, **options: Any) -> Graph:
     """Do the whole job: load ``source`` into Neo4j, train, publish the vectors, and find the meanings.
 
     The arguments are those of ``ise.train`` and ``ise.load``, and ``encoder`` is as in ``ise.meanings``. With
     ``replace``, the old corpus answers until the new one is whole. After a cut, the same call goes on.
     """
-    training: dict[str, Any] = {"vector_size": vector_size, "samples": samples, "negative": negative}
-    training |= {"learning_rate": learning_rate, "seed": seed, "workers": workers}
-    db = connect_on_first_use() if db is None else db
-    refuse_training(db, training)
-    refuse_finding(meanings, encoder)
+    # What would be refused after the slow steps is refused now. The preset reaches training with the corpus.
+    training = Retraining(**Training.among(options | {"preset": None}))
+    finishing = Finishing(**Finishing.among(options))
+    if finishing.encoder is not None:
+        choose_encoder(None, finishing.encoder)
+    store = store_of(db := connect_on_first_use() if db is None else db)
+    if not store.local:
+        require_rights(store.connection)
 
-    def finish(graph: Graph) -> None:
-        stored = stored_of(graph)
-        with stored.writer() as writer:
-            writer.update(meanings_wanted=meanings or None)  # so that a cut job is known for one
-        embed(stored, unedited=True, if_changed=stored.record()["copied_run"] is not None, **training)
-        if meanings:
-            store_all(stored, encoder)
+    job = _prepare(store, source, options | {"resume": True})
+    with training_meanwhile(job, training) as trained, job.writing() as writer:
+        writer.update(meanings_wanted=bool(finishing.meanings) or None)  # so that a cut job is known for one
+        if trained and writer.written:
+            publish(writer, trained.result())
+        else:  # on a cluster, or what a cut job loaded, which may have been edited since
+            embed(writer, replace(training, if_changed=writer.record.copied_run is not None))
+        if finishing.meanings:
+            store_all(writer, finishing.encoder)
+    return db.graph(job.name)
 
-    return load(source, db=db, seed=seed, resume=True, then=finish, **loading)
 
-
+@takes(Loading, Reading)
 def load(
     source: Any = None,
     *,
-    cypher: str | None = None,
-    name: str | None = None,
     db: Database | None = None,
-    identity: str | None = None,
-    threshold: float | None = None,
-    topics: int | None = None,
-    iterations: int | None = None,
-    seed: int = 1,
-    window: int | None = None,
-    min_count: int | None = None,
-    min_edge_weight: int = 1,
-    compact: bool = False,
-    replace: bool = False,
-    detach: bool = False,
-    resume: bool = False,
     then: Callable[[Graph], object] | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> Graph:
     """Load ``source`` into Neo4j as a graph, without training.
 
-    ``source`` is a Corpus, or goes to ``ise.read`` with the arguments that are not named here. Those that
-    are go to ``ise.recognize`` and ``db.load``. ``name`` defaults to the first file's, and ``db`` to
-    ``ise.connect()``. With ``resume``, a corpus that a cut job loaded from this input is taken as it is.
-    ``then`` is called with the graph once it is whole, and a replacement takes the name only after that.
+    ``source`` is a Corpus, or goes to ``ise.read``. The other arguments are those of ``ise.read``,
+    ``ise.recognize`` and ``db.load``. ``name`` defaults to the first file's, and ``db`` to ``ise.connect()``.
+    With ``resume``, a corpus that a cut job loaded from this input is taken as it is. ``then`` is called
+    with the graph once it is whole, and a replacement takes the name only after that.
 
     In place of ``source``, ``cypher`` is a query that only reads, and returns a row a document. Each document
     is linked to the node in its column "node", if there is one.
     """
-    name = corpus_name(source, name, cypher)
-    fitting: dict[str, Any] = {"threshold": threshold, "topics": topics, "iterations": iterations}
-    identity = implied_identity(identity, **fitting)
-    db = connect_on_first_use() if db is None else db
-    corpus, links = read_source(db, source, cypher, identity, reading)
+    store = store_of(db := connect_on_first_use() if db is None else db)
+    job = _prepare(store, source, options)
+    with job.writing() as writer:
+        if then:
+            then(Graph(writer.connection, writer.name))
+    return db.graph(job.name)
 
-    refuse_taken(db, name, replace=replace, resume=resume)
+
+def _prepare(store: Store, source: Any, options: dict[str, Any]) -> Load:
+    """Read the documents, give every token an identity, and make sure that there is room for the graph."""
+    how = Loading(**Loading.among(options))
+    name = corpus_name(source, how)
+    corpus, links = read_source(store, source, how, Reading.among(options))
+    refuse_taken(store, name, how)
+    identity = how.identity or ("category" if corpus.tags is None else "tags")
     labeled = recognize(
-        corpus, identity or ("category" if corpus.tags is None else "tags"), **fitting, seed=seed
+        corpus, identity, threshold=how.threshold, topics=how.topics, iterations=how.iterations, seed=how.seed
     )
-
-    network: dict[str, Any] = {"window": window, "min_count": min_count, "min_edge_weight": min_edge_weight}
-    how: dict[str, Any] = {"compact": compact, "replace": replace, "detach": detach, "resume": resume}
-    how |= {"links": links}
-    store_of(db).load(
-        name,
-        labeled,
-        **network,
-        **how,
-        finish=lambda writer, content: then and then(Graph(StoredCorpus.held_by(writer, content))),
-    )
-    return db.graph(name)
+    return Load(store, name, labeled, how, links, options.get("vector_size"))

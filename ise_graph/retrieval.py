@@ -7,6 +7,7 @@ from ise_graph.graph.graph import stored_of
 from ise_graph.graph.searching import in_other_meanings
 from ise_graph.runtime.errors import InputError, import_extra, require_count
 from ise_graph.runtime.kinds import require_kind
+from ise_graph.store.access import consistently
 from ise_graph.store.values import Record, element_of
 
 if not TYPE_CHECKING:
@@ -43,7 +44,7 @@ class MeaningRetriever(Retriever):
                 "The retriever's records do not say which nodes they are. Have its query return the node, or "
                 "`elementId(node) AS elementId`."
             )
-        other, notes = in_other_meanings(stored_of(self._graph), query_text, elements)
+        other, notes = consistently(stored_of(self._graph), in_other_meanings, query_text, elements)
         kept = [record for record in found.records if element_of(record) not in other]
         return RawSearchResult(records=kept[:top_k], metadata={**(found.metadata or {}), "notes": notes})
 

@@ -1,7 +1,7 @@
-// Delete some pieces of the snapshots that are no longer needed. Chunks with a negative number are of no run.
-// Parameters: corpus, keep (run ids), limit
+// Delete some pieces of the snapshots, plans or tallies that are stored under a range of numbers.
+// Parameters: corpus, low, high, keep (numbers), limit
 // Columns: done (how many)
-MATCH (k:IseChunk {corpus: $corpus}) WHERE k.run >= 0 AND NOT k.run IN $keep
+MATCH (k:IseChunk {corpus: $corpus}) WHERE $low <= k.run <= $high AND NOT k.run IN $keep
 WITH k LIMIT $limit
 DETACH DELETE k
 RETURN count(*) AS done

@@ -6,56 +6,50 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options, detach_option
-from ise_graph.cli.options import combined
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_json, say
 from ise_graph.cli.reading import as_arguments, as_source, file_options
+from ise_graph.options.jobs import Changing
 from ise_graph.runtime.errors import InputError
-
-_options = combined(
-    click.option(
-        "--refit",
-        is_flag=True,
-        help="Fit topics or polar words anew on all documents. Discards edits in Cypher, vectors and runs.",
-    ),
-    detach_option,
-    json_option,
-    connection_options,
-)
 
 
 @click.command()
 @click.argument("name")
 @click.argument("files", nargs=-1, metavar="FILE...")
 @file_options
-@_options
-def add(name: str, files: tuple[str, ...], refit: bool, detach: bool, as_json: bool, **options: Any) -> None:
+@options_of(Changing)
+@json_option
+@connection_options
+def add(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Add documents to a corpus, or replace those that have the same id.
 
     The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
     """
     from ise_graph.corpus.corpus import Corpus
 
-    if not files and not refit:
+    if not files and not options.get("refit"):
         raise InputError("Name a file to add.")
     graph = connect().graph(name)
     if files:
-        summary = graph.add_files(as_source(files), refit=refit, detach=detach, **as_arguments(options))
+        summary = graph.add_files(as_source(files), **as_arguments(options))
     else:
-        summary = graph.add(Corpus.from_documents([], graph.settings.tokenizer), refit=refit, detach=detach)
+        summary = graph.add(Corpus.from_documents([], graph.settings.tokenizer), **Changing.among(options))
     _report(summary, ["added", "replaced", "unchanged"], as_json)
 
 
 @click.command()
 @click.argument("name")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
-@_options
-def remove(name: str, ids: tuple[str, ...], refit: bool, detach: bool, as_json: bool) -> None:
+@options_of(Changing)
+@json_option
+@connection_options
+def remove(name: str, ids: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Remove documents from a corpus. A sync does not bring them back.
 
     An id that is not there is reported, and is no error.
     """
-    _report(connect().graph(name).remove(ids, refit=refit, detach=detach), ["removed"], as_json)
+    _report(connect().graph(name).remove(ids, **options), ["removed"], as_json)
 
 
 def _report(summary: Mapping[str, Any], counts: list[str], as_json: bool) -> None:

@@ -15,10 +15,6 @@ _HELP = {
     "database": "Default: NEO4J_DATABASE, else the user's home database.",
 }
 
-detach_option = click.option(
-    "--detach", is_flag=True, help="Also delete relationships of your own that are attached to deleted nodes."
-)
-
 
 def connection_options(command: Command) -> Command:
     """Add --uri, --username and --database, which ``connect`` then uses."""

@@ -2,18 +2,18 @@
 
 import shlex
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.connection import connect, connection_options
 from ise_graph.cli.meaning_options import job_options as meaning_job_options
-from ise_graph.cli.options import combined
+from ise_graph.cli.options import combined, options_of
 from ise_graph.cli.output import json_option, print_json, print_table, say
-from ise_graph.cli.reading import as_arguments, file_options, read_corpus, token_options
-from ise_graph.cli.syncing import cypher_option
-from ise_graph.corpus.presets import PRESETS
+from ise_graph.cli.reading import as_arguments, as_source, file_options, token_options
+from ise_graph.options.jobs import NOT_FOR_UPDATE, Loading, Retraining
+from ise_graph.options.training import Training
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, IseError
 from ise_graph.runtime.progress import log
@@ -24,48 +24,14 @@ if TYPE_CHECKING:
     from ise_graph.graph import Graph
 
 _CHANGES_SHOWN = 20
-_RECOGNIZING = ("identity", "threshold", "topics", "iterations")
-_LOADING = (*_RECOGNIZING, "window", "min_count", "min_edge_weight", "compact", "replace", "detach")
-_TRAINING = ("vector_size", "samples", "negative", "learning_rate", "seed", "workers")
-_count = click.IntRange(min=1)
 
 _load_options = combined(
-    click.argument("files", nargs=-1, metavar="FILE..."),
-    cypher_option,
-    click.option("--name", help="The corpus's name. Default: the first file's."),
-    click.option(
-        "--identity",
-        type=click.Choice(["category", "sentiment", "topic", "tags"]),
-        help="What a token's identity is. Default: category, or tags if the file has them.",
-    ),
-    click.option("--replace", is_flag=True, help="Replace a corpus of this name, once the new one is whole."),
-    detach_option,
-    file_options,
-    token_options,
-    click.option("--threshold", type=float, help="For sentiment: the ratio above which a word is polar."),
-    click.option("--topics", type=int, help="For topic: how many."),
-    click.option("--iterations", type=int, help="For topic: Gibbs sweeps."),
-    click.option("--window", type=_count, help="Contexts on each side of a token."),
-    click.option("--min-count", type=_count, help="Leave out rarer words."),
-    click.option("--min-edge-weight", type=_count, default=1, help="Leave out lighter edges, for speed."),
-    click.option(
-        "--compact", is_flag=True, help="Store only the heavy edges: far faster, and the same vectors."
-    ),
-)
-_training_options = combined(
-    click.option("--vector-size", type=_count, help="Dimensions."),
-    click.option("--samples", type=_count, help="Edge samples. Default: by the corpus's size."),
-    click.option("--negative", type=_count, help="Negatives for each sample."),
-    click.option("--learning-rate", type=float, help="At the start; it falls to zero."),
-    click.option(
-        "--workers", type=_count, help="Threads. The vectors do not depend on it. Default: every core."
-    ),
+    click.argument("files", nargs=-1, metavar="FILE..."), options_of(Loading), file_options, token_options
 )
 _all_option = click.option(
     "--all", "every", is_flag=True, help="Every corpus. One that fails does not stop the others."
 )
 _job_options = combined(
-    click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True),
     click.option("--ray", metavar="ADDRESS", help="Do the work on this Ray cluster."),
     json_option,
     connection_options,
@@ -74,52 +40,39 @@ _job_options = combined(
 
 @click.command()
 @_load_options
-@_training_options
+@options_of(Training, without=("preset", "seed"))
 @meaning_job_options
 @_job_options
-def run(as_json: bool, **options: Any) -> None:
+def run(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any) -> None:
     """Do the whole job: load files into Neo4j, train, publish the vectors, and find the meanings.
 
     What is not given comes from the preset. FILE may be a folder, or - for standard input.
     """
     from ise_graph import pipeline
-    from ise_graph.graph.embedding import check_training
+    from ise_graph.graph.embedding import summary_of
 
     started = time.monotonic()
-    check_training(**{key: options[key] for key in _TRAINING})  # before the files are read
-    _use_cluster(options.pop("ray"))
-    meanings = {key: options.pop(key) for key in ("meanings", "encoder") if key in options}
-    graph = pipeline.run(**_with_corpus(**options), **meanings)
-    run = graph.runs().iloc[-1]
-    summary = {
-        **graph.status(),
-        "trained": True,
-        **{key: run["training"][key] for key in ("seed", "samples", "warm_start")},
-        "loss": next(reversed(run["training"]["loss"]), None),
-        "seconds": round(time.monotonic() - started, 1),
-        "moved": [],
-    }
+    _use_cluster(ray)
+    graph = pipeline.run(as_source(files) or None, db=connect(), **as_arguments(options))
+    summary = graph.status() | summary_of(graph.runs()["training"].iloc[-1], started)
     if as_json:
         print_json(summary)
         return
     _describe_corpus(summary)
     _describe_run(summary)
     name = shlex.quote(graph.name)
-    say(
-        f"Try `ise meanings {name} WORD`, `ise compare {name} A B` or `ise report {name}`.",
-        "dim",
-    )
+    say(f"Try `ise meanings {name} WORD`, `ise compare {name} A B` or `ise report {name}`.", "dim")
 
 
 @click.command()
 @_load_options
 @_job_options
-def load(as_json: bool, ray: str | None, **options: Any) -> None:
+def load(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any) -> None:
     """Load files, or what a query returns, into Neo4j as a graph, without training."""
     from ise_graph import pipeline
 
     _use_cluster(ray)
-    summary = pipeline.load(**_with_corpus(**options)).status()
+    summary = pipeline.load(as_source(files) or None, db=connect(), **as_arguments(options)).status()
     if as_json:
         print_json(summary)
         return
@@ -146,18 +99,13 @@ def compact(name: str, as_json: bool) -> None:
 @click.command()
 @click.argument("name", required=False)
 @_all_option
-@click.option("--warm-start", is_flag=True, help="Continue from the published vectors, with fewer samples.")
-@click.option("--if-changed", is_flag=True, help="Do nothing if the graph and options are as last time.")
-@click.option("--preset", type=click.Choice(list(PRESETS)), help="Train with this set of defaults.")
-@_training_options
+@options_of(Retraining)
 @_job_options
 def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **options: Any) -> None:
     """Train on the graph as it is in Neo4j, and publish the vectors.
 
     The preset, vector size, negatives and learning rate stay as in the published run unless given.
     """
-    if click.get_current_context().get_parameter_source("seed") is click.core.ParameterSource.DEFAULT:
-        del options["seed"]  # so that --if-changed does not take it for a new choice
     _use_cluster(ray)
     _for_each(name, every, as_json, lambda graph: graph.embed(**options))
 
@@ -165,8 +113,7 @@ def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **optio
 @click.command()
 @click.argument("name", required=False)
 @_all_option
-@click.option("--samples", type=_count, help="Edge samples. Default: by the corpus's size and what is new.")
-@click.option("--workers", type=_count, help="Threads. Default: every core.")
+@options_of(Training, without=NOT_FOR_UPDATE)
 @json_option
 @connection_options
 def update(name: str | None, every: bool, as_json: bool, **options: Any) -> None:
@@ -216,22 +163,6 @@ def _for_each(name: str | None, every: bool, as_json: bool, job: Callable[["Grap
         print_json(summaries if every else summaries[0])
     if failures:
         raise type(failures[0])(f"{len(failures)} of {len(names)} corpora failed. The first: {failures[0]}")
-
-
-def _with_corpus(
-    files: Sequence[str], name: str | None, cypher: str | None, **options: Any
-) -> dict[str, Any]:
-    """The pipeline's arguments, with the files read."""
-    from ise_graph.graph.jobs import corpus_name, implied_identity
-
-    name = corpus_name(files or None, name, cypher)
-    passed = {key: options.pop(key) for key in (*_LOADING, *_TRAINING) if key in options}
-    identity = implied_identity(**{key: passed[key] for key in _RECOGNIZING})
-    options["need_labels"] = identity not in ("topic", "tags")
-    source = (
-        {"source": read_corpus(files, **options)} if files else {"cypher": cypher, **as_arguments(options)}
-    )
-    return {**source, "name": name, "db": connect(), **passed}
 
 
 def _use_cluster(address: str | None) -> None:

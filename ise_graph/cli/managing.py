@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+from ise_graph.options.jobs import Detaching
 from ise_graph.runtime.errors import InputError, StateError
 
 if TYPE_CHECKING:
@@ -61,17 +63,17 @@ def rollback(name: str, as_json: bool) -> None:
 @click.command()
 @click.argument("name")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal, this is required.")
-@detach_option
+@options_of(Detaching)
 @json_option
 @connection_options
-def drop(name: str, yes: bool, detach: bool, as_json: bool) -> None:
+def drop(name: str, yes: bool, as_json: bool, **options: Any) -> None:
     """Delete a corpus, with its vectors and runs."""
     database = connect()
     if not yes and name in set(database.corpora()["name"]):
         if not sys.stdin.isatty():
             raise InputError(f"There is no terminal to ask on, so {name!r} stays. Give --yes to delete it.")
         click.confirm(f"Delete {name!r} for good?", abort=True, err=True)
-    database.drop(name, detach=detach)
+    database.drop(name, **options)
     if as_json:
         print_json({"name": name, "dropped": True})
     else:
@@ -82,9 +84,7 @@ def _check(database: "Database", names: Sequence[str], as_json: bool) -> None:
     import pandas as pd
 
     problems: list[dict[str, Any]] = []
-    for name in names:
-        if name.startswith("~"):
-            continue  # a replacement being loaded
+    for name in (each for each in names if not each.startswith("~")):  # not a replacement being loaded
         try:
             table = database.graph(name).check()
         except StateError as error:

@@ -5,23 +5,18 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options, detach_option
+from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.options import options_of
 from ise_graph.cli.output import json_option, print_json, say
 from ise_graph.cli.reading import as_arguments, as_source, file_options
+from ise_graph.options.jobs import Syncing
 from ise_graph.runtime.errors import listing
-
-cypher_option = click.option(
-    "--cypher", metavar="QUERY", help="Read the documents from this query, in place of files."
-)
 
 
 @click.command()
 @click.argument("name")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@cypher_option
-@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-@click.option("--force", is_flag=True, help="Go ahead even if a column or many documents would be lost.")
-@detach_option
+@options_of(Syncing)
 @file_options
 @json_option
 @connection_options

@@ -28,10 +28,10 @@ class WorkerLostError(ServerError):
 
 
 @contextmanager
-def joined(address: str) -> Iterator["Cluster"]:
+def joined(address: str) -> Iterator[None]:
     """A process that has already called ``ray.init`` keeps its connection."""
     if ray.is_initialized():
-        yield Cluster()
+        yield
         return
     if address == "auto":  # Ray would take the variable unchecked, even if it says to start a cluster
         address = os.environ.get("RAY_ADDRESS") or address
@@ -47,7 +47,7 @@ def joined(address: str) -> Iterator["Cluster"]:
                 "command on one of its nodes, with the same versions of Python and Ray."
             ) from error
         _stop_printing()
-        yield Cluster()
+        yield
     finally:
         ray.shutdown()
 

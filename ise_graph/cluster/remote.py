@@ -26,6 +26,18 @@ from ise_graph.sense.training.schedule import Schedule, Visit
 _MOST_LOSSES = 10
 
 
+class Hiring(Cluster):
+    @contextmanager
+    def crew(self, *edges: Any, workers: int | None = None) -> Iterator[Crew]:
+        """``edges`` is a vocabulary, the identity edges, the settings, and the context edges or a reader."""
+        remote = RemoteCrew(self, *edges, workers=workers)
+        try:
+            remote.start()
+            yield remote
+        finally:
+            remote.stop()
+
+
 class RemoteCrew(Crew):
     """Each worker has one core and a range of partitions, so their number is a power of two.
 
@@ -41,6 +53,7 @@ class RemoteCrew(Crew):
         sense_identity: csr_array,
         settings: Settings,
         source: csr_array | RowReader,
+        *,
         workers: int | None,
     ) -> None:
         super().__init__(vocabulary, sense_identity, settings)

@@ -1,16 +1,10 @@
 """``with ise.on_cluster(address):``, inside which the heavy steps run on Ray."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from ise_graph.runtime.errors import import_extra, require_count
+from ise_graph.runtime.errors import import_extra
 from ise_graph.runtime.spreading import spreading
-from ise_graph.sense.training.crew import Crew
-
-if TYPE_CHECKING:
-    from ise_graph.cluster.membership import Cluster
 
 
 @contextmanager
@@ -24,29 +18,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         return
     import_extra("ray", "ray", "Running on a cluster")
     from ise_graph.cluster.membership import joined
+    from ise_graph.cluster.remote import Hiring
 
-    with joined(address) as cluster, spreading(_Session(cluster)):
+    with joined(address), spreading(Hiring()):
         yield
-
-
-@dataclass(frozen=True)
-class _Session:
-    cluster: "Cluster"
-
-    def map(self, function: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
-        return self.cluster.map(function, pieces)
-
-    @contextmanager
-    def crew(self, *edges: Any, workers: int | None = None) -> Iterator[Crew]:
-        """``edges`` is a vocabulary, the identity edges, the settings, and the context edges or a reader."""
-        from ise_graph.cluster.remote import RemoteCrew
-
-        if workers is not None:
-            require_count("workers", workers)
-        vocabulary, sense_identity, settings, source = edges
-        remote = RemoteCrew(self.cluster, vocabulary, sense_identity, settings, source, workers)
-        try:
-            remote.start()
-            yield remote
-        finally:
-            remote.stop()

@@ -7,13 +7,13 @@ from ise_graph.exports import vectors as writers
 from ise_graph.exports.graphml import write_graphml
 from ise_graph.exports.tables import arrow
 from ise_graph.graph.graph import Graph, stored_of
-from ise_graph.graph.meaning_vectors import meaning_embedding
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing, require_count
 from ise_graph.runtime.files import StrPath, check_target, new_files, new_path
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.network import Network
+from ise_graph.store.access import consistently
 
 _FILE_WRITERS = {
     "word2vec": writers.write_word2vec,
@@ -55,11 +55,11 @@ def export(
     meanings = None
     if isinstance(source, Graph) and format == "graphml":
         graph = source
-        source, meanings = stored_of(graph).consistently(lambda _: (graph.export(), graph.stored_meanings()))
+        source, meanings = consistently(stored_of(graph), lambda _: (graph.export(), graph.stored_meanings()))
     elif isinstance(source, Graph) and format == "model":
         source = _to_pass_on(source)
     elif isinstance(source, Graph):
-        source = meaning_embedding(stored_of(source)) if vectors == "meanings" else source.embedding()
+        source = source.meaning_embedding() if vectors == "meanings" else source.embedding()
     if isinstance(source, Network) and format == "graphml":
         with new_path(path, replace) as file:
             write_graphml(source, file, min_count, min_weight, meanings)
@@ -82,7 +82,7 @@ def export(
 def _to_pass_on(graph: Graph) -> Embedding:
     """A model holds its tokenizer, whose phrases may have been learned from documents that are gone."""
     embedding = graph.embedding()
-    if stored_of(graph).record()["digest"]:
+    if stored_of(graph).record.digest:
         return embedding
     settings, words = embedding.settings, embedding.vocabulary.word_index
     phrases = frozenset(phrase for phrase in settings.tokenizer.phrases if phrase.replace(" ", "_") in words)

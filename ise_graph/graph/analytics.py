@@ -1,17 +1,18 @@
 """Graph analytics on a stored corpus, and what they leave in it."""
 
 import json
-import shlex
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ise_graph.analysis.bridges import MeaningTable, of_corpus, of_embedding
-from ise_graph.graph.meaning_vectors import meaning_embedding
-from ise_graph.graph.meanings import reader_of, study
+from ise_graph.graph.meanings import meaning_embedding, study
 from ise_graph.options.questions import Analyzing, Finding, Viewing
 from ise_graph.runtime import progress
+from ise_graph.store.exporting import export
+from ise_graph.store.publishing import clear_analysis
 from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.vectors import published
 from ise_graph.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -22,61 +23,42 @@ def to_networkx(stored: StoredCorpus, view: str, asked: Viewing) -> "nx.DiGraph"
     from ise_graph.analysis import graphs
 
     if graphs.checked_view(view) == "typed":
-        return graphs.typed_graph(stored.network(), asked)
+        return graphs.typed_graph(export(stored), asked)
     if view == "similar":
-        return graphs.similarity_graph(stored.embedding(), asked)
+        return graphs.similarity_graph(published(stored), asked)
     return graphs.meaning_graph(_all_meanings(stored) or of_embedding(meaning_embedding(stored)), asked)
 
 
 def _all_meanings(stored: StoredCorpus) -> MeaningTable | None:
     """None if only some words have stored meanings, or those of an earlier release, which lack centers."""
-    own = study(stored, Finding()) if reader_of(stored).any else None
+    own = study(stored, Finding()) if stored.record.meanings else None
     if own and own.stored.rule and any(word.centers.size for word in own.stored.words.values()):
         return of_corpus(own.labeled, own.stored)
     return None
 
 
-def analyze(stored: StoredCorpus, asked: Analyzing) -> pd.DataFrame:
+def analyze(writer: Writer, asked: Analyzing) -> pd.DataFrame:
     from ise_graph.analysis.communities import communities_and_centrality
     from ise_graph.analysis.graphs import meaning_graph
 
-    with stored.writing() as writer:
-        stored.record().require_run()
-        known = _all_meanings(stored) if asked.meanings else None
-        if asked.similar_to or not known:
-            senses = to_networkx(stored, "similar", asked)
-        graph = meaning_graph(known, asked) if known else senses
-        table, run = communities_and_centrality(graph, asked.seed), stored.record()["run"]
-        edges = _edge_columns(senses) if asked.similar_to and senses.edges else None
-        _clear_analysis(stored, writer)
-        summary = {"run": run, "topn": int(asked.topn), "min_count": int(graph.graph["min_count"])}
-        summary |= {"similar_to": bool(asked.similar_to), "meanings": bool(known), "seed": int(asked.seed)}
-        writer.update(analysis=json.dumps(summary | {"complete": False}))
-        with progress.task("Storing the analysis", len(table) + (len(edges["rank"]) if edges else 0)) as task:
-            columns = table[["word", "identity", "community", "centrality"]].to_dict("list")
-            writer.write_rows("analytics/properties", columns, task=task, run=run)
-            if edges:
-                writer.write_rows("analytics/similar_to", edges, task=task, run=run)
-        writer.update(analysis=json.dumps(summary | {"complete": True}))
+    run = writer.record.require_run()
+    known = _all_meanings(writer) if asked.meanings else None
+    if asked.similar_to or not known:
+        senses = to_networkx(writer, "similar", asked)
+    graph = meaning_graph(known, asked) if known else senses
+    table = communities_and_centrality(graph, asked.seed)
+    edges = _edge_columns(senses) if asked.similar_to and senses.edges else None
+    clear_analysis(writer)
+    summary = {"run": run, "topn": int(asked.topn), "min_count": int(graph.graph["min_count"])}
+    summary |= {"similar_to": bool(asked.similar_to), "meanings": bool(known), "seed": int(asked.seed)}
+    writer.update(analysis=json.dumps(summary | {"complete": False}))
+    with progress.task("Storing the analysis", len(table) + (len(edges["rank"]) if edges else 0)) as task:
+        columns = table[["word", "identity", "community", "centrality"]].to_dict("list")
+        writer.write_rows("analytics/properties", columns, task=task, run=run)
+        if edges:
+            writer.write_rows("analytics/similar_to", edges, task=task, run=run)
+    writer.update(analysis=json.dumps(summary | {"complete": True}))
     return table
-
-
-def before_switch(stored: StoredCorpus) -> None:
-    """Clear what belongs to the old run. Called under the lock, just before the pointer moves."""
-    if stored.record()["analysis"] is not None:
-        with stored.writer() as writer:
-            _clear_analysis(stored, writer)
-        progress.log.warning(
-            "Communities, centrality and SIMILAR_TO belonged to the old run, and were removed. "
-            f"`ise analyze {shlex.quote(stored.name)}` finds them again."
-        )
-
-
-def _clear_analysis(stored: StoredCorpus, writer: Writer) -> None:
-    if (summary := stored.record()["analysis"]) is not None:
-        writer.update(analysis=json.dumps(json.loads(summary) | {"complete": False}))
-        writer.repeat("analytics/clear", limit=5000)
-        writer.update(analysis=None)
 
 
 def _edge_columns(graph: "nx.DiGraph") -> dict[str, list[Any]]:

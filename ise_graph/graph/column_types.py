@@ -13,29 +13,29 @@ from typing import Any
 from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.runtime.errors import listing
 from ise_graph.runtime.progress import log
-from ise_graph.store.changes.finding import Finder
 from ise_graph.store.documents import document_properties, property_name
+from ise_graph.store.stored import StoredCorpus
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,19}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _KINDS = {"int": "number", "integer": "number", "float": "number", "str": "text", "string": "text"}
 _KINDS |= {"bool": "boolean", "cartesianpoint": "point", "wgs84point": "point"}
 
 
-def with_stored_types(finder: Finder, given: LabeledCorpus) -> Corpus:
+def with_stored_types(stored: StoredCorpus, given: LabeledCorpus) -> Corpus:
     """A value that cannot have its column's type is left out, and named."""
-    stored: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    types: defaultdict[str, Counter[str]] = defaultdict(Counter)
     whole = set()
-    for found in finder.connection.read("corpus/column_types", corpus=finder.corpus):
+    for found in stored.read("corpus/column_types"):
         name = re.split("<| NOT NULL", found["type"])[0].lower()
-        stored[found["name"]][_KINDS.get(name, name)] += found["count"]
+        types[found["name"]][_KINDS.get(name, name)] += found["count"]
         whole |= {found["name"]} if name == "integer" else set()
-    usual = {name: kinds.most_common(1)[0][0] for name, kinds in stored.items()}
+    usual = {name: kinds.most_common(1)[0][0] for name, kinds in types.items()}
 
     def fitted(name: str, value: Any) -> Any:
         if name in usual:
             with suppress(ValueError):
                 return _converted(value, usual[name], name in whole)
-        return value if name not in usual or _kind(value) in stored[name] else None
+        return value if name not in usual or _kind(value) in types[name] else None
 
     documents, changed = list(given.corpus.documents), {}
     for row, document in enumerate(documents):
@@ -43,7 +43,7 @@ def with_stored_types(finder: Finder, given: LabeledCorpus) -> Corpus:
         if any(values[name] is not value for name, value in document.metadata.items()):
             changed[row] = {name: value for name, value in values.items() if value is not None}
 
-    known = finder.named("documents", (documents[row].id for row in changed), ["ise_digest"])
+    known = stored.named("documents", (documents[row].id for row in changed), ["ise_digest"])
     unfit = defaultdict[str, list[Document]](list)
     for row, values in changed.items():
         document = documents[row]

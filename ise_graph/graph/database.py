@@ -2,8 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Callable
-from functools import partial
 from typing import Any, Self
 
 import pandas as pd
@@ -11,13 +9,16 @@ import pandas as pd
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.graph.embedding import checkpoint_folder
 from ise_graph.graph.graph import Graph
+from ise_graph.options.base import takes
+from ise_graph.options.jobs import Placing
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.server import Address, LocalServer
-from ise_graph.store.access import Store
+from ise_graph.store.access import latest
 from ise_graph.store.connection import Connection
-from ise_graph.store.records import SIZES, all_corpora
-from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.loading import Load, drop
+from ise_graph.store.records import SIZES
+from ise_graph.store.stored import Store, all_corpora
 
 
 def connect(
@@ -32,7 +33,7 @@ def connect(
     The other arguments default to NEO4J_USERNAME (else "neo4j"), NEO4J_PASSWORD and NEO4J_DATABASE.
     """
     opened = connect_on_first_use(uri, username=username, password=password, database=database)
-    store_of(opened).open()
+    _ = store_of(opened).connection
     return opened
 
 
@@ -48,16 +49,14 @@ def connect_on_first_use(
         if username is not None or password is not None:
             raise InputError(f"A login was given, but no server. Set NEO4J_URI, or give {option('uri')}.")
         local = LocalServer()
-        opened = Database(lambda: Connection(local.start(), database, local.home), local)
-        if database is not None:  # which may not exist
-            store_of(opened).open()
-        return opened
+        # A database that is named may not exist, which only connecting tells.
+        return Database(Store(local if database is None else Connection(local.start(), database, local.home)))
     address = Address(
         (os.environ["NEO4J_URI"] if uri is None else uri).strip(),
         username or os.environ.get("NEO4J_USERNAME") or "neo4j",
         os.environ.get("NEO4J_PASSWORD", "") if password is None else password,
     )
-    return Database(partial(Connection, address, database or os.environ.get("NEO4J_DATABASE") or None), None)
+    return Database(Store(Connection(address, database or os.environ.get("NEO4J_DATABASE") or None)))
 
 
 def store_of(database: "Database") -> Store:
@@ -70,8 +69,8 @@ def store_of(database: "Database") -> Store:
 class Database:
     """Get one from ``ise.connect``."""
 
-    def __init__(self, opener: Callable[[], Connection], local: LocalServer | None) -> None:
-        self._store = Store(opener, local)
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
     def __repr__(self) -> str:
         return f"<Database at {self._store.connection.address.uri}>"
@@ -84,20 +83,11 @@ class Database:
 
     def close(self) -> None:
         """Close the connection. The local server stays up."""
-        self._store.close()
+        if self._store.opened:
+            self._store.opened.close()
 
-    def load(
-        self,
-        name: str,
-        labeled: LabeledCorpus,
-        *,
-        window: int | None = None,
-        min_count: int | None = None,
-        min_edge_weight: int = 1,
-        compact: bool = False,
-        replace: bool = False,
-        detach: bool = False,
-    ) -> Graph:
+    @takes(Placing, without=["resume"])
+    def load(self, name: str, labeled: LabeledCorpus, **options: Any) -> Graph:
         """Store a corpus and its network, counted as ``build_network`` would.
 
         With ``compact``, only heavy context edges become relationships. The others are counted again from
@@ -106,25 +96,18 @@ class Database:
         With ``replace``, a corpus of this name is deleted once the new one is whole. That is refused if
         relationships of your own are attached to it, unless ``detach`` lets them be deleted too.
         """
-        network: dict[str, Any] = {
-            "window": window,
-            "min_count": min_count,
-            "min_edge_weight": min_edge_weight,
-        }
-        self._store.load(name, labeled, **network, compact=compact, replace=replace, detach=detach)
-        return Graph(StoredCorpus(self._store, name))
+        with Load(self._store, name, labeled, Placing(**options), {}).writing():
+            return Graph(self._store.connection, name)
 
     def graph(self, name: str) -> Graph:
         """A corpus that is already stored."""
-        self._store.require(name)
-        return Graph(StoredCorpus(self._store, name))
+        return Graph(self._store.connection, latest(self._store.corpus(name)).name)
 
     def corpora(self) -> pd.DataFrame:
         """Every corpus, whole or not, with its state, sizes and published run."""
         columns = ["name", "state", "kind", *SIZES, "run", "created"]
-        table = pd.DataFrame(
-            [record.properties for record in all_corpora(self._store.connection)], columns=columns
-        )
+        rows = [{**vars(record), **record.sizes} for record in all_corpora(self._store.connection)]
+        table = pd.DataFrame(rows, columns=columns)
         return table.astype(dict.fromkeys([*SIZES, "run"], "Int64"), errors="ignore")
 
     def drop(self, name: str, *, detach: bool = False) -> None:
@@ -133,10 +116,10 @@ class Database:
         This is refused if relationships of your own are attached to it, unless ``detach`` lets them
         be deleted too. Your own nodes always stay.
         """
-        records = [record for record in all_corpora(self._store.connection) if record["name"] == name]
-        self._store.drop(name, detach=detach)
-        for record in records:
-            shutil.rmtree(checkpoint_folder(record), ignore_errors=True)
+        uids = [record.uid for record in all_corpora(self._store.connection) if record.name == name]
+        drop(self._store, name, detach)
+        for uid in uids:
+            shutil.rmtree(checkpoint_folder(uid), ignore_errors=True)
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run Cypher that only reads. Nodes and relationships come back as dicts of their properties."""

@@ -9,12 +9,11 @@ from ise_graph.graph.incoming import sort_out
 from ise_graph.graph.matching import counts_rows
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import listing
-from ise_graph.store.changes.finding import Node, as_names
-from ise_graph.store.changes.overrides import Marks, Overrides, adopting, hashed, is_tracked
+from ise_graph.store.changes.overrides import Marks, Overrides, adopting, hashed
 from ise_graph.store.documents import property_name
-from ise_graph.store.nodes import read_nodes
+from ise_graph.store.model import Node, as_names
 from ise_graph.store.records import CorpusRecord
-from ise_graph.store.sources.links import Links, Relinking, compare_links
+from ise_graph.store.sources import Links, Relinking, compare_links
 from ise_graph.store.stored import StoredCorpus
 
 OUTCOMES = ("added", "replaced", "removed")
@@ -48,18 +47,18 @@ class Difference:
 
 
 def compare(stored: StoredCorpus, corpus: Corpus, links: Links, force: bool) -> Difference:
-    finder, record, overrides = stored.finder(), stored.record(), Overrides(stored.connection, stored.name)
+    record, overrides = stored.record, Overrides(stored)
+    record.require_ready()
     ids = dict.fromkeys(document.id for document in corpus.documents)
     # Without `details`, ids that were made from the text count as given. This is the whole source, so they
     # are those of a fresh load.
-    replaced, new = sort_out(finder, record.settings, replace(corpus, details=None))
-    nodes = read_nodes(stored.connection, stored.name, "documents", ["id"])
-    present = [id for id in nodes["id"] if isinstance(id, str)]
+    replaced, new = sort_out(stored, replace(corpus, details=None))
+    present = [id for id in stored.nodes("documents")["id"] if isinstance(id, str)]
     own = set(filter(overrides.is_added, present))
-    unsure = [] if is_tracked(record) else [id for id in present if id not in ids and id not in own]
+    unsure = [] if record.is_tracked else [id for id in present if id not in ids and id not in own]
     own.update(unsure)
     disputed = set() if force else {node["id"] for node in replaced} & own
-    gone = finder.documents(id for id in present if id not in ids and id not in own)
+    gone = stored.documents(id for id in present if id not in ids and id not in own)
     old = [node for node in (*replaced, *gone) if node["id"] not in disputed]
     new = [node for node in new if node["id"] not in disputed]
     shifting = not corpus.columns.get("id") or counts_rows(list(ids))
@@ -71,7 +70,7 @@ def compare(stored: StoredCorpus, corpus: Corpus, links: Links, force: bool) -> 
     adopted = own.intersection(ids) - disputed
     marks = {**overrides.adding(unsure), **adopting(adopted)}
     wanted = {id: links.get(id, ()) for id in ids if id not in held_back and id not in disputed}
-    relinking = compare_links(stored.connection, stored.name, wanted)
+    relinking = compare_links(stored, wanted)
     losses = _losses(record, corpus, len(present) - len(own - adopted), old, new)
     kept = [sorted(each) for each in (own - adopted, disputed, unsure)]
     return Difference(old, new, outcomes, kept[0], kept[1], kept[2], held_back, marks, relinking, *losses)
@@ -111,13 +110,13 @@ def _losses(
     columns = {name for document in corpus.documents for name in document.metadata}
     there = {"text", *map(property_name, columns), *["label"] * any(d.labels for d in corpus.documents)}
     # What one sync lost may have been forced. What two did is usual, as in a window that rolls.
-    usual = sorted([0, 0, *(record["losses"] or ())])[-2]
+    usual = sorted([0, 0, *record.losses])[-2]
     if blanked.keys() <= there and lost <= min(max(_USUAL_SHARE * total, _FEW, 2 * usual), total / 2):
         return lost, None
     losses = [f"delete {removed:,}"] * (removed > 0)
     losses += [f"take {listing(sorted(blanked))} from {lost - removed:,}"] * bool(blanked)
     return lost, (
-        f"This sync would {' and '.join(losses)} of the {total:,} documents that {record['name']!r} has "
+        f"This sync would {' and '.join(losses)} of the {total:,} documents that {record.name!r} has "
         "from its source, so it changes nothing. Check that the source is whole and has the same ids and "
         f"columns, or use {option('force', True)}."
     )

@@ -1,6 +1,7 @@
 """Documents on their way into a stored corpus: tokenized, spelled and given identities as its own were."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -16,55 +17,51 @@ from ise_graph.loaders import align_labels
 from ise_graph.runtime.errors import InputError, ResourceError
 from ise_graph.runtime.machine import readable_size
 from ise_graph.server.memory import heap_size
-from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.content import check_keys
-from ise_graph.store.documents import document_properties
-from ise_graph.store.sources.typed import is_storable
+from ise_graph.store.documents import document_properties, documents_so_far
+from ise_graph.store.model import Node, as_count
+from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.values import is_storable
 
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
 _BYTES_PER_TOKEN, _BYTES_PER_CHARACTER = 120, 4  # in the server's heap, roughly
 _FITTED = ("sentiment", "topic")
 
 
-def sort_out(
-    finder: Finder, settings: Settings, given: Corpus | LabeledCorpus
-) -> tuple[list[Node], list[Node]]:
+def sort_out(stored: StoredCorpus, given: Corpus | LabeledCorpus) -> tuple[list[Node], list[Node]]:
     """The stored documents that are replaced, and the properties of all that are new or changed."""
-    corpus, ids, rows, last = _matched(finder, settings, given)
+    corpus, ids, rows, last = _matched(stored, given)
     if not rows:
         return [], []
 
     changed = corpus.select(rows)
     changed = replace(changed, documents=[replace(corpus.documents[row], id=ids[row]) for row in rows])
-    words = [changed.words[row] for row in np.unique(changed.tokens).tolist()]
-    labeled = recognize_more(
-        changed, settings, finder.sense_counts(words) if settings.kind in _FITTED else {}
-    )
+    settings, counts = stored.record.settings, defaultdict[str, dict[str, int]](dict)
+    if settings.kind in _FITTED:
+        words = [changed.words[row] for row in np.unique(changed.tokens).tolist()]
+        for part in stored.read_rows("changes/senses_of_words", {"words": words}):
+            for word, identity, count in part["rows"]:
+                counts[word][str(identity)] = as_count(count)
+    labeled = recognize_more(changed, settings, counts)
     check_keys(labeled)
-    old = {node["id"]: node for node in finder.documents(document.id for document in changed.documents)}
+    old = {node["id"]: node for node in stored.documents(document.id for document in changed.documents)}
     new = []
     for row, document in enumerate(changed.documents):
         last += document.id not in old
-        node = {
-            name: value
-            for name, value in document_properties(labeled, row, last).items()
-            if value is not None
-        }
+        node = {key: own for key, own in document_properties(labeled, row, last).items() if own is not None}
         new.append(_succeeding(old[document.id], node, settings) if document.id in old else node)
     return list(old.values()), new
 
 
-def stored_ids(finder: Finder, settings: Settings, given: Corpus | LabeledCorpus) -> list[str]:
+def stored_ids(stored: StoredCorpus, given: Corpus | LabeledCorpus) -> list[str]:
     """The id that each document has in the graph, or would get if it were added now."""
-    return _matched(finder, settings, given)[1]
+    return _matched(stored, given)[1]
 
 
-def _matched(
-    finder: Finder, settings: Settings, given: Corpus | LabeledCorpus
-) -> tuple[Corpus, list[str], list[int], int]:
+def _matched(stored: StoredCorpus, given: Corpus | LabeledCorpus) -> tuple[Corpus, list[str], list[int], int]:
     """The documents as they would be stored, their ids, the rows that are news, and the last position."""
-    as_read = given if isinstance(given, Corpus) else given.corpus
-    last, labels = finder.documents_so_far()
+    as_read, settings = given if isinstance(given, Corpus) else given.corpus, stored.record.settings
+    last, labels = documents_so_far(stored)
     corpus = align_labels(_tokenized(given, settings), labels)
     # A digest covers what the file says, so identities that are yet to be found play no part in it.
     identities = (
@@ -73,10 +70,10 @@ def _matched(
     unfitted = LabeledCorpus(corpus, settings.kind, *identities)
     check_keys(unfitted)
     _check_values(corpus)
-    corpus = with_stored_types(finder, unfitted)
+    corpus = with_stored_types(stored, unfitted)
     if any(made := made_ids(as_read)):
-        refuse_lost_labels(finder, as_read, labels)
-    return corpus, *match(finder, replace(unfitted, corpus=corpus), made), last
+        refuse_lost_labels(stored, as_read, labels)
+    return corpus, *match(stored, replace(unfitted, corpus=corpus), made), last
 
 
 def require_heap(documents: Sequence[Node]) -> None:

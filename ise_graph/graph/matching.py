@@ -8,57 +8,47 @@ from itertools import count
 
 from ise_graph.corpus.corpus import Corpus, LabeledCorpus, content_id
 from ise_graph.corpus.labels import tidy_label
-from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
-from ise_graph.store.changes.finding import Finder, Node
 from ise_graph.store.documents import document_properties
-from ise_graph.store.statements import statement
+from ise_graph.store.model import Node
+from ise_graph.store.stored import StoredCorpus
 
 _SAMPLED_TEXTS = 10
 _COMPARED_TEXTS = 50
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,12})")
 
 
-def match(finder: Finder, given: LabeledCorpus, made: Sequence[bool]) -> tuple[list[str], list[int]]:
+def match(stored: StoredCorpus, given: LabeledCorpus, made: Sequence[bool]) -> tuple[list[str], list[int]]:
     """The id that each document has or is to have in the graph, and the rows that are new or changed.
 
     An id that was ``made`` from the text and labels says nothing about the other columns. Such a document
     never replaces one: it is a stored one in every column, or it takes the next free number.
     """
     ids = [document.id for document in given.corpus.documents]
-    digests = {id: node["ise_digest"] for id, node in finder.named("documents", ids, ["ise_digest"]).items()}
+    digests = {id: node["ise_digest"] for id, node in stored.named("documents", ids, ["ise_digest"]).items()}
     nodes = ((row, document_properties(given, row, 0)) for row in range(len(ids)))
     pending = {row: node for row, node in nodes if digests.get(ids[row]) != node["ise_digest"]}
     settled = {id for row, id in enumerate(ids) if row not in pending or not made[row]}
 
     named = {ids[row]: row for row in pending if not made[row] and ids[row] in digests}
-    for old in finder.documents(named):
+    for old in stored.documents(named):
         new = pending[row := named[old["id"]]]
-        if ("file" in old) != ("file" in new) and _content(old, given, exact=True) == _content(
-            new, given, exact=True
-        ):
+        if ("file" in old) != ("file" in new) and _content(old, given, True) == _content(new, given, True):
             del pending[row]
 
     hashes = sorted({_hash(ids[row]) for row in pending if made[row]})
-    copies = {
-        id for _, [row] in finder.each(statement("changes/copies"), "hashes", hashes) for id in row["ids"]
-    }
-    others = finder.documents(sorted(copies - settled))
-    for by_digest in (True, False):
+    copies = {id for row in stored.read_rows("changes/copies", {"hashes": hashes}) for id in row["ids"]}
+    others = list(stored.documents(sorted(copies - settled)))
+    # By digest first, and then by what a row says, however its file was read.
+    for said in (lambda node: node.get("ise_digest"), lambda node: _content(node, given)):
         free = defaultdict[Hashable, list[Node]](list)
         for old in others:
             if old["id"] not in settled:
-                free[_hash(old["id"]), old.get("ise_digest") if by_digest else _content(old, given)].append(
-                    old
-                )
+                free[_hash(old["id"]), said(old)].append(old)
         for row, new in list(pending.items()):
-            alike = (
-                free[_hash(ids[row]), new["ise_digest"] if by_digest else _content(new, given)]
-                if made[row]
-                else []
-            )
+            alike = free[_hash(ids[row]), said(new)] if made[row] else []
             if same := next((old for old in alike if _same_file(old, new)), None):
                 alike.remove(same)
                 settled.add(same["id"])
@@ -94,9 +84,7 @@ def counts_rows(ids: Sequence[str], gaps: bool = False) -> bool:
     return min(numbers) <= 1 and max(numbers) - min(numbers) < room
 
 
-def without_row_numbers(
-    finder: Finder, tokenizer: Tokenizer, given: Corpus | LabeledCorpus
-) -> Corpus | LabeledCorpus:
+def without_row_numbers(stored: StoredCorpus, given: Corpus | LabeledCorpus) -> Corpus | LabeledCorpus:
     """The documents with ids made from their content, if their own only number the rows of another file.
 
     Real ids may count from 1 too, but then most of them name a stored document with much the same text.
@@ -104,9 +92,10 @@ def without_row_numbers(
     corpus = given if isinstance(given, Corpus) else given.corpus
     texts = {document.id: document.text for document in corpus.documents}
     numbered = corpus.details is not None and counts_rows(list(texts), gaps=True)  # and read from a table
-    if not numbered or not (taken := list(finder.named("documents", texts))):
+    if not numbered or not (taken := list(stored.named("documents", texts))):
         return given
-    sample = finder.named("documents", taken[:: len(taken) // _COMPARED_TEXTS + 1], ["text"])
+    sample = stored.named("documents", taken[:: len(taken) // _COMPARED_TEXTS + 1], ["text"])
+    tokenizer = stored.record.settings.tokenizer
     words = {id: set(tokenizer(str(node["text"]))) for id, node in sample.items()}
 
     def is_revision(id: str) -> bool:
@@ -131,14 +120,14 @@ def without_row_numbers(
     return corpus if isinstance(given, Corpus) else replace(given, corpus=corpus)
 
 
-def refuse_lost_labels(finder: Finder, corpus: Corpus, labels: Sequence[str]) -> None:
+def refuse_lost_labels(stored: StoredCorpus, corpus: Corpus, labels: Sequence[str]) -> None:
     """Read without their labels, stored documents would all be stored a second time."""
     if corpus.columns.get("label") is False or any(document.labels for document in corpus.documents):
         return
     texts = [document.text for document in corpus.documents[:: len(corpus) // _SAMPLED_TEXTS + 1]]
     ids = {content_id(text, own): text for text in texts for own in ((label,) for label in labels)}
-    unlabeled = finder.named("documents", (content_id(text, ()) for text in texts))
-    if not unlabeled and len({ids[id] for id in finder.named("documents", ids)}) > len(set(texts)) / 2:
+    unlabeled = stored.named("documents", (content_id(text, ()) for text in texts))
+    if not unlabeled and len({ids[id] for id in stored.named("documents", ids)}) > len(set(texts)) / 2:
         raise InputError(
             "These documents are stored with labels, and were now read without any. Give their labels as at "
             f"the load, with {option('label')} or {option('label_file')}, or use "

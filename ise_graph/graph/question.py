@@ -18,8 +18,8 @@ from ise_graph.meaning.finding import read_words
 from ise_graph.meaning.reading import unit
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
-from ise_graph.store.connection import Connection, Rows
-from ise_graph.store.records import CorpusRecord
+from ise_graph.store.connection import Rows
+from ise_graph.store.stored import StoredCorpus
 
 _LONGEST = 10_000  # characters of a question
 _RIVAL = 0.5  # a meaning that is this likely beside the likeliest cannot be ruled out
@@ -57,17 +57,15 @@ class Match(NamedTuple):
 class Question:
     """``terms`` has the words that the corpus has, rarest first, and ``unknown`` the others."""
 
-    connection: Connection
-    corpus: str
+    stored: StoredCorpus
     terms: Sequence[Term]
     unknown: Sequence[str] = ()
 
     def ranked(
         self, topn: int, identities: list[str] | None = None, where: Mapping[str, Any] | None = None
     ) -> Rows:
-        return self.connection.read(
+        return self.stored.read(
             "search/documents",
-            corpus=self.corpus,
             words=[term.word for term in self.terms],
             meanings=[list(term.wanted) if term.narrowed else None for term in self.terms],
             identities=identities,
@@ -78,7 +76,7 @@ class Question:
     def matches(self, ids: Iterable[str]) -> dict[str, list[Match]]:
         """For each of these documents, all its mentions of the terms."""
         terms, found = {term.word: term for term in self.terms}, defaultdict(list)
-        for row in self.connection.read("search/mentions", corpus=self.corpus, ids=[*ids], words=[*terms]):
+        for row in self.stored.read("search/mentions", ids=[*ids], words=[*terms]):
             numbers = {place: number for _, number, places in row["meanings"] for place in places}
             for place, word, identity in row["mentions"]:
                 alone = next(iter(terms[word].names)) if len(terms[word].names) == 1 else 0
@@ -95,20 +93,22 @@ class Question:
         return replace(self, terms=terms)
 
 
-def understand(connection: Connection, record: CorpusRecord, text: str) -> Question:
+def understand(stored: StoredCorpus, text: str) -> Question:
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"Give the question as text, not {text!r:.60}.")
     if len(text) > _LONGEST:
         raise InputError(f"A question has at most {_LONGEST:,} characters, not {len(text):,}. Shorten it.")
     text = text.encode(errors="replace").decode()  # the driver refuses half a surrogate pair
-    asked = Corpus.from_documents([Document("", text)], record.settings.tokenizer)
-    rows = connection.read("search/words", corpus=record["name"], words=list(asked.words))
+    asked = Corpus.from_documents([Document("", text)], stored.record.settings.tokenizer)
+    rows = stored.read("search/words", words=list(asked.words))
     terms = []
     for row in sorted(rows, key=lambda row: row["count"]):
         names = {meaning["number"]: meaning["name"] for meaning in row["meanings"]}
-        terms.append(Term(row["word"], math.log1p(record["tokens"] / row["count"]), names, tuple(names)))
+        terms.append(
+            Term(row["word"], math.log1p(stored.record.sizes["tokens"] / row["count"]), names, tuple(names))
+        )
     unknown = [word for word in asked.words if all(word != term.word for term in terms)]
-    question = Question(connection, record["name"], terms, unknown)
+    question = Question(stored, terms, unknown)
     if len(asked.words) < 2:  # alone, a word would get its commonest meaning
         return question
     several = {row["word"]: row["meanings"] for row in rows if len(row["meanings"]) > 1}

@@ -16,43 +16,37 @@ from ise_graph.runtime import progress
 from ise_graph.runtime.about import About
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, listing, require_count
-from ise_graph.store.meanings.reading import MeaningReader
+from ise_graph.store.chunks import Arrays
 from ise_graph.store.meanings.snapshot import document_keys
-from ise_graph.store.records import CorpusRecord
-from ise_graph.store.runs import KEPT_TALLIES, Arrays, read_runs, read_tally, write_tally
+from ise_graph.store.runs import KEPT_TALLIES, read_tally, write_tally
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 
 
-def changes(stored: StoredCorpus, since: int | None, run: int | None) -> pd.DataFrame:
+def changes(stored: StoredCorpus, since: int | None = None, run: int | None = None) -> pd.DataFrame:
     for name, value in (("since", since), ("run", run)):
         if value is not None:
             require_count(name, value)
-
-    def read(record: CorpusRecord) -> pd.DataFrame:
-        record.require_run()
-        runs = {each["id"]: each for each in read_runs(stored.connection, stored.name)}
-        later = int(run or record["run"])
-        if missing := [id for id in (later, since) if id and id not in runs]:
-            raise NotFoundError(f"{stored.name!r} has no run {missing[0]}. Its runs are {listing(runs)}.")
-        earlier, notes = int(since) if since else runs[later].get("since"), []
-        if earlier and earlier >= later:
-            raise InputError(f"{option('since')} needs a run before run {later}, not {earlier}.")
-        if earlier is None or earlier == runs[later].get("since"):
-            table = analysis.as_table(stored.connection.read("runs/changes", corpus=stored.name, run=later))
-        else:
-            table = _between(stored, record, earlier, later)[analysis.COLUMNS]
-        if earlier is None:
-            notes.append(f"Run {later} has no earlier run that it could be compared with.")
-        elif not record["meanings"]:
-            command = f"ise meanings {shlex.quote(stored.name)} {option('all', True)}"
-            notes.append(f"Only words were compared, as no meanings are stored. Run `{command}`.")
-        return About(notes=notes, since=earlier, run=later).on(table)
-
-    return stored.consistently(read)
+    published, runs = stored.record.require_run(), stored.runs()
+    later = int(run or published)
+    if missing := [id for id in (later, since) if id and id not in runs]:
+        raise NotFoundError(f"{stored.name!r} has no run {missing[0]}. Its runs are {listing(runs)}.")
+    earlier, notes = int(since) if since else runs[later].since, []
+    if earlier and earlier >= later:
+        raise InputError(f"{option('since')} needs a run before run {later}, not {earlier}.")
+    if earlier is None or earlier == runs[later].since:
+        table = analysis.as_table(stored.read("runs/changes", run=later))
+    else:
+        table = _between(stored, earlier, later)[analysis.COLUMNS]
+    if earlier is None:
+        notes.append(f"Run {later} has no earlier run that it could be compared with.")
+    elif not stored.record.meanings:
+        command = f"ise meanings {shlex.quote(stored.name)} {option('all', True)}"
+        notes.append(f"Only words were compared, as no meanings are stored. Run `{command}`.")
+    return About(notes=notes, since=earlier, run=later).on(table)
 
 
-def note_run(writer: Writer, known: Meanings, run: int, since: int | None) -> list[dict[str, Any]] | None:
+def note_run(writer: Writer, known: Meanings, run: int) -> list[dict[str, Any]] | None:
     """Note what ``run`` sees. Returns its changes, or None if nothing is known of the run before."""
     corpus, everything = known.corpus, np.ones(len(known.corpus), bool)
     with progress.task("Looking for changes"):
@@ -60,7 +54,7 @@ def note_run(writer: Writer, known: Meanings, run: int, since: int | None) -> li
         now = {"keys": document_keys(corpus.documents), "sizes": np.array([documents, tokens])}
         now |= {"words": _hashes(corpus.words)[having > 1], "having": having[having > 1].astype(np.uint32)}
         write_tally(writer, run, now)
-        if not (since and (then := read_tally(writer.connection, writer.corpus, since))):
+        if not (writer.record.run and (then := read_tally(writer, writer.record.run))):
             return None
         return as_records(_compared(known, then, now).drop(columns="name"))  # a name can change
 
@@ -69,15 +63,14 @@ def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _between(stored: StoredCorpus, record: CorpusRecord, earlier: int, later: int) -> pd.DataFrame:
-    then, now = (read_tally(stored.connection, stored.name, run) for run in (earlier, later))
+def _between(stored: StoredCorpus, earlier: int, later: int) -> pd.DataFrame:
+    then, now = (read_tally(stored, run) for run in (earlier, later))
     if not (then and now):
         raise NotFoundError(
             f"It is not known which documents run {later if then else earlier} saw: that is kept for the "
             f"last {KEPT_TALLIES} runs of this release. Name a later run."
         )
-    record.require_ready()
-    return _compared(current(MeaningReader(stored.connection, record))[1], then, now)
+    return _compared(current(stored)[1], then, now)
 
 
 def _compared(known: Meanings, then: Arrays, now: Arrays) -> pd.DataFrame:

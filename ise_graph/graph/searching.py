@@ -1,6 +1,5 @@
 """Documents for a question, in the question's meaning."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -19,9 +18,8 @@ from ise_graph.graph.question import Match, Question, understand
 from ise_graph.options.questions import Searching
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import listing
-from ise_graph.store.connection import Connection, Rows
+from ise_graph.store.connection import Rows
 from ise_graph.store.documents import property_name, to_document
-from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.values import to_python
 
@@ -29,25 +27,22 @@ _COLUMNS = ["document", "score", "identity", "passage", "meanings"]
 
 
 def search(stored: StoredCorpus, text: str, asked: Searching) -> pd.DataFrame:
-    def read(record: CorpusRecord) -> pd.DataFrame:
-        question = understand(stored.connection, record, text)
-        identities, topn = _identities(stored, asked.identity), asked.topn
-        allowed = _allowed(stored.connection, record, asked.where)
-        readings = _readings(question)
-        lists = [[(row, own) for row in own.ranked(int(topn), identities, allowed)] for own in readings]
-        hits: dict[str, tuple[dict[str, Any], Question]] = {}
-        for row, own in filter(None, chain(*zip_longest(*lists))):  # the readings take turns
-            if len(hits) < topn:
-                hits.setdefault(row["document"], (row, own))
-        rows, tokenizer = [], record.settings.tokenizer
-        for reading in readings:
-            found = {id: row for id, (row, own) in hits.items() if own is reading}
-            for id, matches in reading.matches(found).items() if found else ():
-                if own := [m for m in matches if m.fits and m.identity in (identities or [m.identity])]:
-                    rows.append(found[id] | _described(found[id]["text"], own, tokenizer))
-        return _table(rows, question, len(readings) > 1, record)
-
-    return stored.consistently(read)
+    question = understand(stored, text)
+    identities, topn = _identities(stored, asked.identity), asked.topn
+    allowed = _allowed(stored, asked.where)
+    readings = _readings(question)
+    lists = [[(row, own) for row in own.ranked(int(topn), identities, allowed)] for own in readings]
+    hits: dict[str, tuple[dict[str, Any], Question]] = {}
+    for row, own in filter(None, chain(*zip_longest(*lists))):  # the readings take turns
+        if len(hits) < topn:
+            hits.setdefault(row["document"], (row, own))
+    rows, tokenizer = [], stored.record.settings.tokenizer
+    for reading in readings:
+        found = {id: row for id, (row, own) in hits.items() if own is reading}
+        for id, matches in reading.matches(found).items() if found else ():
+            if own := [m for m in matches if m.fits and m.identity in (identities or [m.identity])]:
+                rows.append(found[id] | _described(found[id]["text"], own, tokenizer))
+    return _table(rows, question, len(readings) > 1)
 
 
 def in_other_meanings(stored: StoredCorpus, text: str, elements: Sequence[str]) -> tuple[set[str], list[str]]:
@@ -57,18 +52,15 @@ def in_other_meanings(stored: StoredCorpus, text: str, elements: Sequence[str]) 
         told = [match for match in matches if match.term.narrowed and match.number]
         return _weight(match for match in told if match.fits) < _weight(told) / 2
 
-    def read(record: CorpusRecord) -> tuple[set[str], list[str]]:
-        if not record["meanings"]:
-            raise none_stored(stored.name)
-        question = understand(stored.connection, record, text)
-        rows = stored.connection.read("search/of_nodes", corpus=stored.name, elements=list(elements))
-        if elements and not any(row["documents"] for row in rows):
-            return set(), [f"None of these nodes is a document of {stored.name!r}, so none was left out."]
-        matches = question.matches({id for row in rows for id in row["documents"]})
-        other = {r["element"] for r in rows if contradicts([m for id in r["documents"] for m in matches[id]])}
-        return other, _notes(question, False)
-
-    return stored.consistently(read)
+    if not stored.record.meanings:
+        raise none_stored(stored.name)
+    question = understand(stored, text)
+    rows = stored.read("search/of_nodes", elements=list(elements))
+    if elements and not any(row["documents"] for row in rows):
+        return set(), [f"None of these nodes is a document of {stored.name!r}, so none was left out."]
+    matches = question.matches({id for row in rows for id in row["documents"]})
+    other = {r["element"] for r in rows if contradicts([m for id in r["documents"] for m in matches[id]])}
+    return other, _notes(question, False)
 
 
 def _readings(question: Question) -> list[Question]:
@@ -100,14 +92,14 @@ def _weight(matches: Iterable[Match]) -> float:
     return sum({match.term.word: match.term.weight for match in matches}.values())
 
 
-def _table(rows: Rows, question: Question, parted: bool, record: CorpusRecord) -> pd.DataFrame:
+def _table(rows: Rows, question: Question, parted: bool) -> pd.DataFrame:
     rows = sorted(rows, key=lambda row: (-row["score"], row["document"]))
     table = pd.DataFrame(rows, columns=_COLUMNS).astype({"score": float})
     if any(row["node"] is not None for row in rows):
         table["node"] = [to_python(row["node"]) for row in rows]
     notes = _notes(question, parted)
-    if not record["meanings"]:
-        notes.append(f"Words were matched in any meaning. {none_stored(record['name'])}")
+    if not question.stored.record.meanings:
+        notes.append(f"Words were matched in any meaning. {none_stored(question.stored.name)}")
     taken = {term.word: {n: term.names[n] for n in term.wanted} for term in question.terms if term.narrowed}
     return About(notes=notes, word=question.terms[0].word if parted else "", meanings=taken).on(table)
 
@@ -131,30 +123,30 @@ def _notes(question: Question, parted: bool) -> list[str]:
 def _identities(stored: StoredCorpus, identity: Choice | None) -> list[str] | None:
     if identity is None:
         return None
-    rows = stored.connection.read("explore/identities", corpus=stored.name)
+    rows = stored.read("explore/identities")
     return sorted(Column("identity", [(row["identity"],) for row in rows]).choose(identity))
 
 
-def _allowed(connection: Connection, record: CorpusRecord, where: Where | None) -> dict[str, list[Any]]:
+def _allowed(stored: StoredCorpus, where: Where | None) -> dict[str, list[Any]]:
     """The values that meet the conditions, for each property. Only the different values are read."""
     if not (wanted := conditions(where)):
         return {}
-    stored = {key for row in connection.read("search/columns", corpus=record["name"]) for key in row["keys"]}
-    header = _stand_ins(record, [dict.fromkeys(stored)]).corpus
+    present = {key for row in stored.read("search/columns") for key in row["keys"]}
+    header = _stand_ins(stored, [dict.fromkeys(present)]).corpus
     names = {property_name(Column.of(header, column).name) for column, *_ in wanted}
-    keys = sorted(names & stored) + ["label", "labels"] * (not names <= stored)
-    rows = connection.read("search/values", corpus=record["name"], keys=keys)
+    keys = sorted(names & present) + ["label", "labels"] * (not names <= present)
+    rows = stored.read("search/values", keys=keys)
     nodes = [dict(zip(keys, row["values"], strict=True)) for row in rows]
-    kept = [nodes[int(each.id)] for each in filtered(_stand_ins(record, nodes), where)[0].corpus.documents]
+    kept = [nodes[int(each.id)] for each in filtered(_stand_ins(stored, nodes), where)[0].corpus.documents]
     return {key: ["" if node[key] is None else node[key] for node in kept] for key in keys}
 
 
-def _stand_ins(record: CorpusRecord, nodes: Sequence[Mapping[str, Any]]) -> LabeledCorpus:
+def _stand_ins(stored: StoredCorpus, nodes: Sequence[Mapping[str, Any]]) -> LabeledCorpus:
     """Documents with these properties and no text, so that conditions mean what they mean elsewhere."""
     documents = [
         to_document({**node, "id": str(row), "text": "", "labels": node.get("labels") or ()})
         for row, node in enumerate(nodes)
     ]
     none, offsets = np.empty(0, np.int32), np.zeros(len(nodes) + 1, np.int64)
-    corpus = Corpus(documents, [], none, offsets, Tokenizer(), columns=json.loads(record["columns"]))
+    corpus = Corpus(documents, [], none, offsets, Tokenizer(), columns=stored.record.columns)
     return LabeledCorpus(corpus, "category", [], none)

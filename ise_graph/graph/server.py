@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError, InputError
 from ise_graph.server import LocalServer, backup, browser
 from ise_graph.store import statement
-from ise_graph.store.bulk import is_blank
+from ise_graph.store.bulk import holds_only
+from ise_graph.store.stored import Store
 
 # What a favorite asks for until the user types their own: the demo has all of these.
 _EXAMPLES = {"corpus": "demo", "word": "degree", "identity": "graphs", "other": "algebra", "meaning": 1}
@@ -54,8 +55,11 @@ class Server:
             raise InputError(f"There is no file {path}. Give one that `ise server backup` wrote.")
 
         def expendable() -> bool:
-            if replace or is_blank(self._local):
+            if replace or not self._local.folder.has_database():
                 return True
+            with closing(Store(self._local).connection) as connection:
+                if holds_only(connection, None):
+                    return True
             raise ExistsError(
                 f"The local database in {self._local.home} holds data, which a restore would delete. Add "
                 f"{option('replace', True)}, after `ise server backup` if you may want it again; or set "

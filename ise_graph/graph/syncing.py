@@ -11,80 +11,62 @@ from typing import Any
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.graph.changing import change_documents
 from ise_graph.graph.difference import OUTCOMES, REMEMBERED_SYNCS, Difference, compare
-from ise_graph.graph.embedding import check_training, embed
-from ise_graph.graph.incoming import require_heap
-from ise_graph.graph.querying import read_query, refuse_both
-from ise_graph.graph.reading import read_like
+from ise_graph.graph.embedding import embed
+from ise_graph.graph.reading import read_like, read_query, refuse_both
 from ise_graph.graph.run_changes import as_records, changes
+from ise_graph.options.jobs import Changing, Retraining, Syncing
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 from ise_graph.store.changes.applying import write_marks
-from ise_graph.store.changes.overrides import is_tracked
-from ise_graph.store.sources.links import Links, relink
+from ise_graph.store.sources import Links, relink
 from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.writer import Writer
 
 
-def sync(
-    stored: StoredCorpus,
-    source: Any = None,
-    *,
-    cypher: str | None = None,
-    dry_run: bool = False,
-    force: bool = False,
-    detach: bool = False,
-    **reading: Any,
-) -> dict[str, Any]:
-    refuse_both(source, cypher)
-    for name, value in (("dry_run", dry_run), ("force", force), ("detach", detach)):
-        if not isinstance(value, bool):
-            raise InputError(f"{name} must be True or False, not {value!r}.")
-    if dry_run:
-        corpus, links = _read(stored, source, cypher, reading)
-        difference = stored.when_ready(lambda _: compare(stored, corpus, links, force))
-        if refused := bool(difference.refusal and not force):
-            log.warning(difference.refusal)
-        return _summary(stored, corpus, difference) | {"dry_run": True, "needs_force": refused}
-
-    cut = stored.cut_change()  # which `writing` finishes, and which counts as this call's work
-    with stored.writing(detach) as writer:
-        corpus, links = _read(stored, source, cypher, reading)
-        difference = compare(stored, corpus, links, force)
-        if difference.refusal and not force:
-            raise InputError(difference.refusal)
-        if stored.store.local:
-            require_heap(difference.new)
-        record, marks = stored.record(), difference.marks
-        if not is_tracked(record) or (marks and not difference.outcomes):
-            write_marks(writer, marks, tracked=True)
-        change_documents(stored, difference.old, difference.new, marks, False, detach)
-        if difference.outcomes:
-            writer.update(losses=[*(record["losses"] or ()), difference.lost][-REMEMBERED_SYNCS:])
-        linked = relink(writer, difference.relinking)
-        given = source is not None or cypher is not None or reading.keys() - {"need_labels"}
-        if given and (columns := _to_remember(_columns(stored), corpus.columns)):
-            writer.update(columns=json.dumps(columns))
-        done = replace(difference, outcomes=difference.outcomes | cut)
-        return _summary(stored, corpus, done) | {"linked": linked}
+def sync(writer: Writer, source: Any, how: Syncing, reading: Mapping[str, Any]) -> dict[str, Any]:
+    """A cut change that the writer has finished counts as this call's work."""
+    corpus, links = read_again(writer, source, how.cypher, reading)
+    difference = compare(writer, corpus, links, how.force)
+    if difference.refusal and not how.force:
+        raise InputError(difference.refusal)
+    record, marks = writer.record, difference.marks
+    if not record.is_tracked or (marks and not difference.outcomes):
+        write_marks(writer, marks, tracked=True)
+    change_documents(writer, difference.old, difference.new, marks, Changing(detach=how.detach))
+    if difference.outcomes:
+        writer.update(losses=[*record.losses, difference.lost][-REMEMBERED_SYNCS:])
+    linked = relink(writer, difference.relinking)
+    given = source is not None or how.cypher is not None or reading.keys() - {"need_labels"}
+    if given and (columns := _to_remember(record.columns, corpus.columns)):
+        writer.update(columns=json.dumps(columns))
+    done = replace(difference, outcomes=difference.outcomes | writer.finished)
+    return _summary(writer, corpus, done) | {"linked": linked}
 
 
-def update(stored: StoredCorpus, **training: Any) -> dict[str, Any]:
+def dry_run(stored: StoredCorpus, corpus: Corpus, links: Links, force: bool) -> dict[str, Any]:
+    difference = compare(stored, corpus, links, force)
+    if refused := bool(difference.refusal and not force):
+        log.warning(difference.refusal)
+    return _summary(stored, corpus, difference) | {"dry_run": True, "needs_force": refused}
+
+
+def update(writer: Writer, training: Retraining) -> dict[str, Any]:
     """A whole night. A corpus without a source on record gets its documents from ``add``."""
-    check_training(**training)
-    origin = _columns(stored).get("origin", {})
-    with stored.writer():
-        synced = sync(stored) if origin.get("paths") or origin.get("cypher") else {}
-        summary = embed(stored, warm_start=stored.record()["run"] is not None, if_changed=True, **training)
-        table = changes(stored, None, None)
+    origin = writer.record.columns.get("origin", {})
+    synced = sync(writer, None, Syncing(), {}) if origin.get("paths") or origin.get("cypher") else {}
+    summary = embed(writer, replace(training, warm_start=writer.record.run is not None, if_changed=True))
     counts = {outcome: synced.get(outcome, 0) for outcome in OUTCOMES}
-    return summary | counts | {"changes": as_records(table) if summary["trained"] else []}
+    return summary | counts | {"changes": as_records(changes(writer)) if summary["trained"] else []}
 
 
-def _read(
+def read_again(
     stored: StoredCorpus, source: Any, cypher: str | None, reading: Mapping[str, Any]
 ) -> tuple[Corpus, Links]:
+    """By default, the one on record."""
+    refuse_both(source, cypher)
     if source is None and cypher is None:
-        origin = _columns(stored).get("origin", {})
+        origin = stored.record.columns.get("origin", {})
         source, cypher = [Path(path) for path in origin.get("paths", ())], origin.get("cypher")
         if not (source or cypher):
             name = shlex.quote(stored.name)
@@ -95,10 +77,6 @@ def _read(
     if cypher is not None:
         return read_query(stored.connection, cypher, partial(read_like, stored), reading)
     return source if isinstance(source, Corpus) and not reading else read_like(stored, source, **reading), {}
-
-
-def _columns(stored: StoredCorpus) -> dict[str, Any]:
-    return dict(json.loads(stored.record()["columns"]))
 
 
 def _to_remember(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -1,6 +1,7 @@
 """Work that needs the server stopped: Neo4j's admin tool, and swapping the database for another."""
 
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,7 +9,6 @@ from typing import IO
 
 from ise_graph.runtime.errors import BusyError, ResourceError, ServerError
 from ise_graph.runtime.machine import DISK_FULL
-from ise_graph.runtime.progress import task
 from ise_graph.server import process
 from ise_graph.server.folder import Folder
 from ise_graph.server.java import java_command, java_environment
@@ -65,8 +65,7 @@ def beside(server: LocalServer) -> Iterator[LocalServer]:
     folder = server.folder
     with ExitStack() as stack:
         with server.reserved():
-            # Whoever finds this lock free knows that the staging folder was left by a killed command.
-            stack.enter_context(held(folder.path / "staging.lock", "another replacement"))
+            stack.enter_context(held(folder.staging_lock, "another replacement"))
             process.clear_staging(folder)
             stack.callback(process.clear_staging, folder)
             staged = LocalServer(folder.staging.parent)
@@ -74,9 +73,21 @@ def beside(server: LocalServer) -> Iterator[LocalServer]:
         yield staged
 
 
-def take_over(server: LocalServer, expendable: Callable[[], bool]) -> None:
-    """Take the database of the stopped server ``beside`` this one. BusyError as in ``replacing``."""
-    with server.reserved():
+def take_over(server: LocalServer, expendable: Callable[[], bool], patience: float) -> None:
+    """Take the database of the stopped server ``beside`` this one, once its readers have left.
+
+    BusyError as in ``replacing``, if they stay for more than ``patience`` seconds.
+    """
+    deadline = time.monotonic() + patience
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(server.reserved())
+                break
+            except BusyError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
         _swap(server, _look(server, expendable))
 
 
@@ -90,9 +101,7 @@ def _look(server: LocalServer, expendable: Callable[[], bool]) -> object:
 
 def _swap(server: LocalServer, commits: object) -> None:
     folder = server.folder
-    if running := process.find(folder):
-        with task("Stopping Neo4j"):  # not by ``server.stop``, which would clear the staging folder
-            process.end(running)
+    running = process.stop(folder)  # not by ``server.stop``, which would clear the staging folder
     # Other tools know nothing of our lock, and one may have written since the look.
     unchanged = folder.commits() == commits
     if unchanged:

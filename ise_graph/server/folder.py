@@ -42,6 +42,7 @@ class Folder:
         self.debug_log = path / "logs" / "debug.log"
         self.password_file = path / "password"
         self.staging = path / "staging" / path.name  # laid out as another server's folder
+        self.staging_lock = path / "staging.lock"  # whoever finds it free knows `staging` to be abandoned
         self.disk_was_full = path / "disk-was-full"
         self._incoming = path / "incoming"
         self._line_file = path / "release"

@@ -50,7 +50,8 @@ class LocalServer:
         """Make sure that the server answers. Commands that call this at once share one server."""
         with self._locked():
             self.folder.release()  # refuses a wrong ISE_NEO4J_VERSION, even if the server is up
-            self._clear_abandoned_replacement()
+            if self.folder.staging.exists():
+                self._clear_abandoned_replacement()
             if not self.folder.password_file.exists():
                 self.stop()  # the start sets a new password
             if not (process.find(self.folder) and self._ready()):
@@ -63,17 +64,9 @@ class LocalServer:
         if not self.folder.path.is_dir():
             return False
         with self._locked():
-            running = process.find(self.folder)
-            if running:
-                with task("Stopping Neo4j"):
-                    process.end(running)
+            was_running = process.stop(self.folder)
             process.clear_staging(self.folder)
-            return running is not None
-
-    def note_full_disk(self) -> None:
-        """A full disk tears the last, unacknowledged log entry, which the next start may then drop."""
-        with suppress(OSError):  # an empty file needs no room on most file systems
-            self.folder.disk_was_full.touch()
+            return was_running
 
     def is_new(self) -> bool:
         """Whether the server has no database yet, and is not making one."""
@@ -121,10 +114,9 @@ class LocalServer:
             yield
 
     def _clear_abandoned_replacement(self) -> None:
-        """The server stays up while a replacement is built beside it, and a killed command leaves that."""
-        if self.folder.staging.exists() and process.find(self.folder):
-            with suppress(Timeout), FileLock(self.folder.path / "staging.lock", timeout=0):  # else it lives
-                process.clear_staging(self.folder)
+        """Undo or finish a replacement that a killed command left."""
+        with suppress(Timeout), FileLock(self.folder.staging_lock, timeout=0):  # else its command lives
+            process.clear_staging(self.folder)
 
     def _uri(self) -> str:
         return f"bolt://{HOST}:{self.folder.port()}"
@@ -147,7 +139,7 @@ class LocalServer:
         # Damage can read as a length of up to 2 GB, which Neo4j allocates before it sees the log end.
         java = java_command(release, release.main_class, *[f"-Xmx{max(heap_size(), 4 * GB)}"] * repair)
         with task("Starting Neo4j"):
-            process.clear_staging(self.folder)
+            self._clear_abandoned_replacement()
             for _ in range(_LAUNCHES):
                 self.folder.prepare(release, process.free_port(self.folder), repair)
                 if self._wait(running := process.launch(self.folder, java)):

@@ -11,6 +11,7 @@ from contextlib import suppress
 import psutil
 
 from ise_graph.runtime.errors import ServerError
+from ise_graph.runtime.progress import task
 from ise_graph.server.folder import HOST, Folder
 from ise_graph.server.java import java_environment
 
@@ -85,6 +86,14 @@ def end(process: psutil.Process, patience: float = _STOP_SECONDS) -> None:
             if time.monotonic() > deadline:
                 process.kill()
             time.sleep(0.05)
+
+
+def stop(folder: Folder) -> bool:
+    """Whether the server was running."""
+    if running := find(folder):
+        with task("Stopping Neo4j"):
+            end(running)
+    return running is not None
 
 
 def answers(port: int) -> bool:

@@ -48,14 +48,20 @@ class _Quiet(list[Any]):
 
 
 class Transaction:
-    def __init__(self, transaction: neo4j.Transaction, dialect: str) -> None:
-        self._transaction, self._dialect = transaction, dialect
+    """Runs the statements of cypher/ by name. A session gives each a transaction of its own.
+
+    Where Cypher takes no parameter, as for a label, a statement has <name> for the one of that name.
+    """
+
+    def __init__(self, runner: neo4j.Transaction | neo4j.Session, dialect: str) -> None:
+        self._runner, self._dialect = runner, dialect
+
+    def result(self, name: str, /, **parameters: Any) -> neo4j.Result:
+        cypher = re.sub("<([a-z]+)>", lambda match: parameters[match[1]], statement(name))
+        return self._runner.run(self._dialect + cypher, _plain(parameters))
 
     def run(self, name: str, /, **parameters: Any) -> Rows:
-        """Run a statement of cypher/."""
-        return [
-            dict(row) for row in self._transaction.run(self._dialect + statement(name), _plain(parameters))
-        ]
+        return [dict(row) for row in self.result(name, **parameters)]
 
 
 class Connection:
@@ -70,7 +76,7 @@ class Connection:
     ) -> None:
         self.address, self.database, self.local_home = address, database, local_home
         self._driver, self._closed = _driver(address), False
-        self._routed, self.is_local = address.uri.startswith("neo4j"), local_home is not None
+        self._routed = address.uri.startswith("neo4j")
         # Bookmarks let a cluster's reads see our writes. The local database may be swapped for another.
         self._bookmarks = None if local_home else neo4j.GraphDatabase.bookmark_manager(bookmarks)
         try:
@@ -101,53 +107,35 @@ class Connection:
         self._driver.close()
 
     def read(self, name: str, /, **parameters: Any) -> Rows:
-        """Run a statement of cypher/ that changes nothing."""
-        return self.transact(lambda transaction: transaction.run(name, **parameters), writes=False)
+        """Run a statement that changes nothing."""
+        return self.retrying(lambda session: Transaction(session, self._dialect).run(name, **parameters))
 
     def table(self, name: str, /, **parameters: Any) -> pd.DataFrame:
         """The same as ``read``, as a table that has its columns even when it is empty."""
+        return self.retrying(lambda own: to_frame(Transaction(own, self._dialect).result(name, **parameters)))
 
-        def attempt() -> pd.DataFrame:
-            with self._session(writes=False) as session:
-                return to_frame(session.run(self._dialect + statement(name), _plain(parameters)))
-
-        return self._retrying(attempt)
-
-    def execute(self, cypher: str, /, *, writes: bool = True, **parameters: Any) -> Rows:
-        """Run a statement that does no harm if it runs twice, in a transaction of its own."""
-
-        def attempt() -> Rows:
-            with self._session(writes) as session:
-                return [dict(row) for row in session.run(self._dialect + cypher, parameters)]
-
-        return self._retrying(attempt)
-
-    def rehearse(self, *statements: str) -> None:
-        """Fail as these writes would, and keep none of them."""
-
-        def attempt() -> None:
-            with self._session(writes=True) as session, session.begin_transaction() as transaction:
-                for cypher in statements:
-                    transaction.run(self._dialect + cypher).consume()
-                transaction.rollback()
-
-        self._retrying(attempt)
+    def execute(self, name: str, /, **parameters: Any) -> Rows:
+        """Run a statement that does no harm if it runs twice, on the server that takes writes."""
+        return self.retrying(lambda own: Transaction(own, self._dialect).run(name, **parameters), writes=True)
 
     def transact(
         self,
         work: Callable[[Transaction], T],
         *,
-        writes: bool,
+        keep: bool = True,
         metadata: dict[str, Any] | None = None,
         after_disconnection: Callable[[], None] = lambda: None,
     ) -> T:
-        """Run ``work`` in one transaction. It may run again, even after it was committed."""
+        """Run ``work`` in one transaction that may write. It may run again, even after it was committed."""
 
-        def attempt() -> T:
-            with self._session(writes) as session, session.begin_transaction(metadata) as transaction:
-                return work(Transaction(transaction, self._dialect))
+        def attempt(session: neo4j.Session) -> T:
+            with closing(session.begin_transaction(metadata)) as transaction:  # which rolls back
+                result = work(Transaction(transaction, self._dialect))
+                if keep:
+                    transaction.commit()
+                return result
 
-        return self._retrying(attempt, after_disconnection)
+        return self.retrying(attempt, writes=True, after_disconnection=after_disconnection)
 
     def query(self, cypher: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
         """Run the user's statement, unless it does more than read."""
@@ -159,15 +147,6 @@ class Connection:
         """Run any statement. It is never sent twice."""
         with self._as_typed(), self._session(writes=True) as session:
             return to_frame(session.run(cypher, _plain(parameters)))
-
-    def stream(self, cypher: str, gather: Callable[[neo4j.Transaction, str], T]) -> T:
-        """Have ``gather`` run the user's query where it can only read. It may be called again."""
-
-        def attempt() -> T:
-            with self._session(writes=False) as session, closing(session.begin_transaction()) as transaction:
-                return gather(transaction, cypher)  # and closing rolls back
-
-        return self._retrying(attempt)
 
     @contextmanager
     def _as_typed(self) -> Iterator[None]:
@@ -190,14 +169,19 @@ class Connection:
             bookmark_manager=self._bookmarks,
         )
 
-    def _retrying(
-        self, attempt: Callable[[], T], after_disconnection: Callable[[], None] = lambda: None
+    def retrying(
+        self,
+        attempt: Callable[[neo4j.Session], T],
+        *,
+        writes: bool = False,
+        after_disconnection: Callable[[], None] = lambda: None,
     ) -> T:
         # The driver's own retries would resend a transaction that is too large, unchanged, for 30 s.
         first, pause = None, 0.02
         while True:
             try:
-                return attempt()
+                with self._session(writes) as session:
+                    return attempt(session)
             except failures.DRIVER_ERRORS as error:
                 first = first or time.monotonic()
                 if not (failures.is_passing(error) and self._worth_waiting(time.monotonic() - first)):

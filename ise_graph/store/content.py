@@ -1,67 +1,57 @@
-"""The nodes and relationships that a labeled corpus becomes, whichever way they are then written."""
+"""The one description of the nodes and relationships that a labeled corpus becomes.
+
+The importer and Bolt write it, and a check compares the graph with it.
+"""
 
 import hashlib
 import json
+import uuid
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.settings import Settings
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
-from ise_graph.sense.network.building import (
-    Network,
-    context_blocks,
-    count_contexts,
-    identity_edges,
-    index_senses,
-)
+from ise_graph.sense.network.building import Network, count_contexts, identity_edges
+from ise_graph.store import counting
 from ise_graph.store.batches import slices, weighted_slices
 from ise_graph.store.documents import document_properties
-from ise_graph.store.nodes import Ids
-from ise_graph.store.records import CorpusRecord
-from ise_graph.store.writer import Columns
-
-# Every relationship starts at a sense. This is the kind of node that it ends at.
-TARGETS = {"SENSE_OF": "words", "HAS_IDENTITY": "identities", "OCCURS_IN": "documents", "CO_OCCURS": "words"}
+from ise_graph.store.model import Columns, Ids, Mask, Node
+from ise_graph.store.records import FORMAT, CorpusRecord
 
 _LONGEST_KEY = 3000  # bytes: a word, an identity and a corpus's name must fit in one index entry
 _NODES_PER_BATCH = 5_000
+_EDGES_PER_BLOCK = 2_000_000
 _CHARACTERS_PER_BATCH = 1_000_000
-_CHARACTERS_PER_TOKEN = 20  # what a token costs the server's heap, beside its text
 
 
-@dataclass(frozen=True)
-class EdgeBlock:
-    """Relationships of one type, from the senses at rows ``first`` onward to the nodes of TARGETS[type].
-
-    ``counted`` is the number of context edges that these senses have in the network, stored or not.
-    """
+class EdgeBlock(NamedTuple):
+    """Relationships of one type, from the senses at ``rows`` to the nodes of TARGETS[type]."""
 
     type: str
-    first: int
+    rows: slice
     weights: csr_array
-    counted: int = 0
 
 
 class Content:
     """``counts`` has the number of nodes of each kind, whose rows are those of ``vocabulary``.
 
-    ``compact`` is the weight from which a context edge becomes a relationship, or None if all do.
+    ``compact`` is the weight from which a context edge becomes a relationship, or 0 if all do.
     """
 
-    def __init__(self, labeled: LabeledCorpus, settings: Settings, compact: int | None = None) -> None:
+    def __init__(self, labeled: LabeledCorpus, settings: Settings, compact: bool = False) -> None:
         check_keys(labeled)
-        self.labeled, self.settings, self.compact = labeled, settings, compact
-        self.vocabulary, self._token_senses = index_senses(labeled, settings.min_count)
-        self._rare = rare_words(labeled, self._token_senses < 0)
+        self.labeled, self.settings, self.compact = labeled, settings, counting.HEAVY * compact
+        self.uid, self.tokens = uuid.uuid4().hex[:12], counting.Tokens.of(labeled, settings)
+        self.vocabulary, self._rare = self.tokens.vocabulary, rare_words(labeled, self.tokens.senses < 0)
+        self._counted: csr_array | None = None
         self.counts = {
             "senses": len(self.vocabulary),
             "words": len(self.vocabulary.words),
@@ -69,10 +59,9 @@ class Content:
             "documents": len(labeled),
             "rare_words": len(self._rare["text"]),
         }
-
-    @cached_property
-    def tokens(self) -> int:
-        return int(self.vocabulary.sense_counts.sum())
+        # The Corpus node's. Its context edges, stored or not, are known once `edges` has given them all.
+        self.sizes = {kind: count for kind, count in self.counts.items() if kind != "rare_words"}
+        self.sizes["tokens"] = int(self.vocabulary.sense_counts.sum())
 
     @cached_property
     def digest(self) -> str:
@@ -89,17 +78,33 @@ class Content:
 
     def is_stored_in(self, record: CorpusRecord | None) -> bool:
         """Whether a whole corpus was loaded from exactly this, with no document added or removed since."""
-        if record is None or not record.readable:
-            return False
-        return (record["digest"], record["compact"]) == (self.digest, self.compact)
+        return bool(
+            record and record.readable and (record.digest, record.compact) == (self.digest, self.compact)
+        )
+
+    def corpus(self) -> Node:
+        """The properties of the Corpus node when its load begins."""
+        return {
+            "format": FORMAT,
+            "uid": self.uid,
+            "state": "loading",
+            "revision": 0,
+            "reader": 2,  # which rules read its files; graph/reading.py keeps the first release's
+            "kind": self.settings.kind,
+            "settings": json.dumps(self.settings.to_dict()),
+            "columns": json.dumps(dict(self.labeled.corpus.columns)),
+            "digest": self.digest,
+            **self.sizes,
+            **(compact_properties(self.settings, self.compact) if self.compact else {}),
+        }
 
     def network(self) -> Network:
-        """What an export gives until the graph is edited."""
-        names, offsets, settings = self.vocabulary, self.labeled.corpus.offsets, self.settings
-        contexts = count_contexts(
-            names, self._token_senses, offsets, settings.window, settings.min_edge_weight
+        """What an export gives until the graph is edited. The next ``edges`` need not count it again."""
+        names, tokens, settings = self.vocabulary, self.tokens, self.settings
+        self._counted = count_contexts(
+            names, tokens.senses, tokens.offsets, settings.window, settings.min_edge_weight
         )
-        return Network(names, contexts, identity_edges(names), settings)
+        return Network(names, self._counted, identity_edges(names), settings)
 
     def columns(self, kind: str) -> Columns:
         """The properties of all nodes of a kind other than documents."""
@@ -113,21 +118,17 @@ class Content:
         if kind == "words":
             return {"text": names.words, "count": names.word_counts, "senses": np.diff(names.sense_offsets)}
         if kind == "identities":
-            return {
-                "name": names.identities,
-                "kind": [self.settings.kind] * len(names.identities),
-                "count": np.bincount(names.sense_identities, names.sense_counts).astype(np.int64),
-            }
+            kinds = [self.settings.kind] * len(names.identities)
+            return {"name": names.identities, "kind": kinds, "count": names.identity_counts}
         return self._rare
 
-    def properties(self, kind: str, rows: Ids | None = None) -> Iterator[tuple[Ids, list[dict[str, Any]]]]:
+    def properties(self, kind: str, rows: Ids | None = None) -> Iterator[tuple[Ids, list[Node]]]:
         """The properties of the nodes at ``rows`` (default: all), a transaction's worth at a time."""
         rows = np.arange(self.counts[kind]) if rows is None else rows
         if kind == "documents":
             corpus = self.labeled.corpus
-            costs = np.array([len(document.text) + 200 for document in corpus.documents])
-            costs += _CHARACTERS_PER_TOKEN * corpus.lengths
-            for part in weighted_slices(costs[rows], _CHARACTERS_PER_BATCH):
+            costs = heap_cost(np.array([len(document.text) for document in corpus.documents]), corpus.lengths)
+            for part in node_batches(costs[rows]):
                 yield rows[part], [document_properties(self.labeled, row, row) for row in rows[part].tolist()]
         elif len(rows):
             table = pd.DataFrame(dict(self.columns(kind)), dtype=object)
@@ -136,33 +137,46 @@ class Content:
 
     def edges(self) -> Iterator[EdgeBlock]:
         """All relationships. The context edges are counted a block at a time, as they are asked for."""
-        names, corpus, settings = self.vocabulary, self.labeled.corpus, self.settings
-        ones, rows = np.ones(len(names), np.int32), np.arange(len(names) + 1)
-        yield EdgeBlock("SENSE_OF", 0, csr_array((ones, names.sense_words, rows)))
-        yield EdgeBlock("HAS_IDENTITY", 0, identity_edges(names))
-        yield EdgeBlock("OCCURS_IN", 0, self._mentions())
-        first = 0
-        for block in context_blocks(
-            names, self._token_senses, corpus.offsets, settings.window, settings.min_edge_weight
-        ):
-            stored = block.multiply(block >= self.compact) if self.compact else block
-            yield EdgeBlock("CO_OCCURS", first, stored, block.nnz)
-            first += block.shape[0]
-
-    def _mentions(self) -> csr_array:
-        kept = self._token_senses >= 0
-        senses, documents = self._token_senses[kept], _token_documents(self.labeled)[kept]
-        shape = (len(self.vocabulary), len(self.labeled))
-        return csr_array((np.ones(len(senses), np.int32), (senses, documents)), shape=shape)
+        names, every = self.vocabulary, slice(0, len(self.vocabulary))
+        ones = np.ones(len(names), np.int32)
+        yield EdgeBlock("SENSE_OF", every, csr_array((ones, names.sense_words, np.arange(len(names) + 1))))
+        yield EdgeBlock("HAS_IDENTITY", every, identity_edges(names))
+        yield EdgeBlock("OCCURS_IN", every, self.tokens.mentions())
+        blocks, counted, self._counted = self.tokens.contexts(notice=True), self._counted, None
+        if counted is not None:
+            blocks = (
+                (rows, counted[rows]) for rows in weighted_slices(np.diff(counted.indptr), _EDGES_PER_BLOCK)
+            )
+        self.sizes["edges"] = 0
+        for rows, block in blocks:
+            self.sizes["edges"] += block.nnz
+            yield EdgeBlock("CO_OCCURS", rows, counting.at_least(block, self.compact))
 
 
-def rare_words(labeled: LabeledCorpus, rare: NDArray[np.bool_]) -> Columns:
+def compact_properties(settings: Settings, heavy: int) -> Node:
+    """What marks a Corpus node as compact. The two settings are for queries, which cannot read JSON."""
+    return {
+        "compact": heavy,
+        "window": int(settings.window),
+        "min_edge_weight": int(settings.min_edge_weight),
+    }
+
+
+def heap_cost(characters: Any, tokens: Any) -> Any:
+    """About what a node with this much text takes of the server's heap, in characters."""
+    return 200 + characters + 20 * tokens
+
+
+def node_batches(costs: Ids) -> list[slice]:
+    return weighted_slices(costs, _CHARACTERS_PER_BATCH)
+
+
+def rare_words(labeled: LabeledCorpus, rare: Mask) -> Columns:
     """The properties of the words of the tokens that ``rare`` marks."""
     corpus = labeled.corpus
     holders: dict[int, list[str]] = {}
-    for token, row in zip(
-        corpus.tokens[rare].tolist(), _token_documents(labeled)[rare].tolist(), strict=True
-    ):
+    rows = np.searchsorted(corpus.offsets, np.flatnonzero(rare), "right") - 1
+    for token, row in zip(corpus.tokens[rare].tolist(), rows.tolist(), strict=True):
         holders.setdefault(token, []).append(corpus.documents[row].id)
     return {
         "text": [corpus.words[token] for token in holders],
@@ -182,12 +196,5 @@ def check_keys(labeled: LabeledCorpus) -> None:
                     f"{_LONGEST_KEY:,} bytes. Check the columns given to {option('id')}, {option('label')} "
                     f"and {option('text')}."
                 )
-    seen: set[str] = set()
-    for name in ids:
-        if name in seen:
-            raise InputError(f"Two documents have the id {name!r}. Give each its own id.")
-        seen.add(name)
-
-
-def _token_documents(labeled: LabeledCorpus) -> NDArray[np.int32]:
-    return np.repeat(np.arange(len(labeled), dtype=np.int32), labeled.corpus.lengths)
+    if twice := [id for id, count in Counter(ids).items() if count > 1]:
+        raise InputError(f"Two documents have the id {twice[0]!r}. Give each its own id.")

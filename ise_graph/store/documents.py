@@ -5,30 +5,29 @@ import json
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.runtime import progress
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import StateError
-from ise_graph.store.batches import read_in_parts, slices
-from ise_graph.store.connection import Connection
-from ise_graph.store.nodes import node_ids
+from ise_graph.sense.network.vocabulary import rows_among
+from ise_graph.store.model import Ids, Node, as_names
 from ise_graph.store.records import CorpusRecord
-from ise_graph.store.sources.typed import to_json
-from ise_graph.store.values import to_python
+from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.values import to_json, to_python
 
 _OWN = re.compile("corpus|id|text|labels?|ise_.*|", re.DOTALL)
 # A name that looks escaped is escaped too, so that every name comes back as it was.
 _ESCAPED = re.compile(f"(meta_)*({_OWN.pattern})", re.DOTALL)
-_DOCUMENTS_PER_READ = 500
 
 
-def document_properties(labeled: LabeledCorpus, row: int, position: int) -> dict[str, Any]:
+def document_properties(labeled: LabeledCorpus, row: int, position: int) -> Node:
     corpus = labeled.corpus
     document, span = corpus.documents[row], slice(corpus.offsets[row], corpus.offsets[row + 1])
     token_identities = labeled.token_identities[span].tolist()
@@ -53,37 +52,27 @@ def document_properties(labeled: LabeledCorpus, row: int, position: int) -> dict
     }
 
 
-def read_labeled(connection: Connection, record: CorpusRecord) -> LabeledCorpus:
-    ids = node_ids(connection, record["name"], "documents")
-    with progress.task("Reading documents", total=len(ids)) as task:
-        return to_labeled(record, read_documents(connection, record["name"], ids, task))
+def read_labeled(stored: StoredCorpus) -> LabeledCorpus:
+    stored.record.require_ready()
+    with progress.task("Reading documents"):
+        return to_labeled(stored.record, stored.documents())
 
 
-def read_texts(connection: Connection, record: CorpusRecord) -> list[Document]:
+def read_texts(stored: StoredCorpus) -> list[Document]:
     """The documents in their order, without tokens. None at all if an edit has damaged one."""
-    ids = node_ids(connection, record["name"], "documents")
-    parts = read_in_parts(
-        lambda part: connection.read("export/texts", corpus=record["name"], ids=ids[part]),
-        slices(len(ids), _DOCUMENTS_PER_READ),
-    )
-    nodes = [dict(zip(row["keys"], row["values"], strict=True)) for rows in parts for row in rows]
+    rows = stored.read_rows("export/texts", {"ids": stored.node_ids("documents")}, size=500)
+    nodes = [dict(zip(row["keys"], row["values"], strict=True)) for row in rows]
     try:
         return [to_document(node) for node in sorted(nodes, key=lambda node: node["ise_position"])]
     except (LookupError, TypeError):
         return []
 
 
-def read_documents(
-    connection: Connection, corpus: str, ids: Any, task: progress.Task | None = None
-) -> Iterator[dict[str, Any]]:
-    """The properties of the Document nodes that have these node ids."""
-    for rows in read_in_parts(
-        lambda part: connection.read("export/documents", corpus=corpus, ids=ids[part]),
-        slices(len(ids), _DOCUMENTS_PER_READ),
-    ):
-        yield from (row["properties"] for row in rows)
-        if task:
-            task.advance(len(rows))
+def documents_so_far(stored: StoredCorpus) -> tuple[int, list[str]]:
+    """The highest position that a document has, or -1, and the labels in use."""
+    [row] = stored.read("changes/documents")
+    labels = {label for own in row["labels"] for label in as_names(own)}
+    return -1 if row["last"] is None else row["last"], sorted(labels)
 
 
 def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> LabeledCorpus:
@@ -102,32 +91,31 @@ def to_labeled(record: CorpusRecord, nodes: Iterable[Mapping[str, Any]]) -> Labe
             documents.append(to_document(node))
         except (LookupError, TypeError, ValueError) as error:
             raise StateError(
-                f"The document {node.get('id')!r} of {record['name']!r} was damaged by an edit ({error!r}). "
+                f"The document {node.get('id')!r} of {record.name!r} was damaged by an edit ({error!r}). "
                 f"Undo the edit, or load the corpus again with {option('replace', True)}."
             ) from error
         offsets.append(len(tokens))
 
-    settings, names = record.settings, sorted(identities)
-    rows = _rows_of(list(identities), names)[np.array(token_identities, np.int32)]
-    tagged = settings.kind == "tags"
-    corpus = Corpus(
-        documents,
-        list(words),
-        np.array(tokens, np.int32),
-        np.array(offsets, np.int64),
-        settings.tokenizer,
-        settings.preset,
-        tags=rows if tagged else None,
-        tag_names=names if tagged else (),
-        columns=json.loads(record["columns"]),
-    )
-    labeled = LabeledCorpus(corpus, settings.kind, names, rows, settings.identity_options)
+    names = sorted(identities)
+    rows = rows_among(list(identities), names)[np.array(token_identities, np.int32)]
+    labeled = as_labeled(record, documents, list(words), np.array(tokens), np.array(offsets), names, rows)
     return labeled.select(np.argsort(positions, kind="stable"))
 
 
-def _rows_of(names: Sequence[str], among: Sequence[str]) -> Any:
-    rows = {name: row for row, name in enumerate(among)}
-    return np.array([rows[name] for name in names], np.int32)
+def as_labeled(
+    record: CorpusRecord,
+    documents: Sequence[Document],
+    words: list[str],
+    tokens: NDArray[np.integer],
+    offsets: Ids,
+    identities: list[str],
+    token_identities: NDArray[np.integer],
+) -> LabeledCorpus:
+    settings, rows = record.settings, token_identities.astype(np.int32)
+    tags: dict[str, Any] = {"tags": rows, "tag_names": identities} if settings.kind == "tags" else {}
+    texts = documents, words, tokens.astype(np.int32), offsets.astype(np.int64)
+    corpus = Corpus(*texts, settings.tokenizer, settings.preset, columns=record.columns, **tags)
+    return LabeledCorpus(corpus, settings.kind, identities, rows, settings.identity_options)
 
 
 def to_document(node: Mapping[str, Any]) -> Document:

@@ -1,17 +1,63 @@
-"""Creating relationships on several connections that never wait for each other."""
+"""Reading the relationships of senses, and creating them on connections that never wait for each other."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from ise_graph.runtime.errors import StateError
-from ise_graph.store.batches import LANES, in_lanes
-from ise_graph.store.nodes import Ids
+from ise_graph.store.batches import LANES, in_lanes, read_in_parts, slices, weighted_slices
+from ise_graph.store.model import ABSENT, Ids, as_amounts, of_type
+from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 
 _EDGES_PER_BATCH = 15_000
+_EDGES_PER_READ = 250_000
+_PAIRS_PER_READ = 20_000
+_COST_OF_A_SENSE = 10  # in edges
+
+
+def read_edges(
+    stored: StoredCorpus, type: str, senses: Ids, degrees: Ids
+) -> Iterator[tuple[slice, Ids, Ids, list[Any]]]:
+    """For ranges of ``senses``: each relationship's place in the range, its target's id and its weight.
+
+    ``degrees`` is about how many each sense has.
+    """
+
+    def read(part: slice) -> tuple[slice, Ids, Ids, list[Any]]:
+        [found] = stored.read("export/edges", ids=senses[part], **of_type(type))
+        targets, places = np.divmod(np.array(found["pairs"], np.int64), part.stop - part.start)
+        return part, places, targets, found["weights"]
+
+    return read_in_parts(read, weighted_slices(degrees + _COST_OF_A_SENSE, _EDGES_PER_READ))
+
+
+def find_edges(stored: StoredCorpus, type: str, sources: Ids, targets: Ids) -> pd.DataFrame:
+    """A row for each relationship between these pairs of nodes: pair (its place), id and weight.
+
+    Pairs of one source should be consecutive. A weight that cannot be used is NaN.
+    """
+    pairs = np.flatnonzero((sources != ABSENT) & (targets != ABSENT))
+
+    def read(part: slice) -> dict[str, Any]:
+        own, wanted = pairs[part], defaultdict[int, dict[str, int]](dict)
+        for pair, source, target in np.column_stack([own, sources[own], targets[own]]).tolist():
+            wanted[source][str(target)] = pair
+        return stored.read(
+            "changes/find_edges", sources=[*wanted], wanted=[*wanted.values()], **of_type(type)
+        )[0]
+
+    rows = list(read_in_parts(read, slices(len(pairs), _PAIRS_PER_READ)))
+    places, ids, weights = (
+        [each for row in rows for each in row[key]] for key in ("pairs", "ids", "weights")
+    )
+    found = {"pair": np.array(places, np.int64), "id": np.array(ids, np.int64), "weight": as_amounts(weights)}
+    return pd.DataFrame(found).sort_values(["pair", "id"], ignore_index=True)
 
 
 def create_edges(

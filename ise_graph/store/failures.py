@@ -5,6 +5,7 @@ import shutil
 import socket
 import ssl
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from neo4j.exceptions import (
@@ -58,9 +59,7 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     if DISK_FULL.search(message) or (
         broken and local_home and local_home.exists() and shutil.disk_usage(local_home).free < _NEARLY_FULL
     ):
-        if local_home:
-            LocalServer(local_home).note_full_disk()
-        restart = "run `ise server stop`" if local_home else "restart Neo4j if it has stopped"
+        restart = _after_full_disk(local_home) or "restart Neo4j if it has stopped"
         return ResourceError(
             f"The disk of {local_home or f'the Neo4j at {uri}'} is full. Free some space, {restart}, "
             "and run the same command again."
@@ -98,9 +97,7 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     if code.startswith(("Neo.ClientError.Statement", "Neo.ClientError.Procedure", "Neo.ClientError.Schema")):
         return InputError(f"Neo4j refused the statement: {message}")
     if broken:
-        if local_home:
-            LocalServer(local_home).note_full_disk()
-        restart = "run `ise server stop`" if local_home else "look at the server's log"
+        restart = _after_full_disk(local_home) or "look at the server's log"
         return ServerError(
             f"Neo4j at {uri} failed: {message.rstrip('.')}. Check that its disk is not full, {restart}, "
             "and run the same command again."
@@ -166,6 +163,14 @@ def _refused_write(code: str, message: str, uri: str) -> ServerError | None:
             "`reader`. Loading and embedding make labels and indexes, which takes the role `architect`."
         )
     return None
+
+
+def _after_full_disk(home: Path | None) -> str | None:
+    """A full disk tears the last, unacknowledged log entry, which the local server's next start may drop."""
+    if home:
+        with suppress(OSError):  # an empty file needs no room on most file systems
+            LocalServer(home).folder.disk_was_full.touch()
+    return "run `ise server stop`" if home else None
 
 
 def _died_of_memory(home: Path) -> bool:

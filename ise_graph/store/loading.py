@@ -1,136 +1,251 @@
-"""Loading a corpus through Bolt."""
+"""Loading and dropping a corpus: through Bolt, or by replacing the local server's whole database."""
 
-import json
 import shlex
-import uuid
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 
 import numpy as np
 
+from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.settings import Settings
+from ise_graph.options.jobs import Placing
 from ise_graph.runtime import progress
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import ExistsError
+from ise_graph.runtime.errors import BusyError, ExistsError, InputError
+from ise_graph.server import LocalServer, admin
+from ise_graph.store import publishing, sizing
 from ise_graph.store.batches import in_lanes
-from ise_graph.store.compact import compact_properties
-from ise_graph.store.content import TARGETS, Content
-from ise_graph.store.dropping import delete_corpus, refuse_attached
+from ise_graph.store.bulk import Import, holds_only
+from ise_graph.store.connection import Connection
+from ise_graph.store.content import Content
 from ise_graph.store.edges import create_edges
-from ise_graph.store.nodes import Ids, create_nodes, node_ids
-from ise_graph.store.records import FORMAT, STAGING, CorpusRecord, find_corpus
-from ise_graph.store.sizing import Estimate, offer_compact
-from ise_graph.store.sources.links import Links, link
-from ise_graph.store.swapping import finish_swap, swap
-from ise_graph.store.writer import Writer
+from ise_graph.store.meanings.upkeep import carry_over
+from ise_graph.store.model import TARGETS, Ids
+from ise_graph.store.records import RETIRED, STAGING, CorpusRecord, check_name
+from ise_graph.store.replacing import delete_corpus, finish_swap, refuse_attached, swap, swap_pending
+from ise_graph.store.runs import read_snapshot, read_tally, write_tally
+from ise_graph.store.sources import Links, compare_links, relink
+from ise_graph.store.stored import Store, StoredCorpus, Written
+from ise_graph.store.writer import Writer, locked
 
-# It gets the lock, and the content if this very command wrote it, so that no one can have edited it since.
-Finish = Callable[[Writer, Content | None], object]
+_FEWEST_TO_DROP = 300_000  # relationships: Bolt deletes fewer in less time than a restart takes
+_CSV_BYTES = 20  # for each relationship
+_PATIENCE_SECONDS = 30  # for readers to leave, once a replacement is ready
+_GIVING_WAY = "The local server is in use, so this load goes through Bolt, which is slower."
 
 
-@dataclass(frozen=True)
 class Load:
-    """What to store, and how. ``Store.load`` describes the options."""
+    """A corpus on its way in. ``links`` has the user's nodes that the documents came from.
 
-    content: Content
-    estimate: Estimate
-    replace: bool
-    detach: bool
-    resume: bool
-    links: Links
-    finish: Finish
+    There must be room for vectors of ``vector_size`` too.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        name: str,
+        labeled: LabeledCorpus,
+        how: Placing,
+        links: Links,
+        vector_size: int | None = None,
+    ) -> None:
+        check_name(name)
+        if not isinstance(labeled, LabeledCorpus):
+            raise InputError(f"load needs what ise.recognize returns, not {type(labeled).__name__}.")
+        self.store, self.name, self.how, self.links = store, name, how, links
+        settings = Settings.of(labeled, how.window, how.min_count, how.min_edge_weight)
+        self.content = Content(labeled, settings, how.compact)
+        self.estimate = sizing.estimate_of(labeled, self.content.tokens, vector_size, how.compact)
+        sizing.require_room(self.estimate, store.local.home if store.local else None)
+
+    def may_be_stored(self) -> bool:
+        """Whether a cut job may have loaded this very input."""
+        name = STAGING + self.name if self.how.replace and self.store.find(self.name) else self.name
+        return self.content.is_stored_in(self.store.find(name))
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """Gives the corpus whole, under its lock. A replacement takes the name when the block ends."""
+        with ExitStack() as stack:
+            writer = None
+            try:
+                writer = self.store.local and self._by_importer(self.store.local, stack)
+            except BusyError:
+                progress.log.info(_GIVING_WAY)
+            yield writer or stack.enter_context(self.through_bolt())
+
+    @contextmanager
+    def through_bolt(self) -> Iterator[Writer]:
+        """As ``writing``. What a cut command left is cleared away, or taken up if it is this input."""
+        with locked(self.store.corpus(self.name)) as writer:
+            finish_swap(writer)
+            old, staging, how = writer.find(), writer.on(STAGING + self.name), self.how
+            whole = bool(old and old.readable)
+            if whole and not how.replace:
+                if not (_may_resume(old, how) and self.content.is_stored_in(old)):
+                    raise _name_taken(self.name)
+                yield self._take_up(writer, f"{self.name!r} already holds this input")
+                return
+            # Nodes without a Corpus node are what is left when a user deletes that by hand.
+            if not how.replace and old is None and len(writer.node_ids("senses", "documents")):
+                raise _name_taken(self.name)
+            if not how.detach:
+                refuse_attached(writer)
+            if whole and how.resume and self.content.is_stored_in(staging.find()):
+                yield self._take_up(staging, f"The replacement of {self.name!r} is already loaded")
+            else:
+                if staging.find():
+                    delete_corpus(staging)
+                if not whole:
+                    delete_corpus(writer)
+                yield self._create(staging if whole else writer.on(self.name))
+            if whole:
+                if not how.detach:
+                    refuse_attached(writer)  # again, as the load may have taken hours
+                swap(writer)
+
+    def _take_up(self, writer: Writer, notice: str) -> Writer:
+        """The documents that a cut job loaded may since have come from another source, or other nodes."""
+        progress.log.info(f"{notice}; going on to train it.")
+        writer.update(columns=self.content.corpus()["columns"])
+        relink(writer, compare_links(writer, self.links))
+        publishing.finish_switch(writer)
+        return writer
+
+    def _create(self, writer: Writer) -> Writer:
+        content = self.content
+
+        def create(kind: str) -> Ids:
+            batches = in_lanes(
+                lambda batch: writer.create_nodes(kind, batch[1], task), content.properties(kind)
+            )
+            return np.array([node for batch in batches for node in batch], np.int64)
+
+        if not content.compact:
+            sizing.offer_compact(self.estimate)
+        writer.write("corpus/create", properties=content.corpus())
+        with progress.task("Writing nodes", total=sum(content.counts.values())) as task:
+            ids = {kind: create(kind) for kind in content.counts}
+        with progress.task("Writing edges", total=self.estimate.relationships) as task:
+            for type, rows, weights in content.edges():
+                create_edges(writer, type, weights, ids["senses"][rows], ids[TARGETS[type]], task.advance)
+        relink(writer, compare_links(writer, self.links))
+        writer.update(state="ready", **content.sizes)
+        writer.written = Written(content.labeled, content.vocabulary, ids)
+        return writer
+
+    def _by_importer(self, server: LocalServer, stack: ExitStack) -> Writer | None:
+        """None, with nothing changed, if Bolt has to do it."""
+        store, job, name, detach = self.store, self.estimate, self.name, self.how.detach
+        room = sizing.free_disk(server.home) - job.disk - _CSV_BYTES * job.relationships
+        if job.import_seconds >= job.load_seconds or room <= 0:
+            return None
+        if store.is_new():  # imported before its first start
+            return self._import_in_place(server, server.is_new, stack)
+        stored = store.corpus(name)
+        old = stored.find()
+        if not holds_only(store.connection, name, detach=detach) or swap_pending(stored):
+            return None
+
+        def expendable() -> bool:
+            # Without a Corpus node, nodes of this name may be ones that the user means to keep.
+            now = stored.find()
+            same = (now and (now.uid, now.readable)) == (old and (old.uid, old.readable))
+            return same and holds_only(store.connection, name if old else None, detach=detach)
+
+        if not (old and old.readable):
+            return self._import_in_place(server, expendable, stack)
+        return (
+            stack.enter_context(self._import_beside(stored, server, expendable)) if self.how.replace else None
+        )
+
+    def _import_in_place(
+        self, server: LocalServer, expendable: Callable[[], bool], stack: ExitStack
+    ) -> Writer:
+        with server.reserved():
+            with admin.replacing(server, expendable):
+                imported = Import(server, self.name, self.content, self.estimate.relationships)
+            imported.fill(
+                writer := stack.enter_context(locked(self.store.corpus(self.name), with_schema=False))
+            )
+        return writer
+
+    @contextmanager
+    def _import_beside(
+        self, stored: StoredCorpus, server: LocalServer, expendable: Callable[[], bool]
+    ) -> Iterator[Writer]:
+        """The replacement is finished on a second server, while the first goes on answering."""
+        with admin.beside(server) as second:
+            with locked(stored):
+                imported = Import(server, self.name, self.content, self.estimate.relationships)
+                with _opened(second, self.name) as aside, locked(aside, with_schema=False) as writer:
+                    imported.fill(writer)
+                    yield writer
+            second.stop()
+            with suppress(BusyError):
+                admin.take_over(server, expendable, _PATIENCE_SECONDS)
+                return
+            progress.log.info(_GIVING_WAY)
+            with self.through_bolt() as writer, _opened(second, self.name) as aside:
+                _copy_results(aside, writer)
 
 
-def load(writer: Writer, job: Load) -> None:
-    """Load, after clearing away what a cut command left."""
-    connection, name = writer.connection, writer.corpus
-    finish_swap(writer)
-    old = find_corpus(connection, name)
-    whole = old is not None and old.readable
-    if not job.replace and old is not None and whole:
-        if not (may_resume(old, job.resume) and job.content.is_stored_in(old)):
-            raise name_taken(name)
-        progress.log.info(f"{name!r} already holds this input; going on to train it.")
-        _take_up(writer, job)
-        job.finish(writer, None)
-        return
-    # Nodes without a Corpus node are what is left when a user deletes that by hand.
-    if not job.replace and old is None and len(node_ids(connection, name, "senses", "documents")):
-        raise name_taken(name)
-    if not job.detach:
-        refuse_attached(connection, name)
-
-    staging = writer.on(STAGING + name)
-    target, staged = staging if whole else writer, find_corpus(connection, staging.corpus)
-    if whole and job.resume and job.content.is_stored_in(staged):
-        progress.log.info(f"The replacement of {name!r} is already loaded; going on to train it.")
-        _take_up(staging, job)
-        job.finish(staging, None)
-    else:
-        if staged:
-            delete_corpus(staging)
-        if not whole:
-            delete_corpus(writer)
-        _create(target, job)
-        job.finish(target, job.content)
-    if whole:
-        if not job.detach:
-            refuse_attached(connection, name)  # again, as the load may have taken hours
-        swap(writer)
+def refuse_taken(store: Store, name: str, how: Placing) -> None:
+    """A load refuses the name too, but only after the identities were found, which can be slow."""
+    old = store.find(name)
+    if old and old.readable and not (how.replace or _may_resume(old, how)):
+        raise _name_taken(name)
+    if old and how.replace and old.meanings:
+        progress.log.warning(
+            f"The stored meanings of {name!r}, and the names that you gave them, go with the old corpus."
+        )
 
 
-def may_resume(record: CorpusRecord, resume: bool) -> bool:
+def _may_resume(record: CorpusRecord | None, how: Placing) -> bool:
     """Whether a corpus may be the work of a job that was cut before its vectors and meanings were stored."""
-    return resume and (record["copied_run"] is None or bool(record["meanings_wanted"]))
+    return bool(record and how.resume and (record.copied_run is None or record.meanings_wanted))
 
 
-def name_taken(name: str) -> ExistsError:
+def _name_taken(name: str) -> ExistsError:
     return ExistsError(
         f"The corpus {name!r} exists. Choose another name, use {option('replace', True)} to load it anew, or "
         f"`ise embed {shlex.quote(name)}` to train it again."
     )
 
 
-def new_corpus(content: Content) -> dict[str, Any]:
-    """The properties of the Corpus node when its load begins."""
-    return {
-        "format": FORMAT,
-        "uid": uuid.uuid4().hex[:12],
-        "state": "loading",
-        "revision": 0,
-        "reader": 2,  # which rules read its files; graph/reading.py keeps the first release's
-        "kind": content.settings.kind,
-        "settings": json.dumps(content.settings.to_dict()),
-        "columns": json.dumps(dict(content.labeled.corpus.columns)),
-        "digest": content.digest,
-        "tokens": content.tokens,
-        **{kind: content.counts[kind] for kind in ("documents", "words", "senses", "identities")},
-        **(compact_properties(content.settings, content.compact) if content.compact else {}),
-    }
+def drop(store: Store, name: str, detach: bool) -> None:
+    """``name`` may be that of a replacement which was left behind."""
+    own = store.corpus(name.removeprefix(STAGING).removeprefix(STAGING) if isinstance(name, str) else name)
+    if not swap_pending(own):
+        _ = own.on(name).record  # before the lock, so that a wrong name writes nothing
+    if store.local and name == own.name and own.read("bulk/relationships")[0]["total"] >= _FEWEST_TO_DROP:
+        only = partial(holds_only, store.connection, name, detach=detach)
+        with suppress(BusyError), admin.replacing(store.local, only):  # by an empty database
+            return
+    with locked(own) as writer:
+        finish_swap(writer)
+        if name == RETIRED + own.name:
+            return
+        _ = (doomed := writer.on(name)).record
+        if not detach:
+            refuse_attached(doomed)
+        if (staging := writer.on(STAGING + name)).find():
+            delete_corpus(staging)
+        delete_corpus(doomed)
 
 
-def _take_up(writer: Writer, job: Load) -> None:
-    """The documents that a cut job loaded may since have come from another source, or from other nodes."""
-    writer.update(columns=new_corpus(job.content)["columns"])
-    link(writer, job.links)
+@contextmanager
+def _opened(server: LocalServer, name: str) -> Iterator[StoredCorpus]:
+    with closing(Connection(server.start(), None, server.home)) as connection:
+        yield StoredCorpus(connection, name)
 
 
-def _create(writer: Writer, job: Load) -> None:
-    content, edges = job.content, 0
-    if not content.compact:
-        offer_compact(job.estimate)
-    writer.write("corpus/create", properties=new_corpus(content))
-    with progress.task("Writing nodes", total=sum(content.counts.values())) as task:
-        ids = {kind: _create_nodes(writer, content, kind, task) for kind in content.counts}
-    with progress.task("Writing edges", total=job.estimate.relationships) as task:
-        for block in content.edges():
-            sources, targets = ids["senses"][block.first :], ids[TARGETS[block.type]]
-            create_edges(writer, block.type, block.weights, sources, targets, task.advance)
-            edges += block.counted
-    link(writer, job.links)
-    writer.update(state="ready", edges=edges)
-
-
-def _create_nodes(writer: Writer, content: Content, kind: str, task: progress.Task) -> Ids:
-    batches = in_lanes(lambda batch: create_nodes(writer, kind, batch[1], task), content.properties(kind))
-    return np.array([node for batch in batches for node in batch], np.int64)
+def _copy_results(source: StoredCorpus, writer: Writer) -> None:
+    """Give a corpus the vectors and meanings that its twin got, so that neither is computed twice."""
+    if run := source.record.run:
+        staged = publishing.stage(writer, read_snapshot(source, run))
+        write_tally(writer, staged.run, read_tally(source, run) or {})
+        publishing.switch(writer, staged)
+    carry_over(source, writer)
+    writer.update(meanings_wanted=source.record.meanings_wanted or None)

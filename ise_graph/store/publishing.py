@@ -1,95 +1,91 @@
 """Publishing: fill the idle slot, build its index, and only then move the pointer."""
 
+import json
+import platform
+import shlex
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
+from ise_graph import __version__
+from ise_graph.options.jobs import check_vector_size
 from ise_graph.runtime import progress
-from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, TrainingError
 from ise_graph.sense.model.embedding import Embedding
-from ise_graph.store import schema
+from ise_graph.store.chunks import RUNS, delete_arrays
 from ise_graph.store.connection import Rows, Transaction
-from ise_graph.store.dropping import delete_snapshots
-from ise_graph.store.nodes import EMBEDDED, Ids, node_ids, read_nodes
-from ise_graph.store.records import CorpusRecord, get_corpus
-from ise_graph.store.runs import new_run, read_runs
-from ise_graph.store.snapshots import read_snapshot, write_snapshot
+from ise_graph.store.meanings import upkeep
+from ise_graph.store.meanings.snapshot import State
+from ise_graph.store.model import EMBEDDED, Node
+from ise_graph.store.runs import read_snapshot, write_snapshot
+from ise_graph.store.schema import await_vector_index
+from ise_graph.store.vectors import Match, match
 from ise_graph.store.writer import Writer
 
-_INDEXED_COUNT = 5  # part of the stored format: the shipped queries rely on it
-_MOST_DIMENSIONS = 4096
-_NUMBERS_PER_BATCH = 250_000
 _GRACE_SECONDS = 0.5  # for a query that has read the old pointer to open its index
 
 
-@dataclass(frozen=True)
-class _Match:
-    """The nodes of one kind, and for each its row in ``vectors`` or -1, and whether it gets that vector."""
+class Staged(NamedTuple):
+    """A run that only waits for the pointer. ``state`` has the corpus's meanings, unless they are damaged."""
 
-    nodes: Ids
-    rows: NDArray[np.int64]
-    filled: NDArray[np.bool_]
-    vectors: NDArray[np.float32]
+    run: int
+    embedding: Embedding
+    state: State | None
+    started: float
 
 
-def publish(writer: Writer, embedding: Embedding, before_switch: Callable[[int], Rows | None]) -> int:
-    """Returns the new run's id. ``before_switch`` is given that, and returns its changes, if known."""
-    connection, name, started = writer.connection, writer.corpus, time.monotonic()
-    record = get_corpus(connection, name)
+def stage(writer: Writer, embedding: Embedding) -> Staged:
+    record, started = writer.record, time.monotonic()
     record.require_ready()
     _check_vectors(embedding)
-    matches = _match(writer, embedding)
-    _check_senses(record, embedding, matches["senses"])
-
-    kept = [run for run in (record["run"], record["previous_run"]) if run is not None]
-    run = 1 + max([0, *kept, *(run["id"] for run in read_runs(connection, name))])
-    delete_snapshots(writer, keep=kept)
-    slot = _fill_idle_slot(writer, record, embedding, matches)
+    matches = match(writer, embedding)
+    _check_senses(writer.name, embedding, matches["senses"])
+    run = 1 + max(id or 0 for id in (record.run, record.previous_run, *writer.runs()))
+    delete_arrays(writer, RUNS, keep=(record.run, record.previous_run))
+    _fill_idle_slot(writer, matches)
     write_snapshot(writer, run, embedding)
-    schema.await_vector_index(connection, record["uid"], slot)
-    changes = before_switch(run)
+    upkeep.fill_idle_slot(writer, state := upkeep.settled_if_sound(writer), embedding)
+    return Staged(run, embedding, state, started)
 
-    pointer = {"run": run, "slot": slot, "previous_run": record["run"]}
-    properties = new_run(run, embedding, connection.version, time.monotonic() - started)
+
+def switch(writer: Writer, staged: Staged, changes: Rows | None = None) -> None:
+    """Move the pointer. ``changes`` are those since the published run, if they are known."""
+    _before_switch(writer)
+    record, run = writer.record, _new_run(staged, writer.connection.version)
+    pointer = {"run": staged.run, "slot": record.idle_slot, "previous_run": record.run, "copied_run": None}
     if changes is not None:
-        properties |= {"since": record["run"], "changes": len(changes)}
+        run |= {"since": record.run, "changes": len(changes)}
 
-    def switch(transaction: Transaction) -> None:
-        transaction.run("runs/create", corpus=name, properties=properties, changes=changes or [])
-        transaction.run("corpus/update", corpus=name, properties={**pointer, "copied_run": None})
+    def move(transaction: Transaction) -> None:
+        transaction.run("runs/create", corpus=writer.name, properties=run, changes=changes or [])
+        transaction.run("corpus/update", corpus=writer.name, properties=pointer)
 
-    writer.transact(switch)
-    finish_switch(writer, copied=record["run"] is None)
-    return run
+    writer.transact(move)
+    finish_switch(writer, copied=record.run is None)
 
 
-def rollback(writer: Writer, before_switch: Callable[[Embedding], None]) -> int:
+def rollback(writer: Writer) -> int:
     """Returns the id of the run that is published afterwards."""
-    connection, name = writer.connection, writer.corpus
-    record = get_corpus(connection, name)
+    record = writer.record
     record.require_ready()
-    record.require_run()
-    run = record["previous_run"]
+    now, run = record.require_run(), record.previous_run
     if run is None:
-        undone = any(later["id"] > record["run"] for later in read_runs(connection, name))
-        if undone and record["copied_run"] is None:  # a rollback that was cut short
+        undone = any(later.id > now for later in writer.runs().values())
+        if undone and record.copied_run is None:  # a rollback that was cut short
             finish_switch(writer)
-            return record["run"]
+            return now
         raise NotFoundError(
-            f"{name!r} has no run to go back to: run {record['run']} is published, and "
+            f"{writer.name!r} has no run to go back to: run {now} is published, and "
             f"{'only one step back is kept' if undone else 'it is the first'}."
         )
-    embedding = read_snapshot(connection, name, run)
-    slot = _fill_idle_slot(writer, record, embedding, _match(writer, embedding))
-    schema.await_vector_index(connection, record["uid"], slot)
-    before_switch(embedding)
-    writer.update(run=run, slot=slot, previous_run=None, copied_run=None)
+    embedding = read_snapshot(writer, run)
+    _fill_idle_slot(writer, match(writer, embedding))
+    if record.meanings:
+        upkeep.fill_idle_slot(writer, upkeep.settled_if_sound(writer), embedding)
+    _before_switch(writer)
+    writer.update(run=run, slot=record.idle_slot, previous_run=None, copied_run=None)
     finish_switch(writer)
     return run
 
@@ -99,91 +95,75 @@ def finish_switch(writer: Writer, copied: bool = False) -> None:
 
     ``copied`` says that senses, words and identities have their `embedding` already.
     """
-    record = get_corpus(writer.connection, writer.corpus)
-    if record["run"] in (None, record["copied_run"]):
+    record = writer.record
+    if record.run in (None, record.copied_run):
         return
     if not copied:
         # Whoever wrote down the old index's name must get an error, not the last run's neighbors.
         time.sleep(_GRACE_SECONDS)
-        schema.drop_vector_indexes(writer.connection, record["uid"], (record.idle_slot,))
-    ids = node_ids(writer.connection, writer.corpus, "meanings", *(() if copied else EMBEDDED))
+        writer.connection.execute("publish/drop_index", uid=record.uid, slot=record.idle_slot)
+    ids = writer.node_ids("meanings", *(() if copied else EMBEDDED))
     with progress.task("Copying vectors to `embedding`", total=len(ids)) as task:
         writer.write_rows(
-            "publish/copy", {"ids": ids}, size=2_500, parallel=True, task=task, slot=record["slot"]
+            "publish/copy", {"ids": ids}, size=2_500, parallel=True, task=task, slot=record.slot
         )
-    delete_snapshots(writer, keep=[run for run in (record["run"], record["previous_run"]) if run is not None])
-    writer.update(copied_run=record["run"])
+    delete_arrays(writer, RUNS, keep=(record.run, record.previous_run))
+    writer.update(copied_run=record.run)
 
 
-def check_vector_size(size: int) -> None:
-    if size > _MOST_DIMENSIONS:
-        raise InputError(
-            f"Neo4j indexes up to {_MOST_DIMENSIONS} dimensions, not {size}. Choose a smaller "
-            f"{option('vector_size')}."
+def clear_analysis(writer: Writer) -> None:
+    if summary := writer.record.analysis:
+        writer.update(analysis=json.dumps(json.loads(summary) | {"complete": False}))
+        writer.repeat("analytics/clear", limit=5000)
+        writer.update(analysis=None)
+
+
+def _before_switch(writer: Writer) -> None:
+    await_vector_index(writer.connection, writer.record.uid, writer.record.idle_slot)
+    if writer.record.analysis:
+        clear_analysis(writer)
+        progress.log.warning(
+            "Communities, centrality and SIMILAR_TO belonged to the old run, and were removed. "
+            f"`ise analyze {shlex.quote(writer.name)}` finds them again."
         )
 
 
-def _fill_idle_slot(
-    writer: Writer, record: CorpusRecord, embedding: Embedding, matches: dict[str, _Match]
-) -> str:
-    """Returns the slot. Its index may still be building."""
-    slot, uid = record.idle_slot, record["uid"]
+def _fill_idle_slot(writer: Writer, matches: dict[str, Match]) -> None:
+    """Its index may still be building afterwards."""
+    uid, slot, senses = writer.record.uid, writer.record.idle_slot, matches["senses"]
+    copy = writer.record.run is None  # then `embedding` has nothing to protect, and goes in the same pass
     writer.update()  # a new revision, so that whoever reads that slot starts again
     # Writing under a live index is several times slower than building a new one.
-    schema.drop_vector_indexes(writer.connection, uid, (slot,))
-    # Before the first run, `embedding` has nothing to protect, and is written in the same pass.
-    options: dict[str, Any] = {"slot": slot, "copy": record["run"] is None}
-    size = max(1, _NUMBERS_PER_BATCH // embedding.vector_size)
-
-    def write(match: _Match, chosen: NDArray[np.bool_]) -> None:
-        filled, empty = chosen & match.filled, chosen & ~match.filled
-        writer.write_rows("publish/clear", {"ids": match.nodes[empty]}, task=task, **options)
-        columns = {"ids": match.nodes[filled], "vectors": _Rows(match.vectors, match.rows[filled])}
-        writer.write_rows("publish/vectors", columns, size=size, parallel=True, task=task, **options)
-
-    senses = matches["senses"]
-    indexed = senses.filled & (embedding.vocabulary.sense_counts[senses.rows] >= _INDEXED_COUNT)
-    with progress.task("Writing vectors", total=sum(len(match.nodes) for match in matches.values())) as task:
+    writer.connection.execute("publish/drop_index", uid=uid, slot=slot)
+    with progress.task("Writing vectors", total=sum(len(own.nodes) for own in matches.values())) as task:
         # The index is built on one core, so its senses go first and the rest is written meanwhile.
-        write(senses, indexed)
-        wrong = indexed != np.isin(senses.nodes, schema.labeled_senses(writer.connection, uid, slot))
-        columns = {"ids": senses.nodes[wrong], "indexed": indexed[wrong]}
-        writer.write_rows("publish/label", columns, parallel=True, label=schema.vector_label(uid, slot))
-        schema.create_vector_index(writer.connection, uid, slot, embedding.vector_size)
-        for match in matches.values():
-            write(match, ~indexed if match is senses else np.ones(len(match.nodes), bool))
-    return slot
+        senses.write(writer, senses.indexed, slot, copy, task)
+        [labeled] = writer.read("publish/labeled", uid=uid, slot=slot)
+        senses.label(writer, senses.indexed != np.isin(senses.nodes, labeled["ids"]), slot)
+        writer.connection.execute(
+            "publish/create_index", uid=uid, slot=slot, dimensions=senses.vectors.shape[1]
+        )
+        for own in matches.values():
+            own.write(writer, ~own.indexed, slot, copy, task)
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """``matrix[rows]``, copied only a slice at a time."""
-
-    matrix: NDArray[np.float32]
-    rows: NDArray[np.int64]
-
-    def __getitem__(self, part: slice) -> NDArray[np.float32]:
-        return self.matrix[self.rows[part]]
-
-
-def _match(writer: Writer, embedding: Embedding) -> dict[str, _Match]:
-    names = embedding.vocabulary
-    words, identities = pd.Index(names.words, dtype=object), pd.Index(names.identities, dtype=object)
-    senses = list(zip(words[names.sense_words], identities[names.sense_identities], strict=True))
-    matches = {}
-    for kind, keys, known, vectors in (
-        ("senses", ["word", "identity"], senses, embedding.vectors),
-        ("words", ["text"], zip(names.words), embedding.context_vectors),
-        ("identities", ["name"], zip(names.identities), embedding.identity_vectors),
-    ):
-        nodes = read_nodes(writer.connection, writer.corpus, kind, keys)
-        rows = {key: row for row, key in enumerate(known)}
-        stored = zip(*(map(str, nodes[key].tolist()) for key in keys), strict=True)
-        found = np.array([rows.get(key, -1) for key in stored], np.int64)
-        # Neo4j's cosine throws on a zero vector.
-        filled = (found >= 0) & (np.asarray(vectors.any(axis=1))[found] | (kind == "words"))
-        matches[kind] = _Match(nodes.index.to_numpy(), found, filled, vectors)
-    return matches
+def _new_run(staged: Staged, neo4j_version: str) -> Node:
+    """The properties of a Run node."""
+    training = dict(staged.embedding.training)
+    versions = {"ise-graph": __version__, "neo4j": neo4j_version, "python": platform.python_version()}
+    versions |= {library: version(library) for library in ("numpy", "scipy", "numba")}
+    seed = training.get("seed")
+    return {
+        "id": staged.run,
+        "seed": str(seed) if isinstance(seed, int) and seed >= 2**63 else seed,
+        "vector_size": staged.embedding.vector_size,
+        "loss": (training.get("loss") or [None])[-1],
+        "fingerprint": training.get("fingerprint"),
+        "train_seconds": training.get("seconds"),
+        "publish_seconds": round(time.monotonic() - staged.started, 3),
+        "training": json.dumps(training),
+        "versions": json.dumps(versions),
+    }
 
 
 def _check_vectors(embedding: Embedding) -> None:
@@ -201,15 +181,13 @@ def _check_vectors(embedding: Embedding) -> None:
         )
 
 
-def _check_senses(record: CorpusRecord, embedding: Embedding, senses: _Match) -> None:
+def _check_senses(name: str, embedding: Embedding, senses: Match) -> None:
     missing = np.setdiff1d(np.arange(len(embedding.vocabulary)), senses.rows)
     if len(missing):
         word, identity, _ = embedding.vocabulary.table(missing[:1]).iloc[0]
         raise InputError(
-            f"This embedding is not of {record['name']!r} as it is now: {len(missing):,} of its senses, such "
+            f"This embedding is not of {name!r} as it is now: {len(missing):,} of its senses, such "
             f"as {word!r} in {identity!r}, are not in the graph. Train on graph.export()."
         )
     if without := int((senses.rows < 0).sum()):
-        progress.log.warning(
-            f"{without:,} senses of {record['name']!r} are not in this embedding and get no vector."
-        )
+        progress.log.warning(f"{without:,} senses of {name!r} are not in this embedding and get no vector.")

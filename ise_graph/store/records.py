@@ -1,16 +1,17 @@
-"""The Corpus node: names, states, the format version and the pointer."""
+"""The Corpus node and the Run nodes, as they were at one moment."""
 
 import json
 import re
 import shlex
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 from ise_graph.corpus.settings import Settings
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError, NotFoundError, StateError, listing
-from ise_graph.store.connection import Connection
+from ise_graph.runtime.errors import InputError, NotFoundError, StateError
 from ise_graph.store.values import to_python
 
 FORMAT = 3  # which a corpus takes with its next change, as a release that knows less could damage it
@@ -24,69 +25,150 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True)
 class CorpusRecord:
-    """A Corpus node's properties at one moment. An absent one reads as None."""
+    """docs/graph-model.md describes the properties. One that is absent has its default here."""
 
-    properties: dict[str, Any]
+    name: str = ""
+    format: int | None = None
+    reader: int | None = None
+    uid: str = ""
+    state: str = ""
+    revision: int = 0
+    created: datetime | None = None
+    kind: str | None = None
+    settings_json: str = ""
+    columns_json: str = "{}"
+    sizes: Mapping[str, Any] = field(default_factory=dict)
+    digest: str | None = None
+    tracked: bool = False
+    losses: Sequence[int] = ()
+    compact: int = 0
+    meanings: bool = False
+    meanings_run: int = 0
+    meanings_shown: bool = False
+    meanings_pending: bool = False
+    meanings_wanted: bool = False
+    run: int | None = None
+    slot: str = ""
+    previous_run: int | None = None
+    copied_run: int | None = None
+    deleted_after_run: int = 0
+    analysis: str | None = None
 
-    def __getitem__(self, key: str) -> Any:
-        return self.properties.get(key)
+    @classmethod
+    def of(cls, properties: Mapping[str, Any]) -> Self:
+        texts = {f"{key}_json": properties[key] for key in ("settings", "columns") if key in properties}
+        sizes = {key: properties.get(key) for key in SIZES}
+        return cls(**_known(cls, {**properties, **texts, "sizes": sizes}))
 
     @property
     def settings(self) -> Settings:
         try:
-            return _settings(self["settings"])
+            return _settings(self.settings_json)
         except (TypeError, ValueError, LookupError) as error:
             raise StateError(
-                f"The settings of {self['name']!r} are damaged ({error}). Load it again with "
+                f"The settings of {self.name!r} are damaged ({error}). Load it again with "
                 f"{option('replace', True)}."
             ) from error
 
     @property
+    def columns(self) -> dict[str, Any]:
+        return dict(json.loads(self.columns_json))
+
+    @property
     def version(self) -> tuple[str, int]:
         """Differs after any load, change, publish or rollback."""
-        return self["uid"], self["revision"]
+        return self.uid, self.revision
 
     @property
     def idle_slot(self) -> str:
         """The slot that the next publish fills."""
-        return SLOTS[self["slot"] == SLOTS[0]]
+        return SLOTS[self.slot == SLOTS[0]]
 
     @property
     def readable(self) -> bool:
-        return self["state"] in ("ready", "changing")
-
-    def require_readable(self) -> None:
-        name = self["name"]
-        if self["state"] == "dropping":
-            raise StateError(
-                f"{name!r} is being dropped or replaced. If that was cut short, run the same command again."
-            )
-        if not self.readable:
-            raise StateError(
-                f"{name!r} is not whole: its load is under way or was cut short. "
-                f"Load it again, or run `ise drop {shlex.quote(name)}`."
-            )
-
-    def require_ready(self) -> None:
-        self.require_readable()
-        if self["state"] == "changing":
-            raise self.unfinished()
+        return self.state in ("ready", "changing")
 
     @property
     def in_flux(self) -> bool:
         """Whether a change of documents has begun, and they or their meanings are not whole yet."""
-        return self["state"] == "changing" or bool(self["meanings_pending"])
+        return self.state == "changing" or self.meanings_pending
+
+    @property
+    def meanings_behind(self) -> bool:
+        """Whether the meanings have yet to follow the documents, or their nodes to show them."""
+        return self.meanings_pending or (bool(self.meanings_run) and not self.meanings_shown)
+
+    @property
+    def is_tracked(self) -> bool:
+        """Whether every document without an override came from the source.
+
+        Earlier releases recorded no overrides, but they did drop the digest with their first change.
+        """
+        return bool(self.tracked or self.digest)
+
+    def require_known_format(self) -> None:
+        if isinstance(self.format, int | float) and self.format > FORMAT:
+            raise StateError(
+                f"{self.name!r} is stored in graph format {self.format}, and this ise-graph knows up to "
+                f"{FORMAT}. Upgrade ise-graph to use it."
+            )
+        # The uid becomes part of index names, where Cypher takes no parameter.
+        if self.format not in range(1, FORMAT + 1) or not re.fullmatch("[0-9a-f]{12}", str(self.uid)):
+            raise StateError(
+                f"The format or uid on the Corpus node of {self.name!r} was edited. Undo that in Cypher."
+            )
+
+    def require_readable(self) -> None:
+        if self.state == "dropping":
+            raise StateError(
+                f"{self.name!r} is being dropped or replaced. If that was cut short, run the same command "
+                "again."
+            )
+        if not self.readable:
+            raise StateError(
+                f"{self.name!r} is not whole: its load is under way or was cut short. "
+                f"Load it again, or run `ise drop {shlex.quote(self.name)}`."
+            )
+
+    def require_ready(self) -> None:
+        self.require_readable()
+        if self.state == "changing":
+            raise self.unfinished()
 
     def unfinished(self) -> StateError:
         return StateError(
-            f"A change to the documents of {self['name']!r} was cut short. Run the same `ise sync`, "
+            f"A change to the documents of {self.name!r} was cut short. Run the same `ise sync`, "
             "`ise add` or `ise remove` again, or `ise embed`."
         )
 
-    def require_run(self) -> None:
-        if self["run"] is None:
-            name = self["name"]
-            raise NotFoundError(f"{name!r} has no vectors yet. Run `ise embed {shlex.quote(name)}`.")
+    def require_run(self) -> int:
+        if self.run is None:
+            raise NotFoundError(
+                f"{self.name!r} has no vectors yet. Run `ise embed {shlex.quote(self.name)}`."
+            )
+        return self.run
+
+
+@dataclass(frozen=True)
+class Run:
+    """A published training. ``since`` is the run that it was compared with."""
+
+    id: int
+    created: datetime | None = None
+    seed: int | str | None = None
+    vector_size: int | None = None
+    loss: float | None = None
+    train_seconds: float | None = None
+    publish_seconds: float | None = None
+    fingerprint: str | None = None
+    training: Mapping[str, Any] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
+    since: int | None = None
+
+    @classmethod
+    def of(cls, properties: Mapping[str, Any]) -> Self:
+        parsed = {key: json.loads(properties.get(key, "{}")) for key in ("training", "versions")}
+        return cls(**_known(cls, {**properties, **parsed}))
 
 
 def check_name(name: str) -> None:
@@ -103,36 +185,8 @@ def check_name(name: str) -> None:
         )
 
 
-def all_corpora(connection: Connection) -> list[CorpusRecord]:
-    return [CorpusRecord(to_python(row["corpus"])) for row in connection.read("corpus/all")]
-
-
-def find_corpus(connection: Connection, name: str) -> CorpusRecord | None:
-    """The corpus in any state, unless this release must not touch it."""
-    rows = connection.read("corpus/one", corpus=name)
-    if not rows:
-        return None
-    record = CorpusRecord(to_python(rows[0]["corpus"]))
-    if isinstance(record["format"], int | float) and record["format"] > FORMAT:
-        raise StateError(
-            f"{name!r} is stored in graph format {record['format']}, and this ise-graph knows up to "
-            f"{FORMAT}. Upgrade ise-graph to use it."
-        )
-    # The uid becomes part of index names, where Cypher takes no parameter.
-    if record["format"] not in range(1, FORMAT + 1) or not re.fullmatch("[0-9a-f]{12}", str(record["uid"])):
-        raise StateError(f"The format or uid on the Corpus node of {name!r} was edited. Undo that in Cypher.")
-    return record
-
-
-def get_corpus(connection: Connection, name: str) -> CorpusRecord:
-    if record := find_corpus(connection, name):
-        return record
-    names = [record["name"] for record in all_corpora(connection)]
-    if name in names and (record := find_corpus(connection, name)):  # a replacement took the name just now
-        return record
-    names = [each for each in names if not str(each).startswith(STAGING)]
-    known = f"The corpora are {listing(names)}." if names else "Load one with `ise run`, or try `ise demo`."
-    raise NotFoundError(f"There is no corpus {name!r}. {known}")
+def _known(record: Any, properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {own.name: to_python(properties[own.name]) for own in fields(record) if own.name in properties}
 
 
 @lru_cache(maxsize=16)

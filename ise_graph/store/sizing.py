@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus, LabeledCorpus
 from ise_graph.corpus.identities.labels import by_category
@@ -17,10 +16,8 @@ from ise_graph.runtime.errors import ResourceError
 from ise_graph.runtime.machine import MB, readable_size, readable_time, total_memory
 from ise_graph.runtime.progress import log
 from ise_graph.runtime.spreading import current_cluster
-from ise_graph.sense.network.building import index_senses
-from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.server.memory import heap_size
-from ise_graph.store.compact import HEAVY
+from ise_graph.store.counting import HEAVY, Tokens
 
 _SAMPLED_PAIRS = 3_000_000
 
@@ -73,34 +70,28 @@ def estimate(
 ) -> Estimate:
     """A plain corpus is taken by its labels. The edges of a small corpus are counted exactly."""
     labeled = by_category(corpus) if isinstance(corpus, Corpus) else corpus
-    settings = Settings.of(labeled, window, min_count)
-    vocabulary, token_senses = index_senses(labeled, settings.min_count)
-    edges, heavy, mentions = _sample(
-        vocabulary, token_senses, labeled.corpus.offsets, settings.window, min_edge_weight
-    )
+    tokens = Tokens.of(labeled, Settings.of(labeled, window, min_count, min_edge_weight))
+    return estimate_of(labeled, tokens, vector_size, compact)
 
-    senses, words, tokens = len(vocabulary), len(vocabulary.words), int(vocabulary.sense_counts.sum())
+
+def estimate_of(labeled: LabeledCorpus, counted: Tokens, vector_size: int | None, compact: bool) -> Estimate:
+    (edges, heavy, mentions), names, settings = _sample(counted), counted.vocabulary, counted.settings
+    senses, words, tokens = len(names), len(names.words), int(names.sense_counts.sum())
     compact_relationships = heavy + mentions + 2 * senses
     relationships = compact_relationships + (0 if compact else edges - heavy)
     node_seconds = (senses + words) / _BOLT_NODES_A_SECOND
     text = sum(len(document.text) for document in labeled.corpus.documents)
     vectors = 4 * (senses + words) * (vector_size or get_preset(settings.preset).vector_size)
+    memory = _BASE_MEMORY + (0 if current_cluster() else _MEMORY_PER_EDGE * edges)  # or its workers hold them
+    graph = _DISK_PER_RELATIONSHIP * relationships + _DISK_PER_NODE * (senses + words + len(labeled))
     return Estimate(
         tokens=tokens,
         words=words,
         senses=senses,
         edges=edges,
         relationships=relationships,
-        memory=_BASE_MEMORY
-        + (0 if current_cluster() else _MEMORY_PER_EDGE * edges)  # on a cluster, the workers hold the edges
-        + _MEMORY_PER_TOKEN * tokens
-        + _VECTOR_COPIES_IN_MEMORY * vectors
-        + text,
-        disk=_DISK_PER_RELATIONSHIP * relationships
-        + _DISK_PER_NODE * (senses + words + len(labeled))
-        + _DISK_PER_TOKEN * tokens
-        + _DISK_PER_VECTOR_BYTE * vectors
-        + text,
+        memory=memory + _MEMORY_PER_TOKEN * tokens + _VECTOR_COPIES_IN_MEMORY * vectors + text,
+        disk=graph + _DISK_PER_TOKEN * tokens + _DISK_PER_VECTOR_BYTE * vectors + text,
         load_seconds=node_seconds + relationships / _BOLT_RELATIONSHIPS_A_SECOND,
         import_seconds=_IMPORT_FIXED_SECONDS + relationships / _IMPORTED_RELATIONSHIPS_A_SECOND,
         compact_relationships=compact_relationships,
@@ -132,7 +123,7 @@ def require_room(job: Estimate, folder: Path | None) -> None:
             f"This corpus, with {size}, needs about {readable_size(job.memory + server)} of memory, and this "
             f"machine has {readable_size(memory)}. {_smaller()}. {anyway}"
         )
-    if folder is not None and job.disk > (free := _free_disk(folder)):
+    if folder is not None and job.disk > (free := free_disk(folder)):
         raise ResourceError(
             f"This corpus, with {size}, needs about {readable_size(job.disk)} of disk, and {folder} has "
             f"{readable_size(free)} free. {_smaller()}; or use {option('compact', True)}, or set ISE_HOME "
@@ -140,38 +131,22 @@ def require_room(job: Estimate, folder: Path | None) -> None:
         )
 
 
-def _free_disk(folder: Path) -> int:
+def free_disk(folder: Path) -> int:
     """The folder may not be made yet."""
     return shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
 
 
-def _sample(
-    vocabulary: Vocabulary,
-    token_senses: NDArray[np.int32],
-    offsets: NDArray[np.int64],
-    window: int,
-    floor: int,
-) -> tuple[int, int, int]:
+def _sample(tokens: Tokens) -> tuple[int, int, int]:
     """The edges, the heavy ones and the (sense, document) pairs, scaled up from a sample of the senses."""
-    kept = np.flatnonzero(token_senses >= 0)
-    senses, starts = token_senses[kept], np.searchsorted(kept, offsets)
-    window = max(1, min(window, int(np.diff(starts).max()) - 1))
-    stride = min(-(-2 * window * len(senses) // _SAMPLED_PAIRS), max(len(vocabulary) // 100, 1))
+    counts, window = (
+        tokens.vocabulary.sense_counts,
+        min(tokens.settings.window, np.diff(tokens.offsets).max()),
+    )
+    stride = min(-(-2 * int(window * counts.sum()) // _SAMPLED_PAIRS), max(len(counts) // 100, 1))
     # Every stride-th sense by frequency, so that each band of frequency is there in proportion.
-    chosen = np.zeros(len(vocabulary), bool)
-    chosen[np.argsort(-vocabulary.sense_counts, kind="stable")[stride // 2 :: stride]] = True
-    places = np.flatnonzero(chosen[senses])
-    documents = np.searchsorted(starts, places, side="right") - 1
-    rows = senses[places].astype(np.int64) << 32
-
-    pairs = []
-    for step in (*range(-window, 0), *range(1, window + 1)):
-        inside = (places + step >= starts[documents]) & (places + step < starts[documents + 1])
-        pairs.append(rows[inside] | vocabulary.sense_words[senses[places[inside] + step]])
-    weights = np.unique(np.concatenate(pairs), return_counts=True)[1]
-    mentions = np.unique(rows | documents, return_counts=True)[1]
-    weights = weights[weights >= floor]
-    return stride * len(weights), stride * int((weights >= HEAVY).sum()), stride * len(mentions)
+    sample = tokens.of_senses(np.argsort(-counts, kind="stable")[stride // 2 :: stride])
+    weights = np.concatenate([block.data for _, block in sample.contexts()])
+    return stride * len(weights), stride * int((weights >= HEAVY).sum()), stride * sample.mentions().nnz
 
 
 def _smaller() -> str:

@@ -1,156 +1,187 @@
-"""One stored corpus: reading it within one version, and holding its lock."""
+"""What is stored under one name, and the ways to read it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any, Self, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from ise_graph.corpus.corpus import LabeledCorpus
-from ise_graph.corpus.settings import Settings
-from ise_graph.runtime.errors import BusyError, StateError
-from ise_graph.sense.model.embedding import Embedding
-from ise_graph.sense.network import Network
+from ise_graph.runtime.errors import NotFoundError, listing
 from ise_graph.sense.network.vocabulary import Vocabulary
-from ise_graph.store import publishing
-from ise_graph.store.access import Store
-from ise_graph.store.changes.applying import finish_change
-from ise_graph.store.changes.finding import Finder
-from ise_graph.store.changes.plan import read_plan
-from ise_graph.store.compacting import make_compact
-from ise_graph.store.content import Content
-from ise_graph.store.documents import read_labeled
-from ise_graph.store.exporting import export, open_reader
-from ise_graph.store.records import SIZES, CorpusRecord
-from ise_graph.store.remaining import remaining
-from ise_graph.store.runs import read_runs, runs_table
-from ise_graph.store.snapshots import read_snapshot
-from ise_graph.store.swapping import finish_swap
-from ise_graph.store.writer import Writer
+from ise_graph.server import LocalServer
+from ise_graph.store.batches import read_in_parts, slices
+from ise_graph.store.connection import Connection, Rows
+from ise_graph.store.model import ABSENT, KEYS, LABELS, Columns, Ids, Key, Node
+from ise_graph.store.records import STAGING, CorpusRecord, Run, check_name
 
-T = TypeVar("T")
 
-_READ_ATTEMPTS = 10
+class Written(NamedTuple):
+    """What a load has just written, with the node ids of the vocabulary's rows, by kind."""
+
+    labeled: LabeledCorpus
+    vocabulary: Vocabulary
+    ids: dict[str, Ids]
 
 
 class StoredCorpus:
-    """``just_loaded`` is the content, if the command that holds the lock has just written it."""
+    """``record`` is read once, so this stands for one version of the corpus; see ``access.consistently``.
 
-    def __init__(self, store: Store, name: str, just_loaded: Content | None = None) -> None:
-        self.store, self.connection, self.name, self.just_loaded = store, store.connection, name, just_loaded
+    Statements are named as in cypher/, and get ``$corpus``.
+    """
 
-    @classmethod
-    def held_by(cls, writer: Writer, just_loaded: Content | None = None) -> Self:
-        """The corpus that a writer is working on, which may be a replacement under its staging name."""
-        return cls(Store.holding(writer), writer.corpus, just_loaded)
+    written: Written | None = None  # while the load still holds the lock, so that no one can have edited it
 
+    def __init__(self, connection: Connection, name: str) -> None:
+        self.connection, self.name = connection, name
+        self._records: dict[str, CorpusRecord | None] = {}
+
+    def on(self, name: str) -> "StoredCorpus":
+        """What is stored now under a name, such as the staging one."""
+        return StoredCorpus(self.connection, name)
+
+    def find(self) -> CorpusRecord | None:
+        """The corpus as it is now, in any state, unless this release must not touch it."""
+        if record := next((CorpusRecord.of(row["corpus"]) for row in self.read("corpus/one")), None):
+            record.require_known_format()
+        self._records[self.name] = record
+        return record
+
+    @property
     def record(self) -> CorpusRecord:
-        return self.store.record(self.name)
-
-    def status(self) -> dict[str, Any]:
-
-        def read(record: CorpusRecord) -> dict[str, Any]:
-            settings = record.settings
-            runs = {run["id"]: run for run in read_runs(self.connection, self.name)}
-            published = runs.get(record["run"], {})
-            return {
-                **{key: record[key] for key in ("name", "state", "created", "kind", *SIZES)},
-                **{
-                    key: getattr(settings, key)
-                    for key in ("preset", "window", "min_count", "min_edge_weight")
-                },
-                "compact": bool(record["compact"]),
-                "meanings": bool(record["meanings"]),
-                "run": record["run"],
-                **{key: published.get(key) for key in ("vector_size", "fingerprint")},
-            }
-
-        return self.consistently(read)
-
-    def network(self, min_edge_weight: int = 1) -> Network:
-        return self.when_ready(lambda record: export(self.connection, record, min_edge_weight))
-
-    def labeled(self) -> LabeledCorpus:
-        return self.when_ready(lambda record: read_labeled(self.connection, record))
-
-    def embedding(self) -> Embedding:
-
-        def read(record: CorpusRecord) -> Embedding:
-            record.require_run()
-            snapshot = read_snapshot(self.connection, self.name, record["run"])
-            return remaining(self.connection, record, snapshot)
-
-        return self.consistently(read)
-
-    def runs(self) -> pd.DataFrame:
-        return self.consistently(lambda record: runs_table(self.connection, record))
-
-    def compact(self) -> dict[str, Any]:
-        with self.writing() as writer:
-            make_compact(writer)
-        return self.status()
-
-    def finder(self) -> Finder:
-        return Finder(self.connection, self.name)
-
-    def writer(self) -> AbstractContextManager[Writer]:
-        return self.store.writer(self.name)
-
-    @contextmanager
-    def writing(self, detach: bool = False) -> Iterator[Writer]:
-        """The lock, once whatever an earlier writer left half done is finished."""
-        with self.writer() as writer:
-            finish_swap(writer)
-            self.record()
-            publishing.finish_switch(writer)
-            finish_change(writer, detach=detach)
-            yield writer
-
-    def cut_change(self) -> dict[str, str]:
-        """``Plan.outcomes`` of the change that was cut short, if any, which ``writing`` will finish."""
-        return self.consistently(
-            lambda record: (
-                read_plan(self.connection, self.name).outcomes() if record["state"] == "changing" else {}
+        if record := self._records.get(self.name) or self.find():
+            return record
+        names = [record.name for record in all_corpora(self.connection)]
+        if self.name in names and (record := self.find()):  # a replacement took the name just now
+            return record
+        names = [each for each in names if not str(each).startswith(STAGING)]
+        raise NotFoundError(
+            f"There is no corpus {self.name!r}. "
+            + (
+                f"The corpora are {listing(names)}."
+                if names
+                else "Load one with `ise run`, or try `ise demo`."
             )
         )
 
-    def read(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
-        """Run a statement of cypher/ with this ``$corpus``, within one run."""
-        return self.consistently(lambda _: self.connection.table(statement, corpus=self.name, **parameters))
+    def runs(self) -> dict[int | None, Run]:
+        """By id, oldest first."""
+        return {row["run"]["id"]: Run.of(row["run"]) for row in self.read("runs/all")}
 
-    def consistently(self, read: Callable[[CorpusRecord], T]) -> T:
-        """Call ``read`` again until the corpus was neither changed nor published to while it ran.
+    def status(self) -> dict[str, Any]:
+        record = self.record
+        published = self.runs().get(record.run, Run(0))
+        return {
+            **{key: getattr(record, key) for key in ("name", "state", "created", "kind")},
+            **record.sizes,
+            **{k: getattr(record.settings, k) for k in ("preset", "window", "min_count", "min_edge_weight")},
+            "compact": bool(record.compact),
+            "meanings": record.meanings,
+            "run": record.run,
+            "vector_size": published.vector_size,
+            "fingerprint": published.fingerprint,
+        }
 
-        If it refuses a corpus that is half changed, with a StateError, the change is waited for.
-        """
-        record = self.record()
-        for _ in range(_READ_ATTEMPTS):
-            before = record
-            try:
-                result = read(before)
-            except Exception as error:  # half of one version and half of another can fail in any way
-                refused = isinstance(error, StateError)
-                record = self.store.await_change(self.name) if refused else self.record()
-                if record.version != before.version:
-                    continue
-                if refused and record.in_flux:
-                    raise record.unfinished() from error
-                raise
-            if (record := self.record()).version == before.version:
-                return result
-        raise BusyError(f"{self.name!r} kept changing while it was being read. Try again.")
+    def read(self, statement: str, /, **parameters: Any) -> Rows:
+        return self.connection.read(statement, corpus=self.name, **parameters)
 
-    def when_ready(self, read: Callable[[CorpusRecord], T]) -> T:
-        def checked(record: CorpusRecord) -> T:
-            record.require_ready()
-            return read(record)
+    def read_rows(
+        self, statement: str, columns: Columns, /, *, size: int = 5_000, **parameters: Any
+    ) -> Iterator[Node]:
+        """Run a statement on ``size`` rows of ``columns`` at a time, or fewer if the server needs that."""
 
-        return self.consistently(checked)
+        def read(rows: slice) -> Rows:
+            return self.read(statement, **{key: own[rows] for key, own in columns.items()}, **parameters)
 
-    @contextmanager
-    def edge_source(self) -> Iterator[tuple[Vocabulary, csr_array, Settings, Callable[[Any], csr_array]]]:
-        """An export without its context edges, and a function that reads those of any rows, anywhere."""
-        with self.writing():
-            reader = self.when_ready(lambda record: open_reader(self.connection, record))
-            yield reader.vocabulary, reader.sense_identity(), reader.settings, reader.portable()
+        for rows in read_in_parts(read, slices(len(next(iter(columns.values()))), size)):
+            yield from rows
+
+    def node_ids(self, *kinds: str) -> Ids:
+        """Of all nodes of these kinds, in ascending order, which is their order on disk."""
+        found = [self.read("corpus/nodes", label=LABELS[kind][0])[0]["ids"] for kind in kinds]
+        return np.sort(np.concatenate([np.array(ids, np.int64) for ids in found]))
+
+    def nodes(self, kind: str, names: Sequence[str] = ()) -> pd.DataFrame:
+        """The key and the named properties of all nodes of a kind, as Python values, indexed by node id."""
+        names, ids = [*KEYS[kind], *names], {"ids": self.node_ids(kind)}
+        found = list(self.read_rows("export/properties", ids, size=20_000, keys=names))
+        index = np.array([node for part in found for node in part["ids"]], np.int64)
+        columns = ([value for part in found for value in part["columns"][at]] for at in range(len(names)))
+        return pd.DataFrame(
+            {name: pd.Series(own, index, dtype=object) for name, own in zip(names, columns, strict=True)}
+        )
+
+    def look_up(self, kind: str, keys: Sequence[Key], names: Sequence[str] = ()) -> list[Node]:
+        """For each key, the named properties, and as "node" the node's id. Empty if there is no such node."""
+        filling: dict[str, Any] = {
+            "label": LABELS[kind][0],
+            "key": ", ".join(f"{name}: key[{place}]" for place, name in enumerate(KEYS[kind])),
+            "indexed": ", ".join(KEYS[kind]),
+        }
+        found = {
+            tuple(key): dict(zip(("node", *names), values, strict=True))
+            for part in self.read_rows("changes/find", {"keys": keys}, names=names, **filling)
+            for key, *values in part["rows"]
+        }
+        return [found.get(tuple(key), {}) for key in keys]
+
+    def named(self, kind: str, wanted: Iterable[str], names: Sequence[str] = ()) -> dict[str, Node]:
+        """``look_up`` for a kind whose key is one name: the nodes that exist."""
+        keys = [[name] for name in wanted]
+        return {key: node for [key], node in zip(keys, self.look_up(kind, keys, names), strict=True) if node}
+
+    def documents(self, ids: Iterable[str] | None = None) -> Iterator[Node]:
+        """All properties of those of these documents that exist. By default, of every document."""
+        nodes = self.node_ids("documents") if ids is None else ids_of(self.named("documents", ids).values())
+        return (row["properties"] for row in self.read_rows("export/documents", {"ids": nodes}, size=500))
+
+    def meaning_words(self) -> dict[str, Node]:
+        """The words that have Meaning nodes, with the digests of what those show and the documents quoted."""
+        return {row.pop("word"): row for row in self.read("meanings/words")} if self.record.meanings else {}
+
+    def meaning_nodes(self, words: Iterable[str] | None = None, keys: Sequence[str] = ()) -> Rows:
+        """By word and number: node (its id), word, number, identities (to counts), and these properties."""
+        wanted = list(self.meaning_words() if words is None else words) if self.record.meanings else []
+        return [
+            {key: row[key] for key in ("node", "word", "number")}
+            | {"identities": dict(zip(row["identities"], row["counts"], strict=False))}
+            | dict(zip(keys, row["values"], strict=True))
+            for row in self.read_rows("meanings/read", {"words": wanted}, size=200, keys=list(keys))
+        ]
+
+
+class Store:
+    """A database. ``local`` is the local server, if that is the one in use, and starts when it is needed."""
+
+    def __init__(self, server: Connection | LocalServer) -> None:
+        self.opened = server if isinstance(server, Connection) else None
+        home = server.local_home if isinstance(server, Connection) else server.home
+        self.local = LocalServer(home) if home else None
+
+    @property
+    def connection(self) -> Connection:
+        if self.opened is None:
+            assert self.local
+            self.opened = Connection(self.local.start(), None, self.local.home)
+        return self.opened
+
+    def is_new(self) -> bool:
+        """Whether this is a local server that has never run, and so holds nothing."""
+        return self.opened is None and self.local is not None and self.local.is_new()
+
+    def corpus(self, name: str) -> StoredCorpus:
+        check_name(name)
+        return StoredCorpus(self.connection, name)
+
+    def find(self, name: str) -> CorpusRecord | None:
+        """The corpus in any state, without starting a local server that has never run."""
+        return None if self.is_new() else StoredCorpus(self.connection, name).find()
+
+
+def all_corpora(connection: Connection) -> list[CorpusRecord]:
+    return [CorpusRecord.of(row["corpus"]) for row in connection.read("corpus/all")]
+
+
+def ids_of(nodes: Iterable[Node]) -> Ids:
+    """Of what ``look_up`` gives."""
+    return np.array([node.get("node", ABSENT) for node in nodes], np.int64)

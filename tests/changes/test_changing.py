@@ -6,9 +6,8 @@ import pytest
 import ise_graph as ise
 from ise_graph.corpus.corpus import Corpus, Document
 from ise_graph.runtime.errors import BusyError, ExistsError, InputError, StateError
-from ise_graph.store import statement_names
+from ise_graph.store import statement, statement_names
 from ise_graph.store.changes import applying
-from ise_graph.store.changes.finding import typed
 
 SENSE = "(:IseSense {corpus: $corpus, word: 'bank', identity: 'finance'})"
 EDGE = f"MATCH {SENSE}-[r:CO_OCCURS]->(:IseWord {{text: $to}})"
@@ -27,10 +26,10 @@ def test_repeating_a_change_writes_nothing(graph, read, records, contents):
     first = graph.add(read([*records, NEW]))
     assert (first["added"], first["replaced"], first["unchanged"], first["documents"]) == (1, 0, 5, 6)
     assert graph.remove([2, "2"])["removed"] == 1
-    before = contents(graph), graph._stored.record().version
+    before = contents(graph), graph._stored.find().version
     assert graph.add(read([NEW]))["unchanged"] == 1
     assert graph.remove("2")["missing"] == ["2"]
-    assert (contents(graph), graph._stored.record().version) == before
+    assert (contents(graph), graph._stored.find().version) == before
 
 
 def test_edited_weights_take_the_difference(graph, read):
@@ -249,6 +248,9 @@ def test_a_change_looks_up_what_it_touches_and_scans_nothing_else(db, graph):
         ]
 
     with db._store.connection._session(writes=True) as session:
-        for name in set(statement_names("changes")) - {"find", "documents", "delete_plan"}:
-            plan = session.run(f"EXPLAIN {typed(f'changes/{name}', 'CO_OCCURS')}").consume().plan
+        for name in set(statement_names("changes")) - {"find", "documents"}:
+            cypher = (
+                statement(f"changes/{name}").replace("<type>", "CO_OCCURS").replace("<weight>", "r.weight")
+            )
+            plan = session.run(f"EXPLAIN {cypher}").consume().plan
             assert [each for each in operators(plan) if "Scan" in each] == [], name

@@ -74,7 +74,7 @@ def test_edits_to_the_published_run_are_named(graph):
         "word's vector is not the published one": ["'river'"],
         "identity's `embedding` is not the published vector": ["'nature'"],
     }
-    graph.write(f"DROP INDEX ise_{graph._stored.record()['uid']}_vector_a")
+    graph.write(f"DROP INDEX ise_{graph._stored.find().uid}_vector_a")
     graph.write("MATCH (k:IseChunk {corpus: $corpus}) DELETE k")
     assert list(found(graph)) == ["vector index is not online", "snapshot is damaged"]
 

@@ -46,9 +46,9 @@ def test_new_documents_take_the_stored_topics_and_a_refit_is_a_fresh_load(db, na
     assert graph.check().empty
 
     assert graph.remove("1", refit=True)["refitted"]
-    version = graph._stored.record().version
+    version = graph._stored.find().version
     assert not graph.remove("1", refit=True)["refitted"]
-    assert graph._stored.record().version == version
+    assert graph._stored.find().version == version
     assert contents(graph) == contents(db.load(name, fitted(records[1:]), replace=True))
 
 

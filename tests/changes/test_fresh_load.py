@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import ise_graph as ise
 from ise_graph.corpus.corpus import Corpus, Document
+from ise_graph.corpus.identities.labels import by_category
 from ise_graph.runtime.errors import NotFoundError
 
 IDS = st.sampled_from("123456")
@@ -25,7 +26,7 @@ START = {"1": ("a b c a d a", ("x",), {"year": 0}), "2": ("b e a", ("y",), {}), 
 def labeled(documents, kind):
     corpus = Corpus.from_documents([Document(id, *rest) for id, rest in documents.items()], ise.Tokenizer())
     if kind == "category":
-        return ise.identities.labels.by_category(corpus)
+        return by_category(corpus)
     places = [
         (place + len(d.labels)) % 3
         for d, n in zip(corpus.documents, corpus.lengths, strict=True)

@@ -65,12 +65,15 @@ def test_a_run_that_diverges_publishes_nothing_and_can_be_run_again(command, db,
     assert command("run", file, "--name", name, *QUICK, "--json")["run"] == 1
 
 
-def test_embed_all_goes_on_after_a_failure(command, local_server, file):
-    for name in ("a", "b"):
-        command("load", file, "--name", name)
-    command("query", "--write", "MATCH (c:Corpus {name: 'a'}) SET c.state = 'loading'")
+def test_embed_all_goes_on_after_a_failure(command, db, name, file, request, monkeypatch):
+    corpora, other = ise.Database.corpora, f"{name}-next"
+    monkeypatch.setattr(ise.Database, "corpora", lambda own: corpora(own).query(f"name in {[name, other]}"))
+    for each in (name, other):
+        command("load", file, "--name", each)
+    request.addfinalizer(lambda: db.drop(other))
+    command("query", "--write", f"MATCH (c:Corpus {{name: '{name}'}}) SET c.state = 'loading'")
     failed, done = command("embed", "--all", *QUICK, "--json", code=8)
-    assert (failed["exit_code"], done["name"], done["run"]) == (8, "b", 1)
+    assert (failed["exit_code"], done["name"], done["run"]) == (8, other, 1)
 
 
 def test_options_come_from_a_toml_file_and_flags_win(command, name, file, tmp_path):

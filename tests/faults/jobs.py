@@ -116,7 +116,7 @@ class Job:
         if self.kind != "train":
             wait_until(stopped)
             return
-        wait_until(lambda: stopped() or all(map(self.proxy.saw, ["export/co_occurs", "export/has_identity"])))
+        wait_until(lambda: stopped() or self.proxy.saw(b"(s)-[r:HAS_IDENTITY]->(t)"))  # the export's last
         exported = self.process.cpu_times().user
         wait_until(lambda: stopped() or self.process.cpu_times().user > exported + 0.3)
 

@@ -25,8 +25,8 @@ class Proxy:
         self.trapped, self.released = threading.Event(), threading.Event()
         threading.Thread(target=self._accept, daemon=True).start()
 
-    def saw(self, name):
-        return _opening(name) in self._sent
+    def saw(self, text):
+        return text in self._sent
 
     def close(self):
         _hang_up(self._listener, *self._sockets)

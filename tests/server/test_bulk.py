@@ -9,11 +9,14 @@ import psutil
 import pytest
 
 import ise_graph as ise
+from ise_graph import pipeline
+from ise_graph.graph import embedding
 from ise_graph.runtime.errors import BusyError, ExistsError
 from ise_graph.server import LocalServer, admin, process
-from ise_graph.store import bulk, sizing
+from ise_graph.store import bulk, loading, sizing
 
 NAME = 'a "quoted", back\\slashed\\" näme;'
+QUICK = {"vector_size": 4, "samples": 1000}
 TEXTS = [
     'light lamp, "bright" light bulb',
     "light bag\nlight weight bag once",
@@ -59,7 +62,7 @@ def own(tmp_path_factory):
             with ise.connect() as db:
                 db.load(NAME, labeled())
                 patch.setattr(sizing, "_IMPORT_FIXED_SECONDS", 0)
-                patch.setattr(bulk, "_FEWEST_TO_DROP", 0)
+                patch.setattr(loading, "_FEWEST_TO_DROP", 0)
                 yield db, server, everything(db)
         finally:
             server.stop()
@@ -92,12 +95,11 @@ def pid(server):
     ],
 )
 def test_anything_of_the_users_keeps_the_database_from_being_replaced(own, create, remove):
-    db, server, _ = own
-    assert bulk._holds_only(db._store.connection, NAME)
+    db, _, _ = own
+    assert bulk.holds_only(db._store.connection, NAME)
     db.write(create, name=NAME)
     try:
-        assert not bulk._holds_only(db._store.connection, NAME)
-        assert not bulk.drop(server, db._store.connection, NAME, detach=False)
+        assert not bulk.holds_only(db._store.connection, NAME)
     finally:
         db.write(remove)
 
@@ -138,7 +140,7 @@ def test_a_write_between_the_look_and_the_stop_is_kept(own):
     assert db.write("MATCH (n:Late) DELETE n RETURN count(*) AS found").found[0] == 1
 
 
-def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own):
+def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own, monkeypatch):
     db, server, by_bolt = own
     script = (
         "import ise_graph as ise; from ise_graph.store import sizing; sizing._IMPORT_FIXED_SECONDS = 0; "
@@ -165,16 +167,40 @@ def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own
 
     before, other = pid(server), labeled([text + " lamp bag" for text in TEXTS])
 
-    def while_it_trains(new):
+    def after_publishing(*_):
         """On a second server, while this one answers as before."""
-        new.embed(vector_size=4, samples=1000)
         assert (pid(server), db.graph(NAME).export()) == (before, ise.build_network(labeled()))
 
-    graph = ise.load(other.corpus, name=NAME, db=db, replace=True, then=while_it_trains)
+    monkeypatch.setattr(pipeline, "store_all", after_publishing)
+    graph = ise.run(other.corpus, name=NAME, db=db, replace=True, **QUICK)
     assert (graph.export(), graph.status()["run"]) == (ise.build_network(other), 1)
     assert not server.folder.staging.exists()
     assert pid(server) != before
     assert not psutil.pid_exists(before)
+
+
+def test_a_replacement_that_is_blocked_at_the_end_is_computed_only_once(own, monkeypatch):
+    db, server, _ = own
+    before, new, calls = pid(server), labeled([text + " light" * 9 for text in TEXTS]), []
+    train, store_all = embedding.train, pipeline.store_all
+
+    def finish_and_block(*given):
+        calls.append(store_all(*given))
+        db.write("CREATE (:Late)")
+
+    monkeypatch.setattr(embedding, "train", lambda *given, **named: calls.append(1) or train(*given, **named))
+    monkeypatch.setattr(pipeline, "store_all", finish_and_block)
+    graph = ise.run(new.corpus, name=NAME, db=db, replace=True, encoder="corpus", **QUICK)
+    assert (len(calls), pid(server), server.folder.staging.exists()) == (2, before, False)
+    assert (graph.embedding().vectors == ise.train(ise.build_network(new), **QUICK).vectors).all()
+    assert graph.stored_meanings()["word"].tolist() == ["light"]
+    assert graph.check().empty
+    with pytest.raises(ExistsError):  # so the job counts as finished
+        ise.run(new.corpus, name=NAME, db=db)
+    db.drop(NAME)  # through Bolt, as the database holds more
+    db.load(NAME, labeled())
+    assert db.write("MATCH (n:Late) DELETE n RETURN count(*) AS found").found[0] == 1
+    assert pid(server) == before
 
 
 def test_the_only_corpus_is_dropped_at_once_and_the_importer_gives_the_same_graph_as_bolt(own):
@@ -183,7 +209,7 @@ def test_the_only_corpus_is_dropped_at_once_and_the_importer_gives_the_same_grap
     pids = [pid(server)]
     db.drop(NAME)
     pids.append(pid(server))
-    assert bulk.is_blank(server)
+    assert bulk.holds_only(db._store.connection, None)
     db.load(NAME, labeled())
     assert len({*pids, pid(server)}) == 3
     assert everything(db) == by_bolt

@@ -13,9 +13,9 @@ from neo4j.time import DateTime, Duration
 import ise_graph as ise
 from ise_graph.graph.database import store_of
 from ise_graph.runtime.errors import InputError, NotFoundError
-from ise_graph.store.sources.links import link
-from ise_graph.store.sources.rows import run_query
-from ise_graph.store.sources.typed import from_json, to_json
+from ise_graph.store.sources import compare_links, relink, run_query
+from ise_graph.store.values import from_json, to_json
+from ise_graph.store.writer import locked
 from tests.sources.conftest import counts
 
 TYPED = {
@@ -132,8 +132,8 @@ def test_a_refit_keeps_the_links_and_a_reused_id_gets_none(db, name, shop):
     [[target]] = run_query(store_of(db).connection, shop.returning("r AS node SKIP 1 LIMIT 1")).targets
     # As if the node had been deleted, and another of the same label had been given its id.
     shop.run("MATCH (r:Review {id: 1}) SET r = {id: 99, text: 'another review'}")
-    with store_of(db).writer(name) as writer:
-        link(writer, {"2": [target]})
+    with locked(graph._stored) as writer:
+        relink(writer, compare_links(writer, {"2": [target]}))
     assert shop.run(links) == [[str(id), id] for id in range(3, 6)]
     assert graph.sync(dry_run=True)["held_back"] == 1  # the refit has kept that "0" was removed
 

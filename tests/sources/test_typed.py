@@ -2,7 +2,7 @@
 
 import neo4j
 
-from ise_graph.store.sources.typed import readable
+from ise_graph.store.values import readable
 
 FAR = {
     "date('+10000-01-02')": "+10000-01-02",

@@ -22,8 +22,7 @@ def labeled():
 @pytest.fixture
 def heavy_from_two(monkeypatch):
     """So that a tiny compact corpus has both stored and unstored edges."""
-    for module in ("access", "compacting"):
-        monkeypatch.setattr(f"ise_graph.store.{module}.HEAVY", 2)
+    monkeypatch.setattr("ise_graph.store.counting.HEAVY", 2)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 import ise_graph as ise
 from ise_graph.runtime.errors import NotFoundError
 from ise_graph.store import sizing
+from ise_graph.store.exporting import EdgeReader
 
 pytestmark = pytest.mark.usefixtures("heavy_from_two")
 
@@ -63,14 +64,14 @@ def test_only_heavy_edges_are_stored_and_all_answers_are_the_same(both, labeled,
     assert_same_answers(full, compact, "bank", "finance", "nature")
     assert compact.check().empty
     assert (compact.status()["edges"], compact.status()["compact"]) == (len(weights), True)
-    assert [graph._stored.record()["format"] for graph in (full, compact)] == [3, 3]
+    assert [graph._stored.find().format for graph in (full, compact)] == [3, 3]
 
 
 def test_a_worker_elsewhere_reads_any_rows(both, labeled):
     full, compact = both(labeled)
-    with compact._stored.edge_source() as (vocabulary, _, _, read_rows):
-        rows = np.arange(len(vocabulary))[::-2]
-        part = pickle.loads(pickle.dumps(read_rows))(rows)
+    reader = EdgeReader.open(compact._stored)
+    rows = np.arange(len(reader.vocabulary))[::-2]
+    part = pickle.loads(pickle.dumps(reader.portable(compact._stored)))(rows)
     assert (part != full.export().sense_context[rows]).nnz == 0
 
 

@@ -81,5 +81,6 @@ def test_statements_that_get_node_ids_never_scan(db, graph):
     names = [f"{folder}/{name}" for folder in folders for name in statement_names(folder)]
     with db._store.connection._session(writes=True) as session:
         for name in [name for name in names if "WHERE id(" in statement(name)]:
-            plan = operators(session.run("EXPLAIN " + statement(name)).consume().plan)
+            cypher = statement(name).replace("<type>", "CO_OCCURS").replace("<weight>", "r.weight")
+            plan = operators(session.run("EXPLAIN " + cypher).consume().plan)
             assert not [step for step in plan if "Scan" in step or "IndexSeek" in step], name

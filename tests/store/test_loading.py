@@ -49,7 +49,7 @@ def test_what_is_loaded_comes_back(db, name, labeled, documents, window, min_cou
 
 def test_small_tiles_and_batches_give_the_same_network(db, name, labeled, monkeypatch):
     monkeypatch.setattr(edges, "_EDGES_PER_BATCH", 8)
-    monkeypatch.setattr(exporting, "_PAIRS_PER_BATCH", 30)
+    monkeypatch.setattr(edges, "_EDGES_PER_READ", 30)
     monkeypatch.setattr("ise_graph.sense.network.building._PAIRS_PER_BLOCK", 200)
     graph, network = db.load(name, labeled), ise.build_network(labeled)
     assert graph.export() == network
@@ -95,9 +95,9 @@ def test_light_edges_are_left_out_only_on_request(db, name, labeled, caplog):
 
 
 def test_any_rows_can_be_exported_by_a_pickled_reader(graph, address):
-    with graph._stored.edge_source() as (vocabulary, identities, _, read_rows):
-        rows = np.arange(len(vocabulary))[::-3]
-        part = pickle.loads(pickle.dumps(read_rows))(rows)
+    reader = exporting.EdgeReader.open(graph._stored)
+    rows, read_rows = np.arange(len(reader.vocabulary))[::-3], reader.portable(graph._stored)
+    part, identities = pickle.loads(pickle.dumps(read_rows))(rows), reader.sense_identity(graph._stored)
     network = graph.export()
     assert (part != network.sense_context[rows]).nnz == (identities != network.sense_identity).nnz == 0
     assert address.password not in repr(read_rows)

@@ -60,12 +60,12 @@ def test_only_a_cluster_is_given_the_time_to_elect_a_leader(db, routed, monkeypa
             refusal("Cluster.NotALeader"),
         ]
 
-        def attempt():
+        def attempt(session):
             if errors:
                 raise errors.pop()
             return "written"
 
-        return on._retrying(attempt)
+        return on.retrying(attempt)
 
     assert third_time(routed) == "written"
     with pytest.raises(ServerError, match=r"is a follower.*Use neo4j://"):
@@ -91,13 +91,17 @@ def test_a_refused_write_names_its_cause(error, advice):
 def test_rights_are_tried_before_the_slow_steps_and_the_trial_leaves_no_index(
     db, graph, labeled, monkeypatch
 ):
-    schema.require_rights(db._store.connection, graph._stored.record())
+    schema.require_rights(db._store.connection, graph._stored.find().uid)
     assert not db.query("SHOW INDEXES YIELD name")["name"].str.contains("trial").any()
 
-    def forbidden(*_):
-        raise failures.explain(refusal("Security.Forbidden"), "bolt://graph.example", None)
+    run = connection.Transaction.run
 
-    monkeypatch.setattr(db._store.connection, "rehearse", forbidden)
+    def forbidden(self, name, /, **parameters):
+        if name == "publish/trial_index":
+            raise refusal("Security.Forbidden")
+        return run(self, name, **parameters)
+
+    monkeypatch.setattr(connection.Transaction, "run", forbidden)
     monkeypatch.setattr("ise_graph.graph.embedding.train", None)
     for job in (graph.embed, lambda: ise.run("no such file.csv", db=db)):
         with pytest.raises(ServerError, match="architect"):

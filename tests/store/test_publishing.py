@@ -10,6 +10,7 @@ import ise_graph as ise
 from ise_graph.graph.embedding import checkpoint_folder
 from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError, StateError, TrainingError
 from ise_graph.store import sizing
+from ise_graph.store.access import consistently
 
 POINTER = "MATCH (c:IseCorpus {name: $c}) WITH c.slot AS slot, c.uid AS uid "
 NODES = "MATCH (n:IseSense|IseWord|IseIdentity {corpus: $c}) "
@@ -74,7 +75,7 @@ def test_the_documented_query_follows_the_pointer(db, graph, network, vectors_fo
 
 
 def test_the_published_embedding_outlives_changes_to_the_nodes(db, graph, network, vectors_for, monkeypatch):
-    monkeypatch.setattr("ise_graph.store.snapshots._CHUNK_BYTES", 200)
+    monkeypatch.setattr("ise_graph.store.chunks._CHUNK_BYTES", 200)
     embedding = vectors_for(network)
     graph.publish(embedding)
     db.write("MATCH (s:IseSense {corpus: $c, word: 'bank'}) DETACH DELETE s", c=graph.name)
@@ -162,7 +163,7 @@ def test_a_cut_copy_is_finished_by_the_next_writer(db, graph, network, vectors_f
 
 
 def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network, vectors_for, monkeypatch):
-    monkeypatch.setattr("ise_graph.store.publishing._NUMBERS_PER_BATCH", 16)
+    monkeypatch.setattr("ise_graph.store.vectors._NUMBERS_PER_BATCH", 16)
     graph.publish(vectors_for(network, 1))
     finished = threading.Event()
 
@@ -170,10 +171,10 @@ def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network
         seen = set()
         while True:
             last = finished.is_set()
-            [(mark, _)] = graph._stored.consistently(lambda _: marks(db, graph))
+            [(mark, _)] = consistently(graph._stored, lambda _: marks(db, graph))
             embedding = graph.embedding()
             assert_same(embedding, vectors_for(network, embedding.training["seed"]))
-            assert graph._stored.consistently(lambda _: indexed(db, graph, 4))
+            assert consistently(graph._stored, lambda _: indexed(db, graph, 4))
             seen.add(mark)
             if last:
                 return seen
@@ -192,12 +193,12 @@ def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network
 def test_a_read_that_a_publish_overtakes_starts_again(graph, network, vectors_for):
     graph.publish(vectors_for(network, 1))
 
-    def read(record):
-        if record["run"] == 1:
+    def read(stored):
+        if stored.record.run == 1:
             graph.publish(vectors_for(network, 2))
-        return record["run"]
+        return stored.record.run
 
-    assert graph._stored.consistently(read) == 2
+    assert consistently(graph._stored, read) == 2
 
 
 def test_unfit_vectors_are_refused_and_the_old_run_stays(db, graph, labeled, network, vectors_for):
@@ -219,7 +220,7 @@ def test_vectors_that_there_is_no_room_for_are_refused_before_training(graph, la
 
 
 def test_corpora_of_one_name_share_no_checkpoint_and_a_drop_leaves_none(db, graph, labeled):
-    (folder := checkpoint_folder(graph._stored.record())).mkdir(parents=True)
+    (folder := checkpoint_folder(graph._stored.find().uid)).mkdir(parents=True)
     db.drop(graph.name)
     assert not folder.exists()
-    assert checkpoint_folder(db.load(graph.name, labeled)._stored.record()) != folder
+    assert checkpoint_folder(db.load(graph.name, labeled)._stored.find().uid) != folder

@@ -68,18 +68,18 @@ def test_a_cut_replacement_leaves_one_whole_corpus(db, graph, replace, cut, left
     assert [leftovers(mark + graph.name) for mark in ("", "~", "~~")] == [0, 0, 0]
 
 
-def test_a_graph_of_the_first_release_is_replaced(db, released_graph, labeled):
-    def while_it_trains(new):
+def test_a_graph_of_the_first_release_is_replaced(db, released_graph, labeled, monkeypatch):
+    def after_publishing(*_):
         assert released_graph.status()["documents"] == 150
         assert len(released_graph.most_similar("light", topn=2)) == 2
-        new.embed(**QUICK)
 
-    ise.load(labeled.corpus, name=released_graph.name, db=db, replace=True, then=while_it_trains)
+    monkeypatch.setattr("ise_graph.pipeline.store_all", after_publishing)
+    ise.run(labeled.corpus, name=released_graph.name, db=db, replace=True, **QUICK)
     assert [released_graph.status()[key] for key in ("documents", "run")] == [len(labeled), 1]
 
 
 def test_a_run_exports_only_a_graph_that_could_have_been_edited(db, graph, labeled, replace, cut):
-    cut("export/co_occurs")
+    cut("export/edges")
     with pytest.raises(TrainingError):  # and so not cut
         replace(learning_rate=1e30)
     db.write("MATCH (:IseSense {corpus: $name})-[r:CO_OCCURS]->() SET r.weight = 9", name="~" + graph.name)

@@ -14,10 +14,10 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.runtime.errors import BusyError, ServerError
-from ise_graph.store import connection, lock, statement
+from ise_graph.store import connection, statement
+from ise_graph.store import writer as lock
 from ise_graph.store.batches import Halving
 from ise_graph.store.failures import TooLargeError
-from ise_graph.store.nodes import node_ids
 
 HOLD = """
 import sys, ise_graph as ise
@@ -60,11 +60,11 @@ def test_a_writer_on_another_machine_is_respected_while_it_renews(db, graph, mon
 def test_a_renewal_that_fails_in_any_way_is_followed_by_the_next(graph, monkeypatch):
     execute, renewals = connection.Connection.execute, queue.SimpleQueue()
 
-    def failing(self, cypher, /, **parameters):
-        if cypher == statement("lock/renew"):
+    def failing(self, name, /, **parameters):
+        if name == "lock/renew":
             renewals.put(threading.current_thread())
             raise AttributeError("as from a driver that was closed meanwhile")
-        return execute(self, cypher, **parameters)
+        return execute(self, name, **parameters)
 
     monkeypatch.setattr(connection.Connection, "execute", failing)
     monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.01)
@@ -74,7 +74,7 @@ def test_a_renewal_that_fails_in_any_way_is_followed_by_the_next(graph, monkeypa
 
 def test_a_silent_writer_is_outlasted_and_can_write_no_more(db, graph, monkeypatch):
     monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 600)
-    with ise.connect() as other, graph._stored.writer() as stalled:
+    with ise.connect() as other, lock.locked(graph._stored) as stalled:
         monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.1)
         db.write(
             "MATCH (l:IseLock {name: $c}) SET l.machine = 'elsewhere', l.expires = timestamp() + 300",
@@ -143,6 +143,7 @@ def test_halving_covers_every_row_once_and_gives_up_at_one():
         Halving().run(work, slice(20, 30))
 
 
+@pytest.mark.slow
 def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(local_server, monkeypatch):
     monkeypatch.setattr(connection, "_RETRY_SECONDS", 0.2)
     # Neo4j counts the ballast once a row, so the whole batch is far beyond its heap.
@@ -153,7 +154,7 @@ def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(
     monkeypatch.setattr(connection, "statement", lambda name: heavy if name == "heavy" else statement(name))
     count = 3000
     with ise.connect() as db:
-        with db._store.writer("big") as writer:
+        with lock.locked(db._store.corpus("big")) as writer:
             batches = writer.write_rows("heavy", {"rows": np.zeros(count, int)}, ballast="x" * 2**20)
         assert len(batches) > 1
         server = psutil.Process(local_server.status()["pid"])
@@ -161,4 +162,4 @@ def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(
         with pytest.raises(ServerError, match="starts the local server"):
             db.corpora()
     with ise.connect() as db:
-        assert len(node_ids(db._store.connection, "big", "words")) == count
+        assert len(db._store.corpus("big").node_ids("words")) == count

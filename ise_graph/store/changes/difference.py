@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from ise_graph.sense.network.building import context_blocks, index_senses
+from ise_graph.sense.network.building import index_senses
 from ise_graph.sense.network.vocabulary import Vocabulary
 from ise_graph.store.changes.crossing import Crossing
-from ise_graph.store.changes.finding import Finder, Key, Node
 from ise_graph.store.changes.plan import Edges
+from ise_graph.store.counting import Tokens
 from ise_graph.store.documents import to_labeled
-from ise_graph.store.nodes import Ids
-from ise_graph.store.records import CorpusRecord
+from ise_graph.store.model import Ids, Key, Mask, Node
+from ise_graph.store.stored import StoredCorpus
 
 
 @dataclass(frozen=True)
@@ -37,36 +36,31 @@ class Difference:
 
 
 def count_difference(
-    finder: Finder, record: CorpusRecord, old: Sequence[Node], new: Sequence[Node], crossing: Crossing
+    stored: StoredCorpus, old: Sequence[Node], new: Sequence[Node], crossing: Crossing
 ) -> Difference:
-    settings, nodes = record.settings, [*old, *crossing.bystanders, *new]
+    record, nodes = stored.record, [*old, *crossing.bystanders, *new]
     labeled = to_labeled(record, ({**node, "ise_position": row} for row, node in enumerate(nodes)))
-    corpus = labeled.corpus
     ids = {id: column for column, id in enumerate(dict.fromkeys(node["id"] for node in nodes))}
     documents: list[Key] = [[id] for id in ids]
-    if not len(corpus.tokens):
+    if not len(labeled.corpus.tokens):
         none = np.zeros(0, np.int64)
         keys = {"senses": [], "words": [], "identities": [], "documents": documents}
-        return Difference(
-            keys, none, none, none, none, Edges(none, none, none), Edges(none, none, none), none
-        )
+        no_edges = Edges(none, none, none)
+        return Difference(keys, none, none, none, none, no_edges, no_edges, none)
 
-    names, token_senses = index_senses(labeled, 1)
-    rows = np.repeat(np.arange(len(nodes)), corpus.lengths)
-    columns = np.array([ids[node["id"]] for node in nodes])[rows]
+    names, rows = index_senses(labeled, 1)[0], np.arange(len(nodes))
+    columns = csr_array((np.ones(len(nodes), np.int64), (rows, [ids[node["id"]] for node in nodes])))
 
-    def count(present: NDArray[np.bool_], rare: set[str]) -> tuple[csr_array, csr_array]:
-        kept = present & np.array([word not in rare for word in corpus.words])[corpus.tokens]
-        blocks = context_blocks(names, np.where(kept, token_senses, -1), corpus.offsets, settings.window)
-        heavy = [block.multiply(block >= settings.min_edge_weight).astype(np.int64) for block in blocks]
-        mentions = (np.ones(kept.sum(), np.int64), (token_senses[kept], columns[kept]))
-        return vstack(heavy, format="csr"), csr_array(mentions, shape=(len(names), len(ids)))
+    def count(present: Mask, rare: set[str]) -> tuple[csr_array, csr_array]:
+        tokens = Tokens.over(names, rare, labeled, record.settings).within(present)
+        contexts = vstack([block.astype(np.int64) for _, block in tokens.contexts()], format="csr")
+        return contexts, tokens.mentions() @ columns
 
     contexts_before, before = count(rows < len(nodes) - len(new), crossing.rare_before)
     contexts_after, after = count(rows >= len(old), crossing.rare_after)
     tokens, reached = after.sum(axis=1) - before.sum(axis=1), contexts_after != contexts_before
-    if record["compact"]:
-        reached += _of_deleted_nodes(finder, names, np.flatnonzero(tokens > 0), contexts_before)
+    if record.compact:
+        reached += _of_deleted_nodes(stored, names, np.flatnonzero(tokens > 0), contexts_before)
     contexts, counted = _gains(contexts_before, contexts_after, reached)
     mentions, _ = _gains(before, after, after != before)
 
@@ -86,9 +80,7 @@ def count_difference(
         tokens=tokens[senses],
         documents=(np.diff(after.indptr) - np.diff(before.indptr))[senses],
         contexts=Edges(
-            np.searchsorted(senses, contexts.sources),
-            np.searchsorted(words, contexts.targets),
-            contexts.weights,
+            senses.searchsorted(contexts.sources), words.searchsorted(contexts.targets), contexts.weights
         ),
         mentions=mentions._replace(sources=np.searchsorted(senses, mentions.sources)),
         counted=counted,
@@ -103,7 +95,7 @@ def _gains(before: csr_array, after: csr_array, reached: csr_array) -> tuple[Edg
     return Edges(rows, columns, after[rows, columns] - before[rows, columns]), before[rows, columns]
 
 
-def _of_deleted_nodes(finder: Finder, names: Vocabulary, senses: Ids, contexts: csr_array) -> csr_array:
+def _of_deleted_nodes(stored: StoredCorpus, names: Vocabulary, senses: Ids, contexts: csr_array) -> csr_array:
     """Marks the edges of those of these senses, and of their words, that the user has deleted.
 
     Such a node may come back now, and its light edges must not come back with it.
@@ -111,6 +103,6 @@ def _of_deleted_nodes(finder: Finder, names: Vocabulary, senses: Ids, contexts: 
     words = np.unique(names.sense_words[senses])
     rows, columns = np.zeros(len(names)), np.zeros(len(names.words))
     keys = names.table(senses)[["word", "identity"]].to_numpy().tolist()
-    rows[senses] = [node is None for node in finder.nodes("senses", keys)]
-    columns[words] = [node is None for node in finder.nodes("words", [[names.words[w]] for w in words])]
+    rows[senses] = [not node for node in stored.look_up("senses", keys)]
+    columns[words] = [not node for node in stored.look_up("words", [[names.words[w]] for w in words])]
     return csr_array((diags_array(rows) @ contexts + contexts @ diags_array(columns)) > 0)

@@ -5,13 +5,10 @@ Each is an IseOverride node with a key. Keys hold hashes, so a removed document 
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from ise_graph.store.changes.finding import Node
 from ise_graph.store.changes.plan import Nodes
-from ise_graph.store.connection import Connection
-from ise_graph.store.nodes import read_nodes
-from ise_graph.store.records import CorpusRecord
+from ise_graph.store.model import Node
+from ise_graph.store.stored import StoredCorpus
 
 Marks = Mapping[str, bool]  # by key, whether it is there after a change
 
@@ -19,8 +16,8 @@ Marks = Mapping[str, bool]  # by key, whether it is there after a change
 class Overrides:
     """``removed`` has the hashes of the id and of the text of each document that was removed."""
 
-    def __init__(self, connection: Connection, corpus: str) -> None:
-        self.keys = set(map(str, read_nodes(connection, corpus, "overrides", ["key"])["key"]))
+    def __init__(self, stored: StoredCorpus) -> None:
+        self.keys = set(map(str, stored.nodes("overrides")["key"]))
         self.removed = sorted(tuple(key.split(" ")[1:]) for key in self.keys if key.startswith("removed "))
 
     def is_added(self, id: str) -> bool:
@@ -47,26 +44,13 @@ def hashed(text: object) -> str:
     return hashlib.blake2b(str(text).encode(errors="replace"), digest_size=12).hexdigest()
 
 
-def is_tracked(record: CorpusRecord) -> bool:
-    """Whether every document without an override came from the source.
-
-    Earlier releases recorded no overrides, but they did drop the digest with their first change.
-    """
-    return bool(record["tracked"] or record["digest"])
-
-
-def tracking(tracked: bool) -> dict[str, Any]:
-    """The Corpus node's properties from its first change on."""
-    return {"digest": None, "tracked": tracked}
-
-
 def as_nodes(marks: Marks) -> Nodes:
     rows = list(enumerate(marks.values()))
-    return Nodes(
-        [[key] for key in marks],
-        [(row, {}) for row, there in rows if there],
+    present, gone = (
+        [(row, dict[str, object]()) for row, there in rows if there],
         [row for row, there in rows if not there],
     )
+    return Nodes([[key] for key in marks], present, gone)
 
 
 def _added(id: str) -> str:

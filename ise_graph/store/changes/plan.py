@@ -3,9 +3,7 @@
 A plan holds final values, never increments. So applying it again, whole or in part, doubles nothing.
 """
 
-import io
 import json
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -14,18 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import StateError
-from ise_graph.store.changes.finding import WEIGHTS, Key, Node
-from ise_graph.store.connection import Connection
-from ise_graph.store.snapshots import read_chunks, write_chunks
-from ise_graph.store.sources.typed import from_json, to_json
+from ise_graph.store.chunks import PLAN, as_json, read_arrays, write_arrays
+from ise_graph.store.model import WEIGHTS, Key, Mask, Node
+from ise_graph.store.stored import StoredCorpus
+from ise_graph.store.values import from_json, to_json
 from ise_graph.store.writer import Writer
 
 # In place of a weight: in a compact corpus, a relationship of weight 0 keeps a deleted light edge deleted.
 KEPT_AT_ZERO = -1
-
-_RUN = 0  # a plan is stored as a snapshot is, under a number that no run has
-_CHUNKS_PER_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ class Edges(NamedTuple):
     targets: NDArray[np.integer]
     weights: NDArray[Any]
 
-    def where(self, kept: NDArray[np.bool_]) -> "Edges":
+    def where(self, kept: Mask) -> "Edges":
         return Edges(*(column[kept] for column in self))
 
 
@@ -74,35 +68,20 @@ class Plan:
 
 def write_plan(writer: Writer, plan: Plan) -> None:
     nodes = {kind: vars(each) for kind, each in _with_values(plan.nodes, to_json).items()}
-    header = json.dumps(
-        {"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach, "replaced": plan.replaced}
-    )
-    columns: dict[str, Any] = {
-        f"{type}_{name}": column
-        for type, edges in plan.edges.items()
-        for name, column in edges._asdict().items()
+    header = {"nodes": nodes, "sizes": plan.sizes, "detach": plan.detach, "replaced": plan.replaced}
+    arrays = {
+        f"{type}_{name}": getattr(own, name) for type, own in plan.edges.items() for name in Edges._fields
     }
-    file = io.BytesIO()
-    np.savez_compressed(file, header=np.frombuffer(header.encode(), np.uint8), **columns)
-    write_chunks(writer, _RUN, file, "Writing the plan")
+    write_arrays(writer, PLAN[0], "the plan", {"header": as_json(header), **arrays}, compress=True)
 
 
-def delete_plan(writer: Writer) -> None:
-    writer.repeat("changes/delete_plan", limit=_CHUNKS_PER_BATCH, run=_RUN)
-
-
-def read_plan(connection: Connection, corpus: str) -> Plan:
-    try:
-        with np.load(read_chunks(connection, corpus, _RUN), allow_pickle=False) as arrays:
-            header = json.loads(arrays["header"].tobytes())
-            nodes = _with_values({kind: Nodes(**each) for kind, each in header["nodes"].items()}, from_json)
-            edges = {type: Edges(*(arrays[f"{type}_{name}"] for name in Edges._fields)) for type in WEIGHTS}
-            return Plan(nodes, edges, header["sizes"], header["detach"], header.get("replaced", []))
-    except (zipfile.BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError) as error:
-        raise StateError(
-            f"A change to {corpus!r} was cut short, and cannot be finished: its IseChunk nodes were changed "
-            f"or deleted. Load the corpus again with {option('replace', True)}."
-        ) from error
+def read_plan(stored: StoredCorpus) -> Plan:
+    way_out = f"So the change cannot be finished. Load the corpus again with {option('replace', True)}."
+    with read_arrays(stored, PLAN[0], "plan of an unfinished change", way_out) as arrays:
+        header = json.loads(arrays["header"].tobytes())
+        nodes = _with_values({kind: Nodes(**each) for kind, each in header["nodes"].items()}, from_json)
+        edges = {type: Edges(*(arrays[f"{type}_{name}"] for name in Edges._fields)) for type in WEIGHTS}
+        return Plan(nodes, edges, header["sizes"], header["detach"], header.get("replaced", []))
 
 
 def _with_values(nodes: dict[str, Nodes], convert: Callable[[Any], Any]) -> dict[str, Nodes]:

@@ -8,20 +8,18 @@ import io
 import json
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.meaning.encoders.choosing import Encoder, choose_encoder
 from ise_graph.meaning.encoders.fetching import is_folder
 from ise_graph.meaning.meanings import Inventory, Meanings, Recipe
 from ise_graph.runtime.errors import StateError
-
-if TYPE_CHECKING:
-    from ise_graph.store.meanings.reading import MeaningReader
+from ise_graph.store.model import Mask
+from ise_graph.store.stored import StoredCorpus
 
 _KEYS = "name", "contexts", "count", "ise_found_name", "ise_recipe", "ise_inventory"
 _DEFAULTS = {
@@ -30,31 +28,26 @@ _DEFAULTS = {
 }
 
 
-def from_format_2(reader: "MeaningReader", corpus: Corpus) -> tuple[Meanings, NDArray[np.bool_]]:
+def from_format_2(stored: StoredCorpus, corpus: Corpus) -> tuple[Meanings, Mask]:
     """The meanings, and the documents with a mention that has none, as after a change that was cut short."""
-    words, meanings = list(reader.words()), Meanings.none(corpus)
+    words, meanings = list(stored.meaning_words()), Meanings.none(corpus)
     rows = {document.id: row for row, document in enumerate(corpus.documents)}
     try:
-        nodes = groupby(reader.nodes(words, _KEYS), lambda node: node["word"])
+        nodes = groupby(stored.meaning_nodes(words, _KEYS), lambda node: node["word"])
         meanings = replace(meanings, words={word: _inventory(list(own)) for word, own in nodes})
-        for use in reader.rows("meanings/uses", words, ["ise_places"]):
+        for use in stored.read_rows("meanings/uses", {"words": words}, size=200, keys=["ise_places"]):
             for id, [places] in zip(use["documents"], use["lists"], strict=True):
                 first, end = corpus.offsets[rows[id] : rows[id] + 2]
-                own = [
-                    at
-                    for at in first + np.array(places)
-                    if at < end and corpus.words[corpus.tokens[at]] == use["word"]
-                ]
+                inside = (at for at in first + np.array(places) if at < end)
+                own = [at for at in inside if corpus.words[corpus.tokens[at]] == use["word"]]
                 meanings.numbers[own] = use["number"]
     except (LookupError, TypeError, ValueError, EOFError, BadZipFile) as error:
         raise StateError(
-            f"The stored meanings of {reader.record['name']!r} were damaged by an edit ({error!r}). Undo the "
+            f"The stored meanings of {stored.name!r} were damaged by an edit ({error!r}). Undo the "
             "edit, or forget them with `ise meanings NAME --all --forget`."
         ) from error
-    lacking, fresh = (
-        np.flatnonzero(meanings.tokens_of(words) & (meanings.numbers == 0)),
-        np.zeros(len(corpus), bool),
-    )
+    lacking = np.flatnonzero(meanings.tokens_of(words) & (meanings.numbers == 0))
+    fresh = np.zeros(len(corpus), bool)
     fresh[np.searchsorted(corpus.offsets, lacking, "right") - 1] = True
     return meanings, fresh
 

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from ise_graph.corpus.mentions import mentions_at, mentions_of_token
 from ise_graph.meaning.meanings import CERTAIN, Inventory, WordMeanings
 from ise_graph.runtime import progress
-from ise_graph.store.batches import Halving, weighted_slices
+from ise_graph.store.batches import weighted_slices
 from ise_graph.store.connection import Transaction
-from ise_graph.store.meanings.reading import MeaningReader, State
-from ise_graph.store.meanings.snapshot import document_keys
-from ise_graph.store.records import SLOTS, get_corpus
+from ise_graph.store.meanings.snapshot import State, document_keys
+from ise_graph.store.records import SLOTS
 from ise_graph.store.writer import Writer
 
 Vectors = dict[tuple[str, int], NDArray[np.float32]]  # by word and number
@@ -45,6 +44,7 @@ class View:
 
     def digest(self, word: str) -> str:
         own = self.meanings.words[word]
+        centers = [_centers(own, number) for number in own.names]
         shown = (
             self._sums.get(word),
             own.names,
@@ -52,7 +52,7 @@ class View:
             str(own.recipe.encoder),
             own.status,
             self.uses(own),
-            [_centers(own, number) for number in own.names],
+            centers,
         )
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
@@ -146,27 +146,20 @@ def show(
 
     The uses of ``steady`` words are right but for the fresh documents, so only those are written.
     """
-    record = get_corpus(writer.connection, writer.corpus)
-    view, shown = View(state, bool(record["compact"])), MeaningReader(writer.connection, record).words()
+    view, shown = View(state, bool(writer.record.compact)), writer.meaning_words()
+    slot = writer.record.slot or SLOTS[0]
     words, quotable = state.meanings.words, {*view.keys.tolist()}
     delete_words(writer, [word for word in shown if word not in words or not words[word].names])
     if shown:
         ids = [state.labeled.corpus.documents[row].id for row in np.flatnonzero(state.fresh).tolist()]
         writer.write_rows("meanings/withdraw", {"ids": ids}, size=200)
-    todo = [
-        word
-        for word, own in words.items()
-        if own.names
-        and (
-            word in anew
-            or word not in shown
-            or shown[word]["digests"] != [view.digest(word)] * len(own.names)
-        )
-    ]
+    right = {w for w in shown.keys() & words if shown[w]["digests"] == [view.digest(w)] * len(words[w].names)}
+    right.difference_update(anew)
+    todo = [word for word, own in words.items() if own.names and word not in right]
 
-    def write(transaction: Transaction, part: list[str]) -> None:
+    def write(transaction: Transaction, rows: slice) -> None:
         nodes, uses, cleared = [], [], []
-        for word in part:
+        for word in todo[rows]:
             kind, own = view.uses(words[word]), view.counted(word)
             partly = word in steady and word in shown and shown[word]["uses"] == kind != "lists"
             quoted = shown[word]["examples"] if partly else []
@@ -180,18 +173,15 @@ def show(
                 uses += [view.edges(listed, node["number"]) for node in own]
             nodes += own
             cleared += [word] * (word in shown and not partly)
-        corpus, kept = writer.corpus, [list(words[word].names) for word in cleared]
+        corpus, kept = writer.name, [list(words[word].names) for word in cleared]
         transaction.run("meanings/clear", corpus=corpus, words=cleared, kept=kept)
-        transaction.run("meanings/write", corpus=corpus, meanings=nodes, slot=record["slot"] or SLOTS[0])
+        transaction.run("meanings/write", corpus=corpus, meanings=nodes, slot=slot)
         transaction.run("meanings/write_uses", corpus=corpus, uses=uses)
 
     listed = [view.uses(words[word]) != "none" and word not in steady for word in todo]
     costs = np.array([len(state.meanings.positions(word)) for word in todo], int) * listed + _ROWS_PER_WORD
-    with progress.task("Storing meanings", total=int(costs.sum())) as task:
-        halving = Halving()
-        for batch in weighted_slices(costs, _ROWS_PER_BATCH):
-            halving.run(lambda rows: writer.transact(lambda open: write(open, todo[rows])), batch)
-            task.advance(int(costs[batch].sum()))
+    with progress.task("Storing meanings", total=len(todo)) as task:
+        writer.transact_rows(write, weighted_slices(costs, _ROWS_PER_BATCH), "meanings", task=task)
     writer.update(meanings_shown=True)
 
 

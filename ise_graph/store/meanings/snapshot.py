@@ -1,17 +1,15 @@
-"""All of a corpus's meanings as bytes, beside the tokens that they belong to.
+"""All of a corpus's meanings as arrays, beside the tokens that they belong to.
 
 A new snapshot is written next to the old one, and one small transaction moves the pointer `meanings_run`.
 Documents are known by a hash, so a snapshot can be laid over a corpus that has changed since.
 """
 
 import hashlib
-import io
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import pairwise
-from typing import Any, Self
-from zipfile import BadZipFile
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,101 +17,57 @@ from numpy.typing import NDArray
 from ise_graph.corpus.corpus import Corpus, Document, LabeledCorpus
 from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.meanings import Inventory, Meanings, Recipe, Rule
-from ise_graph.runtime.errors import StateError
-from ise_graph.store.connection import Connection
-from ise_graph.store.records import CorpusRecord, get_corpus
-from ise_graph.store.snapshots import read_chunks, write_chunks
+from ise_graph.store.chunks import MEANINGS, Arrays, as_json, delete_arrays, read_arrays, write_arrays
+from ise_graph.store.documents import as_labeled, read_labeled, read_texts
+from ise_graph.store.meanings.migration import from_format_2
+from ise_graph.store.model import Mask
+from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 
-_RUNS = (-3, -4)  # the numbers that the chunks are stored under, in turn
+
+class State(NamedTuple):
+    """A corpus and its meanings. ``fresh`` marks the documents that have not been given theirs."""
+
+    labeled: LabeledCorpus
+    meanings: Meanings
+    fresh: Mask
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    header: dict[str, Any]
-    arrays: dict[str, NDArray[Any]]
-
-    @classmethod
-    def read(cls, connection: Connection, record: CorpusRecord) -> Self:
-        try:
-            with np.load(read_chunks(connection, record["name"], record["meanings_run"])) as file:
-                arrays = dict(file)
-            return cls(json.loads(arrays.pop("header").tobytes()), arrays)
-        except (BadZipFile, EOFError, LookupError, ValueError) as error:
-            raise StateError(
-                f"The stored meanings of {record['name']!r} are damaged: their IseChunk nodes were changed "
-                "or deleted. Forget them with `ise meanings NAME --all --forget`, and store them again."
-            ) from error
-
-    @property
-    def recipes(self) -> list[Recipe]:
-        return [Recipe(Encoder(**encoder), *rest) for encoder, *rest in self.header["recipes"]]
-
-    def labeled(self, record: CorpusRecord, documents: Sequence[Document]) -> LabeledCorpus | None:
-        """The corpus, if it still has just these documents. Their tokens are most of a full read."""
-        if not np.array_equal(document_keys(documents), self.arrays["keys"]):
-            return None
-        settings, arrays, names = record.settings, self.arrays, self.header["identities"]
-        rows, tagged = arrays["identities"].astype(np.int32), settings.kind == "tags"
-        corpus = Corpus(
-            documents,
-            self.header["tokens"],
-            arrays["tokens"].astype(np.int32),
-            arrays["offsets"],
-            settings.tokenizer,
-            settings.preset,
-            tags=rows if tagged else None,
-            tag_names=names if tagged else (),
-            columns=json.loads(record["columns"]),
-        )
-        return LabeledCorpus(corpus, settings.kind, names, rows, settings.identity_options)
-
-    def over(self, corpus: Corpus) -> tuple[Meanings, NDArray[np.bool_]]:
-        """The meanings of the corpus's tokens, and the documents that the snapshot does not know."""
-        offsets, known = (
-            self.arrays["offsets"],
-            {key: n for n, key in enumerate(self.arrays["keys"].tolist())},
-        )
-        rows = np.array([known.get(key, -1) for key in document_keys(corpus.documents).tolist()], np.int64)
-        fresh = (rows < 0) | (np.append(np.diff(offsets), -1)[rows] != corpus.lengths)
-        meanings, kept = Meanings.none(corpus), np.flatnonzero(np.repeat(~fresh, corpus.lengths))
-        before = kept + np.repeat((offsets[rows] - corpus.offsets[:-1])[~fresh], corpus.lengths[~fresh])
-        meanings.numbers[kept], meanings.confidence[kept] = (
-            self.arrays[a][before] for a in ("numbers", "confidence")
-        )
-        recipes, rule, words = self.recipes, self.header["rule"], {}
-        for (word, own), span in zip(
-            self.header["words"].items(), pairwise(self.arrays["bounds"].tolist()), strict=True
-        ):
-            recipe, numbers, width, meanings_of, last, evidence, unsure, named, merged, pinned = own
-            words[word] = Inventory(
-                recipes[recipe],
-                np.array(numbers, np.uint16),
-                self.arrays["centers"][slice(*span)].reshape(len(numbers), width),
-                {number: name for number, name, _ in meanings_of},
-                {number: contexts for number, _, contexts in meanings_of},
-                last,
-                evidence,
-                unsure,
-                frozenset(named),
-                frozenset(merged),
-                pinned,
+def read_state(stored: StoredCorpus, labeled: LabeledCorpus | None = None) -> State:
+    """The stored meanings, over the corpus that they are stored with unless ``labeled`` is another."""
+    record = stored.record
+    header, arrays = _read(stored) if record.meanings_run else ({}, {})
+    # If the corpus still has just the snapshot's documents, their tokens, most of a full read, are at hand.
+    documents = read_texts(stored) if header and labeled is None and not record.in_flux else []
+    if documents and np.array_equal(document_keys(documents), arrays["keys"]):
+        tokens = header["tokens"], arrays["tokens"], arrays["offsets"]
+        labeled = as_labeled(record, documents, *tokens, header["identities"], arrays["identities"])
+    labeled = read_labeled(stored) if labeled is None else labeled
+    if not record.meanings:
+        return State(labeled, Meanings.none(labeled.corpus), np.zeros(len(labeled), bool))
+    meanings, fresh = (
+        _over(labeled.corpus, header, arrays) if header else from_format_2(stored, labeled.corpus)
+    )
+    words = dict(meanings.words)
+    for row in stored.read("meanings/renamed"):
+        if (own := words.get(row["word"])) and (number := row["number"]) in own.names:
+            words[row["word"]] = replace(
+                own, names={**own.names, number: row["name"]}, named=own.named | {number}
             )
-        return replace(meanings, words=words, rule=rule and Rule(recipes[rule[0]], rule[1])), fresh
+    return State(labeled, replace(meanings, words=words), fresh)
 
 
-def write_snapshot(writer: Writer, labeled: LabeledCorpus, meanings: Meanings) -> None:
+def read_recipes(stored: StoredCorpus) -> list[Recipe]:
+    return _read(stored)[0]["recipes"]
+
+
+def write_snapshot(writer: Writer, state: State) -> None:
     """Make these the corpus's meanings. Its nodes still have to show them."""
-    run = _RUNS[get_corpus(writer.connection, writer.corpus)["meanings_run"] == _RUNS[0]]
-    writer.repeat("changes/delete_plan", limit=8, run=run)
-    write_chunks(writer, run, _packed(labeled, meanings), "Writing the meanings")
-    writer.update(meanings=True, meanings_run=run, meanings_shown=None, meanings_pending=None)
-    delete_snapshots(writer, keep=run)
-
-
-def delete_snapshots(writer: Writer, keep: int | None = None) -> None:
-    for run in {*_RUNS, -2} - {keep}:  # format 2 noted an unfinished change under -2
-        writer.repeat("changes/delete_plan", limit=8, run=run)
+    number = MEANINGS[writer.record.meanings_run != MEANINGS[1]]
+    delete_arrays(writer, MEANINGS, keep=[writer.record.meanings_run])
+    write_arrays(writer, number, "the meanings", _packed(state.labeled, state.meanings))
+    writer.update(meanings=True, meanings_run=number, meanings_shown=None, meanings_pending=None)
+    delete_arrays(writer, MEANINGS, keep=[number])
 
 
 def document_keys(documents: Sequence[Document]) -> NDArray[np.uint64]:
@@ -121,7 +75,40 @@ def document_keys(documents: Sequence[Document]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(hashlib.sha256(text).digest()[:8] for text in texts), np.uint64)
 
 
-def _packed(labeled: LabeledCorpus, meanings: Meanings) -> io.BytesIO:
+def _read(stored: StoredCorpus) -> tuple[dict[str, Any], Arrays]:
+    way_out = "Forget them with `ise meanings NAME --all --forget`, and store them again."
+    with read_arrays(stored, stored.record.meanings_run, "snapshot of the meanings", way_out) as arrays:
+        header = json.loads(arrays["header"].tobytes())
+        header["recipes"] = [Recipe(Encoder(**encoder), *rest) for encoder, *rest in header["recipes"]]
+        return header, dict(arrays)
+
+
+def _over(corpus: Corpus, header: dict[str, Any], arrays: Arrays) -> tuple[Meanings, Mask]:
+    """The meanings of the corpus's tokens, and the documents that the snapshot does not know."""
+    offsets, known = arrays["offsets"], {key: row for row, key in enumerate(arrays["keys"].tolist())}
+    rows = np.array([known.get(key, -1) for key in document_keys(corpus.documents).tolist()], np.int64)
+    fresh = (rows < 0) | (np.append(np.diff(offsets), -1)[rows] != corpus.lengths)
+    meanings, kept = Meanings.none(corpus), np.flatnonzero(np.repeat(~fresh, corpus.lengths))
+    before = kept + np.repeat((offsets[rows] - corpus.offsets[:-1])[~fresh], corpus.lengths[~fresh])
+    meanings.numbers[kept], meanings.confidence[kept] = (
+        arrays["numbers"][before],
+        arrays["confidence"][before],
+    )
+    recipes, rule, words = header["recipes"], header["rule"], {}
+    for (word, own), (low, high) in zip(header["words"].items(), pairwise(arrays["bounds"]), strict=True):
+        recipe, numbers, width, meanings_of, last, evidence, unsure, named, merged, pinned = own
+        words[word] = Inventory(
+            recipes[recipe],
+            np.array(numbers, np.uint16),
+            arrays["centers"][low:high].reshape(len(numbers), width),
+            {number: name for number, name, _ in meanings_of},
+            {number: contexts for number, _, contexts in meanings_of},
+            *(last, evidence, unsure, frozenset(named), frozenset(merged), pinned),
+        )
+    return replace(meanings, words=words, rule=rule and Rule(recipes[rule[0]], rule[1])), fresh
+
+
+def _packed(labeled: LabeledCorpus, meanings: Meanings) -> Arrays:
     corpus, inventories, rule = labeled.corpus, meanings.words.values(), meanings.rule
     recipes = list(dict.fromkeys([own.recipe for own in inventories] + ([rule.recipe] if rule else [])))
     header = {
@@ -138,20 +125,17 @@ def _packed(labeled: LabeledCorpus, meanings: Meanings) -> io.BytesIO:
             for word, own in meanings.words.items()
         },
     }
-    beside: dict[str, NDArray[Any]] = {
+    beside: Arrays = {
         "tokens": corpus.tokens,
         "identities": labeled.token_identities,
         "numbers": meanings.numbers,
     }
-    np.savez(
-        file := io.BytesIO(),
-        allow_pickle=False,
-        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
-        keys=document_keys(corpus.documents),
-        offsets=corpus.offsets,
-        confidence=meanings.confidence,
-        centers=np.concatenate([np.empty(0, np.float16), *(own.centers.ravel() for own in inventories)]),
-        bounds=np.cumsum([0, *(own.centers.size for own in inventories)]),
+    return {
+        "header": as_json(header),
+        "keys": document_keys(corpus.documents),
+        "offsets": corpus.offsets,
+        "confidence": meanings.confidence,
+        "centers": np.concatenate([np.empty(0, np.float16), *(own.centers.ravel() for own in inventories)]),
+        "bounds": np.cumsum([0, *(own.centers.size for own in inventories)]),
         **{name: own.astype(np.min_scalar_type(own.max(initial=0))) for name, own in beside.items()},
-    )
-    return file
+    }

@@ -1,1 +1,0 @@
-"""The user's own graph as the source of a corpus."""
