@@ -15,6 +15,8 @@ CHANGED = {
     "Graph.meanings / threshold / default: 0.5 is now None",
     "ise meanings / --threshold / default: 0.5 is now None",
     "ise similar / --min-count / default: None is now 5",  # which None stood for
+    # No manual showed these, and attrs["groups"] has both.
+    *(f"graph.compare{call} / attrs / {side} is gone" for call in ("", "(word)") for side in "ab"),
     "ise report / --no-quotes / default: False is now True",  # of --quotes; either way, it quotes
 }
 
@@ -74,4 +76,4 @@ def test_commands_keep_their_json_keys_and_exit_codes(released_graph, tmp_path):
 @pytest.mark.slow
 def test_tables_keep_their_columns(db, released_graph):
     classifier = pickle.loads((ARTEFACTS / "classifier.pickle").read_bytes())
-    assert broken_promises(RECORDED["columns"], surface.columns(db, released_graph, classifier)) == []
+    assert {*broken_promises(RECORDED["columns"], surface.columns(db, released_graph, classifier))} <= CHANGED
