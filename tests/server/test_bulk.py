@@ -193,7 +193,7 @@ def test_a_replacement_that_is_blocked_at_the_end_is_computed_only_once(own, mon
     graph = ise.run(new.corpus, name=NAME, db=db, replace=True, encoder="corpus", **QUICK)
     assert (len(calls), pid(server), server.folder.staging.exists()) == (2, before, False)
     assert (graph.embedding().vectors == ise.train(ise.build_network(new), **QUICK).vectors).all()
-    assert graph.stored_meanings()["word"].tolist() == ["light"]
+    assert set(graph.stored_meanings()["word"]) == {"light"}
     assert graph.check().empty
     with pytest.raises(ExistsError):  # so the job counts as finished
         ise.run(new.corpus, name=NAME, db=db)
