@@ -27,7 +27,7 @@ _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @options_of(Sharing, Storing)
 @click.option("--plot", type=_FILE, help="Draw the shares in a .png, .svg or .pdf file.")
-@click.option("--output", "-o", type=_FILE, help="Write the shares to a .csv, .parquet or .jsonl file.")
+@click.option("--output", "-o", type=_FILE, help="Write the shares: .csv, .parquet, .jsonl, .md or .tex.")
 @click.option("--store", is_flag=True, help="Store the word's meanings in the graph. Several words imply it.")
 @click.option("--words", "word_file", metavar="FILE", help="Store the words of a file, one a line.")
 @click.option("--all", "every", is_flag=True, help="Store the meanings of every word.")

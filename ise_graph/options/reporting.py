@@ -31,7 +31,7 @@ class Reporting(Sharing):
     time: Annotated[
         str | None, Flag("Show meanings over this column. Default: the first with dates.", "COLUMN")
     ] = None
-    compare: tuple[str, str] | bool | None = True
+    compare: tuple[str, str] | bool = True
     quotes: Annotated[bool, Flag("Show passages of the corpus.")] = True
     seed: Annotated[int, Flag("For the map, tests and samples.", least=0)] = 1
     replace: Annotated[bool, Flag("Overwrite the output if it exists.")] = False

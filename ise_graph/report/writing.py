@@ -81,7 +81,9 @@ def write_report(
 
 
 @takes(Reporting, without=NOT_FOR_PLOT)
-def write_plot(graph: Graph, path: StrPath, plot: str = "map", **options: Any) -> None:
+def write_plot(
+    graph: Graph, path: StrPath, plot: str = "map", *, compare: tuple[str, str] | None = None, **options: Any
+) -> None:
     """Write a graph's "map", "comparison" or "loss" as an image. The options are ``write_report``'s."""
     from ise_graph.report.plots.charts import plot_comparison, plot_loss
     from ise_graph.report.plots.figures import check_figure_path, save_figure
@@ -98,9 +100,7 @@ def write_plot(graph: Graph, path: StrPath, plot: str = "map", **options: Any) -
     check_figure_path(path, asked.replace)
     if plot == "comparison":
         labeled = graph.labeled()
-        a, b = choose_pairs(Division(labeled, Grouping(labeled, asked.by), asked.by), asked.compare or True)[
-            0
-        ]
+        a, b = choose_pairs(Division(labeled, Grouping(labeled, asked.by), asked.by), compare or True)[0]
         figure = plot_comparison(graph.compare(a, b, **Sharing.among(options)))
     elif plot == "loss":
         figure = plot_loss(graph.embedding())
