@@ -18,7 +18,6 @@ from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, type
 from ise_graph.corpus.settings import Settings
 from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
 from ise_graph.meaning.encoders.choosing import Encoder, successor
-from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.meaning.reading import read, unit
 from ise_graph.options.questions import Comparing, Wanted
 from ise_graph.runtime import progress
@@ -88,8 +87,7 @@ class Reader:
         self._kept, self.notes = meeting(self._whole, options.where)
         self.labeled = study.labeled if self._kept.all() else study.labeled.select(np.flatnonzero(self._kept))
         self.corpus = self.labeled.corpus
-        self._vectors = np.zeros((len(self.corpus.tokens), SIZE), np.int8)  # takes memory only once written
-        self._done, self._pieces = np.zeros((2, len(self.corpus.tokens)), bool)
+        self._vectors, self._done, self._pieces = study.room(self.corpus, options.meanings)
         window = Settings.of(study.labeled, options.window or study.window).window
         self._window = min(window, int(self.corpus.lengths.max(initial=1)))
         normalize = self.corpus.tokenizer.normalize
@@ -138,7 +136,9 @@ class Reader:
             return
         known = self._study.all if self.options.meanings else None
         numbers = known.numbers[np.repeat(self._kept, self._whole.lengths)] if known else 0 * corpus.tokens
-        mentions = self._read(np.flatnonzero(inside & np.isin(corpus.tokens, words)))
+        # These words are in nearly every passage, so the other tokens come free, for the next question.
+        mentions = self._read(np.flatnonzero(inside))
+        mentions = mentions.select(np.isin(corpus.tokens[mentions.positions], words))
         order = np.argsort(corpus.tokens[mentions.positions], kind="stable")
         with progress.task("Comparing words", total=len(words)) as task:
             for word, rows in zip(words, np.split(order, np.cumsum(total[words])[:-1]), strict=True):
