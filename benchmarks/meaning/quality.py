@@ -19,7 +19,8 @@ from benchmarks.meaning import cases, marking, plain
 from ise_graph.meaning.encoders.choosing import choose_encoder
 from ise_graph.meaning.finding import Read, clustered
 from ise_graph.meaning.meanings import CERTAIN, Recipe
-from ise_graph.meaning.reading import read, unit
+from ise_graph.meaning.reading import read
+from ise_graph.sense.model.geometry import unit
 
 
 def found_for(uses, encoder):

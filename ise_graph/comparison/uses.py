@@ -18,10 +18,11 @@ from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, type
 from ise_graph.corpus.settings import Settings
 from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
 from ise_graph.meaning.encoders.choosing import Encoder, successor
-from ise_graph.meaning.reading import read, unit
+from ise_graph.meaning.reading import read
 from ise_graph.options.questions import Comparing, Wanted
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import NotFoundError
+from ise_graph.sense.model.geometry import unit
 from ise_graph.study import Study
 
 # What makes a token a piece of "self-rule", "cs.utah.edu" or "max_iter". After a full stop, a capital

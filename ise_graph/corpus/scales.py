@@ -45,7 +45,7 @@ _PACKED = {
 }
 _EPOCH = datetime(1970, 1, 1)
 _EPOCH_SECONDS = (1e8, 4.1e9)  # 1973 to 2099
-_UNITS = (1, 10**3, 10**6, 10**9)  # in a second
+_UNITS: tuple[float, ...] = (1, 10**3, 10**6, 10**9)  # in a second
 _SERIAL_EPOCH, _SERIAL_DAYS = datetime(1899, 12, 30), (10_000, 73_000)  # a spreadsheet's: 1927 to 2099
 _YEARS = re.compile(r"(\d{4})\s*[-–]\s*(\d{4})|(\d{3}0)'?s")
 

@@ -84,8 +84,9 @@ def _write_json_lines(file: Path, frame: pd.DataFrame) -> None:
 
 def _spelled(cell: Any) -> str:
     """Dates and durations are in ISO 8601."""
-    cell = pd.Timedelta(cell) if isinstance(cell, timedelta) else cell
-    return cell.isoformat() if isinstance(cell, date | time | timedelta) else str(cell)
+    if isinstance(cell, timedelta):
+        return pd.Timedelta(cell).isoformat()
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
 def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:

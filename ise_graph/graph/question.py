@@ -15,9 +15,9 @@ from ise_graph.meaning import clustering
 from ise_graph.meaning.encoders.choosing import Encoder, successor
 from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.meaning.finding import read_words
-from ise_graph.meaning.reading import unit
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
+from ise_graph.sense.model.geometry import unit
 from ise_graph.store.connection import Rows
 from ise_graph.store.stored import StoredCorpus
 

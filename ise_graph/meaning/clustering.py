@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.meaning.encoders.choosing import Encoder
-from ise_graph.meaning.reading import unit
+from ise_graph.sense.model.geometry import unit
 
 Vectors = NDArray[np.float32]
 Sizes = NDArray[np.float64]

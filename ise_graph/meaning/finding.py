@@ -17,8 +17,9 @@ from ise_graph.meaning.clustering import Vectors
 from ise_graph.meaning.encoders.choosing import Encoder
 from ise_graph.meaning.meanings import CERTAIN, ENOUGH, Inventory, Meanings, Recipe, Rule, WordMeanings
 from ise_graph.meaning.naming import Namer
-from ise_graph.meaning.reading import read, unit
+from ise_graph.meaning.reading import read
 from ise_graph.runtime import progress
+from ise_graph.sense.model.geometry import unit
 
 _NAMING_TOKENS = 250_000  # that are read to name a lone word's meanings; it bounds the wait
 

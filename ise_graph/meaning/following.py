@@ -22,7 +22,7 @@ from ise_graph.meaning.finding import (
     read_words,
 )
 from ise_graph.meaning.meanings import SEED, THRESHOLD, Inventory, Meanings, WordMeanings
-from ise_graph.meaning.reading import unit
+from ise_graph.sense.model.geometry import unit
 
 
 def follow(known: Meanings, fresh: NDArray[np.bool_]) -> Meanings:

@@ -14,7 +14,7 @@ from ise_graph.corpus.mentions import Mentions
 from ise_graph.corpus.tokens.languages import stop_list
 from ise_graph.meaning.clustering import SAMPLE
 from ise_graph.meaning.meanings import ENOUGH, Inventory, WordMeanings
-from ise_graph.meaning.reading import unit
+from ise_graph.sense.model.geometry import unit
 
 _CONTEXTS = 8  # words that are listed, from as many tokens around a mention
 _NEAR = 0.7  # the usual cosine of two mentions of one word; a word that is further off misleads

@@ -70,12 +70,6 @@ def read(mentions: Mentions, encoder: Encoder) -> NDArray[np.int8]:
     return vectors
 
 
-def unit(vectors: NDArray[np.number]) -> NDArray[np.float32]:
-    """Rows of length 1, or 0 where they are 0."""
-    rows = vectors.astype(np.float32)
-    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-20)[:, None]
-
-
 def _slices(mentions: Mentions) -> Iterator[slice]:
     tasks = np.diff(mentions.positions, prepend=0).clip(1, _PASSAGE).cumsum() // _AT_ONCE
     return starmap(slice, pairwise([*np.flatnonzero(np.diff(tasks, prepend=-1)).tolist(), len(mentions)]))

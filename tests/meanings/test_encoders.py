@@ -21,9 +21,10 @@ from ise_graph.meaning.encoders.choosing import BASES, choose_encoder, successor
 from ise_graph.meaning.encoders.fetching import MissingFileError, UnavailableError, fetch
 from ise_graph.meaning.encoders.spelling import respelled
 from ise_graph.meaning.passages import inked
-from ise_graph.meaning.reading import read, unit
+from ise_graph.meaning.reading import read
 from ise_graph.runtime.errors import InputError, NotFoundError, StateError
 from ise_graph.runtime.spreading import spreading
+from ise_graph.sense.model.geometry import unit
 from tests.meanings.texts import MONEY, RIVER
 
 

@@ -16,8 +16,8 @@ from ise_graph.meaning.finding import find_all
 from ise_graph.meaning.following import assign_text
 from ise_graph.meaning.meanings import Recipe, Rule
 from ise_graph.meaning.passages import LONGEST, SHORTEST, clean, cut, is_language
-from ise_graph.meaning.reading import unit
 from ise_graph.options.questions import Finding
+from ise_graph.sense.model.geometry import unit
 from ise_graph.study import Study
 from tests.meanings.texts import MONEY, RIVER, documents
 

@@ -17,9 +17,10 @@ def lengths(vectors: Matrix) -> Matrix:
     return np.maximum(np.sqrt(dots(vectors, vectors)), 1e-12)
 
 
-def unit(vectors: Matrix) -> Matrix:
+def unit(vectors: NDArray[np.number]) -> Matrix:
     """Rows of length 1. A row of zeros stays as it is."""
-    return vectors / lengths(vectors)[:, None]
+    rows: Matrix = np.asarray(vectors, np.result_type(vectors, np.float32))  # 8 or 16 bits would overflow
+    return rows / lengths(rows)[:, None]
 
 
 def dots(left: Matrix, right: Matrix) -> Matrix:
