@@ -16,7 +16,10 @@ _SOURCES = (
 
 def scale_of(reader: Reader) -> str:
     if reader.options.meanings:
-        return "Effect: 0 is the same meanings, used alike, and 1 is uses with nothing in common."
+        scale = "Effect: 0 is the same meanings, used alike, and 1 is uses with nothing in common."
+        if reader.encoder.runtime == "corpus":
+            scale += " The corpus's own vectors take another subject or style for another meaning."
+        return scale
     return (
         "Effect: 0 is the same contexts, and 1 is about as unlike as those of two unrelated words. "
         "This finds different contexts, which need not be different meanings."
