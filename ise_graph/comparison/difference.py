@@ -13,6 +13,7 @@ from scipy.sparse import csc_array
 from scipy.special import gammaincc, gammainccinv, stdtrit
 
 from ise_graph.corpus.identities.groups import FEWEST_UNITS, smallest_p
+from ise_graph.meaning.encoders.model import SIZE
 
 Floats = NDArray[np.floating]
 
@@ -26,8 +27,8 @@ _NOTHING = 1e-9
 class Difference(NamedTuple):
     """``squared`` is the distance and ``bounds`` its interval; by chance it has ``spread`` and ``skew``.
 
-    ``overlap`` is the product of the sides' means, ``gap`` their difference, and ``shared`` the part of the
-    distance that was taken off as the shift. ``sizes`` counts the units that tell of each side.
+    ``overlap`` is the product of the sides' mean vectors, ``gap`` their difference, and ``shared`` the
+    part of the distance that was taken off as the shift. ``sizes`` counts the units that tell of each side.
     """
 
     squared: float
@@ -110,6 +111,7 @@ def difference(
     along = 2 * loads * ((rows - np.outer(signal, gap)) @ gap)
     variance = max((noise - squared**2) / freedom, along @ along * len(loads) / (free - 1))
     means = np.array([weights * side / (weights @ side) for side in (in_a, ~in_a)], np.float32) @ vectors
+    means = means[:, :SIZE]  # without the marks, whose common meaning would drown a shift inside it
     floor = smallest_p(int((a & ~b).sum()), int((b & ~a).sum()), int((a & b).sum()))
     return Difference(
         squared=float(squared),

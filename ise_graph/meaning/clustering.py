@@ -22,6 +22,18 @@ SLOPE, MARGIN = 8.0, 0.24
 UNSURE = 0.5  # a mention that is more likely to have none of the meanings gets none
 
 
+class Groups(NamedTuple):
+    """Some groups of mentions. ``scatters`` sums their squared distances from their centers."""
+
+    means: Vectors
+    sizes: Sizes
+    scatters: Sizes
+
+    @classmethod
+    def of(cls, means: Vectors, sizes: Sizes) -> "Groups":
+        return cls(means, sizes, sizes * (1 - np.vecdot(means, means)))
+
+
 class Limit(NamedTuple):
     """Groups are as far apart as their centers. Our weights were ``taught`` the distance of two mentions,
     so with them the mean over the groups' pairs counts as much, which keeps a set phrase with its meaning.
@@ -33,15 +45,15 @@ class Limit(NamedTuple):
     taught: bool
     scale: float = 1
 
-    def excess(self, means: Vectors, sizes: Sizes, others: Vectors, other_sizes: Sizes) -> Sizes:
-        """How much further apart each two groups are than the limit, given their means and sizes."""
-        m, n = sizes[:, None], other_sizes
-        lengths, other_lengths = np.linalg.norm(means, axis=1)[:, None], np.linalg.norm(others, axis=1)
-        cosines, tight = unit(means) @ unit(others).T, lengths * other_lengths
+    def excess(self, some: Groups, others: Groups) -> Sizes:
+        """How much further apart each two groups are than the limit."""
+        m, n = some.sizes[:, None], others.sizes
+        cosines = unit(some.means) @ unit(others.means).T
+        tight = np.outer(*(np.linalg.norm(own.means, axis=1) for own in (some, others)))
         limit = self.scale * (self.distance + PICKED * np.sqrt(1 / m + 1 / n))
         if not self.taught:
             return (1 - cosines) * (1 + tight) - limit
-        within = (m * (1 - lengths**2) + n * (1 - other_lengths**2)) / (m + n - 2).clip(1)
+        within = (some.scatters[:, None] + others.scatters) / (m + n - 2).clip(1)
         gap = 1 - cosines * tight - (1 + self.scale * GAP) * within
         return np.minimum(1 - cosines * (1 + tight) / 2 - limit, gap)
 
@@ -72,8 +84,8 @@ def new_centers(far: Vectors, centers: Vectors, mentions: int, limit: Limit, see
     if len(far) < fewest(mentions):
         return centers[:0]
     found, sizes = _clusters(far, limit, seed)
-    counts = sizes * min(SAMPLE / len(far), 1)
-    apart = (limit.excess(found, counts, centers, np.full(len(centers), float(SAMPLE))) > 0).all(axis=1)
+    known = Groups.of(centers, np.full(len(centers), float(SAMPLE)))
+    apart = (limit.excess(Groups.of(found, sizes * min(SAMPLE / len(far), 1)), known) > 0).all(axis=1)
     return found[apart & (sizes >= fewest(mentions))]
 
 
@@ -108,15 +120,24 @@ def _clusters(vectors: Vectors, limit: Limit, seed: int) -> tuple[Vectors, Sizes
     lengths = np.sqrt((2 - 2 * vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].clip(0))
     groups = fcluster(linkage(lengths, "ward"), GROUPS, "maxclust")
     members = (groups == np.unique(groups)[:, None]).astype(np.float32)
-    sums, sizes = members @ vectors, members.sum(axis=1)
-    while len(sums) > 1:
-        means = sums / sizes[:, None]
-        excess = limit.excess(means, sizes, means, sizes)
+    sizes = members.sum(axis=1)
+    near = _joined(Groups(members @ vectors / sizes[:, None], sizes, 0 * sizes), limit)
+    means, sizes, _ = _joined(Groups.of(near.means, near.sizes), limit)
+    return means, sizes * (total / len(vectors))
+
+
+def _joined(groups: Groups, limit: Limit) -> Groups:
+    """The nearest two join until all are apart. Their scatters add up, without the distance between them:
+    a group that widened with each joining would swallow all the meanings of a word that has many.
+    """
+    while len(groups.sizes) > 1:
+        excess = limit.excess(groups, groups)
         np.fill_diagonal(excess, np.inf)
-        kept, joined = sorted(divmod(int(excess.argmin()), len(sums)))
+        kept, joined = pair = sorted(divmod(int(excess.argmin()), len(excess)))
         if excess[kept, joined] > 0:
             break
-        sums[kept] += sums[joined]
-        sizes[kept] += sizes[joined]
-        sums, sizes = np.delete(sums, joined, axis=0), np.delete(sizes, joined)
-    return sums / sizes[:, None], sizes * (total / len(vectors))
+        means, sizes, scatters = (np.delete(own, joined, axis=0) for own in groups)
+        means[kept] = np.average(groups.means[pair], axis=0, weights=groups.sizes[pair])
+        sizes[kept], scatters[kept] = groups.sizes[pair].sum(), groups.scatters[pair].sum()
+        groups = Groups(means, sizes, scatters)
+    return groups
