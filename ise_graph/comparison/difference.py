@@ -110,6 +110,8 @@ def difference(
     # The interval's variance is that of the products once the gap is fitted, or of the rows along the gap.
     along = 2 * loads * ((rows - np.outer(signal, gap)) @ gap)
     variance = max((noise - squared**2) / freedom, along @ along * len(loads) / (free - 1))
+    # A few units that all agree show no variance, yet the next might be like the other side's.
+    variance += (2 * squared) ** 2 * sum(size**-2 for size in sizes)
     means = np.array([weights * side / (weights @ side) for side in (in_a, ~in_a)], np.float32) @ vectors
     means = means[:, :SIZE]  # without the marks, whose common meaning would drown a shift inside it
     floor = smallest_p(int((a & ~b).sum()), int((b & ~a).sum()), int((a & b).sum()))

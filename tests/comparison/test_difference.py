@@ -35,6 +35,14 @@ def test_the_distance_is_unbiased_and_its_interval_covers_the_truth(a, b):
     assert all(own.bounds[0] > 0 for own in found if own.p < 0.001)
 
 
+def test_a_few_units_that_all_agree_do_not_make_a_narrow_interval():
+    """Of ten units that all have a meaning, the side's true share may be 69%, at 95% confidence."""
+    random, in_a = np.random.default_rng(0), np.arange(210) < 10
+    found = measured(np.eye(2)[in_a * 1] + random.normal(0, 0.01, (210, 2)), in_a)
+    assert found.squared == pytest.approx(2, abs=0.05)
+    assert 0.5 < found.bounds[0] < 2 * 0.82**2
+
+
 def test_a_control_leaves_no_bias_though_one_side_is_noisier():
     random, found = np.random.default_rng(0), []
     for _ in range(400):
