@@ -22,7 +22,7 @@ _WORDS = 10
 def distance_table(reader: Reader, groups: Groups) -> tuple[pd.DataFrame, list[str]]:
     """A row a pair, and the groups in an order in which alike ones are neighbors.
 
-    A word weighs as its rates in the two groups do, so the rare words of large groups change little.
+    A word weighs as the product of its rates, so the rare words that only large groups share change little.
     """
     size, present = len(groups.names), groups.presence()
     folds = np.empty(len(present), np.int64)
@@ -38,9 +38,8 @@ def distance_table(reader: Reader, groups: Groups) -> tuple[pd.DataFrame, list[s
         places, overlaps, mass = found
         lengths = np.einsum("fgg->fg", overlaps)
         squared = lengths[:, :, None] + lengths[:, None] - 2 * overlaps
-        sums[:, :, places[:, None], places] += np.array([squared, overlaps, 1 + 0 * squared]) * np.sqrt(
-            np.outer(mass, mass)
-        )
+        weights = np.outer(mass, mass)
+        sums[:, :, places[:, None], places] += np.array([squared, overlaps, 1 + 0 * squared]) * weights
         shared[places[:, None], places] += 1
         effect, margin = _jackknife(scaled(squared, overlaps))
         least = np.minimum.outer(mass, mass)  # the interval of a few mentions is itself unsure

@@ -58,8 +58,8 @@ def method_paragraph(table: pd.DataFrame, reader: Reader, question: str, unit: s
         parts.append(f"A linear model controlled for {controls}.")
     if "distance" in table:
         parts.append(
-            "It was pooled over the words that two groups share, weighted by their rates, and intervals come "
-            f"from leaving out a tenth of the {unit} at a time."
+            "It was pooled over the words that two groups share, weighted by the product of their rates, and "
+            f"intervals come from leaving out a tenth of the {unit} at a time."
         )
     elif table["p"].isna().all():
         parts.append("The groups were inferred from the same text, so no test was made.")
