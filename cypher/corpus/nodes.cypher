@@ -1,4 +1,4 @@
-// A corpus's nodes of one kind; <label> is filled in first. Scanning also finds those that lost part of their key.
+// A corpus's nodes; <label> is filled in first, as A or A|B. Scanning also finds those that lost part of their key.
 // Parameters: corpus
 // Columns: ids
 MATCH (n:<label>) WHERE n.corpus = $corpus

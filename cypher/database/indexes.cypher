@@ -1,5 +1,5 @@
-// Our indexes, with those behind our constraints.
+// The indexes, those of constraints too, apart from the two that every database starts with.
 // Columns: name, state, failure
-SHOW INDEXES YIELD name, state, failureMessage
-WHERE name STARTS WITH 'ise_'
+SHOW INDEXES YIELD name, state, type, failureMessage
+WHERE type <> 'LOOKUP'
 RETURN name, state, failureMessage AS failure

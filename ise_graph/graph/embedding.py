@@ -1,13 +1,13 @@
 """A stored corpus into vectors: export, train and publish."""
 
-import os
-import sys
+import shutil
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,18 +72,17 @@ def training_meanwhile(job: Load, asked: Training) -> Iterator[Future[Embedding]
     if current_cluster() or job.may_be_stored():
         yield None
         return
-
-    def work(crew: Crew) -> Embedding:
-        if sys.platform == "linux":  # where this holds for one thread, and those that it starts
-            os.nice(10)  # the load is the longer road, so training takes the time that it leaves
-        return train(crew, checkpoint=checkpoint_folder(job.content.uid), **Training.among(vars(asked)))
-
-    # The crew is dismissed first, which ends a training that is no longer wanted.
-    with (
-        ThreadPoolExecutor(1, "ise-meanwhile") as pool,
-        Threads(job.content.network(), asked.workers) as crew,
-    ):
-        yield pool.submit(copy_context().run, work, crew)
+    folder, options = checkpoint_folder(job.content.uid), Training.among(vars(asked))
+    try:
+        # The crew is dismissed first, which ends a training that is no longer wanted.
+        with (
+            ThreadPoolExecutor(1, "ise-meanwhile") as pool,
+            Threads(job.content.network(), asked.workers) as crew,
+        ):
+            yield pool.submit(copy_context().run, partial(train, crew, checkpoint=folder, **options))
+    finally:
+        if not job.lasting:  # the next attempt has another uid, and would never look here
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def summary_of(training: Mapping[str, Any], started: float) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def holds_only(connection: Connection, name: str | None, *, detach: bool = False
     if connection.database not in (None, DATABASE) or any(record.name not in names for record in corpora):
         return False
     ours = {*statement_names("schema"), *(f"ise_{each.uid}_{slot}" for each in corpora for slot in SLOTS)}
-    if any(row["name"] not in ours for row in connection.read("bulk/indexes")):
+    if any(row["name"] not in ours for row in connection.read("database/indexes")):
         return False
     if connection.read("bulk/other_nodes", names=names, pid=os.getpid()):
         return False

@@ -41,6 +41,8 @@ class Load:
     There must be room for vectors of ``vector_size`` too.
     """
 
+    lasting = False  # whether this content is stored whole, so that a job that is cut now can take it up
+
     def __init__(
         self,
         store: Store,
@@ -132,7 +134,7 @@ class Load:
                 create_edges(writer, type, weights, ids["senses"][rows], ids[TARGETS[type]], task.advance)
         relink(writer, compare_links(writer, self.links))
         writer.update(state="ready", **content.sizes)
-        writer.written = Written(content.labeled, content.vocabulary, ids)
+        writer.written, self.lasting = Written(content.labeled, content.vocabulary, ids), True
         return writer
 
     def _by_importer(self, server: LocalServer, stack: ExitStack) -> Writer | None:
@@ -169,6 +171,7 @@ class Load:
             imported.fill(
                 writer := stack.enter_context(locked(self.store.corpus(self.name), with_schema=False))
             )
+        self.lasting = True
         return writer
 
     @contextmanager

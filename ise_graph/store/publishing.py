@@ -137,9 +137,9 @@ def _fill_idle_slot(writer: Writer, matches: dict[str, Match]) -> None:
     writer.connection.execute("publish/drop_index", uid=uid, slot=slot)
     with progress.task("Writing vectors", total=sum(len(own.nodes) for own in matches.values())) as task:
         # The index is built on one core, so its senses go first and the rest is written meanwhile.
-        senses.write(writer, senses.indexed, slot, copy, task)
         [labeled] = writer.read("publish/labeled", uid=uid, slot=slot)
         senses.label(writer, senses.indexed != np.isin(senses.nodes, labeled["ids"]), slot)
+        senses.write(writer, senses.indexed, slot, copy, task)
         writer.connection.execute(
             "publish/create_index", uid=uid, slot=slot, dimensions=senses.vectors.shape[1]
         )

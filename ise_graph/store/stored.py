@@ -98,8 +98,8 @@ class StoredCorpus:
 
     def node_ids(self, *kinds: str) -> Ids:
         """Of all nodes of these kinds, in ascending order, which is their order on disk."""
-        found = [self.read("corpus/nodes", label=LABELS[kind][0])[0]["ids"] for kind in kinds]
-        return np.sort(np.concatenate([np.array(ids, np.int64) for ids in found]))
+        [found] = self.read("corpus/nodes", label="|".join(LABELS[kind][0] for kind in kinds))
+        return np.sort(np.array(found["ids"], np.int64))
 
     def nodes(self, kind: str, names: Sequence[str] = ()) -> pd.DataFrame:
         """The key and the named properties of all nodes of a kind, as Python values, indexed by node id."""

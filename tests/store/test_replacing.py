@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import ise_graph as ise
+from ise_graph.graph import embedding
 from ise_graph.runtime.errors import TrainingError
 
 QUICK = {"vector_size": 4, "samples": 2_000, "workers": 1}
@@ -21,9 +22,9 @@ def replace(db, graph, labeled, vectors_for):
 
 def seen(db, name):
     """The corpus's window, and its vectors' window and seed, from reads that each follow the name."""
-    embedding = db.graph(name).embedding()
+    vectors = db.graph(name).embedding()
     assert len(db.graph(name).most_similar("bank", "finance", topn=2, min_count=1)) == 2
-    return embedding.settings.window, embedding.training["seed"]
+    return vectors.settings.window, vectors.training["seed"]
 
 
 def test_a_reader_gets_the_old_vectors_and_then_the_new_and_nothing_else(graph, replace, leftovers):
@@ -52,6 +53,33 @@ def test_a_failed_training_keeps_the_old_corpus_and_the_load(db, graph, replace,
     assert seen(db, graph.name) == (5, 7)
     cut("corpus/create")  # which a second load would run into
     replace()
+    assert seen(db, graph.name) == (1, 1)
+
+
+@pytest.mark.parametrize(("statement", "kept"), [("corpus/create", False), ("publish/vectors", True)])
+def test_a_cut_job_leaves_a_checkpoint_only_if_the_next_can_find_it(
+    replace, cut, monkeypatch, statement, kept
+):
+    train, folders = embedding.train, []
+
+    def leaving_a_checkpoint(crew, *, checkpoint, **options):
+        folders.append(checkpoint)
+        checkpoint.mkdir(parents=True)
+        return train(crew, **options)
+
+    monkeypatch.setattr(embedding, "train", leaving_a_checkpoint)
+    cut(statement)
+    with pytest.raises(KeyboardInterrupt):
+        replace()
+    assert [folder.exists() for folder in folders] == [kept]
+
+
+def test_a_replacement_takes_the_name_only_after_the_callers_own_step(db, graph, replace, labeled):
+    def embed(new):
+        new.embed(**QUICK)
+        assert seen(db, graph.name) == (5, 7)
+
+    ise.load(labeled.corpus, name=graph.name, db=db, window=1, replace=True, then=embed)
     assert seen(db, graph.name) == (1, 1)
 
 

@@ -11,8 +11,6 @@ from ise_graph.meaning.meanings import Meanings
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ExistsError, InputError, StateError
 from ise_graph.sense.model.embedding import Embedding
-from ise_graph.store.batches import slices
-from ise_graph.store.connection import Transaction
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.meanings.showing import Vectors, show
 from ise_graph.store.meanings.snapshot import State, read_recipes, read_state, write_snapshot
@@ -90,17 +88,11 @@ def fill_idle_slot(writer: Writer, state: State | None, embedding: Embedding) ->
     """Before the pointer moves, train the meanings against the run that is to be published."""
     nodes, slot = writer.meaning_nodes(), writer.record.idle_slot
     vectors = _vectors_of(embedding, state, state.meanings.words) if state and nodes else {}
-
-    def write(transaction: Transaction, rows: slice) -> None:
-        own = (vectors.get((node["word"], node["number"])) for node in nodes[rows])
-        lists, ids = (
-            [None if each is None else each.tolist() for each in own],
-            [n["node"] for n in nodes[rows]],
-        )
-        transaction.run("meanings/vectors", corpus=writer.name, slot=slot, ids=ids, vectors=lists)
-
+    own = (vectors.get((node["word"], node["number"])) for node in nodes)
+    lists = [None if each is None else each.tolist() for each in own]
+    columns = {"ids": [node["node"] for node in nodes], "vectors": lists}
     with progress.task("Writing the vectors of meanings", total=len(nodes)) as task:
-        writer.transact_rows(write, slices(len(nodes), 1_000), "vectors of meanings", task=task)
+        writer.write_rows("meanings/vectors", columns, size=1_000, task=task, slot=slot)
 
 
 def _vectors_of(embedding: Embedding, state: State, words: Iterable[str]) -> Vectors:
