@@ -136,8 +136,8 @@ def _joined(groups: Groups, limit: Limit) -> Groups:
         kept, joined = pair = sorted(divmod(int(excess.argmin()), len(excess)))
         if excess[kept, joined] > 0:
             break
-        means, sizes, scatters = (np.delete(own, joined, axis=0) for own in groups)
-        means[kept] = np.average(groups.means[pair], axis=0, weights=groups.sizes[pair])
-        sizes[kept], scatters[kept] = groups.sizes[pair].sum(), groups.scatters[pair].sum()
-        groups = Groups(means, sizes, scatters)
+        means, sizes, scatters = groups
+        groups = Groups._make(np.delete(own, joined, axis=0) for own in groups)
+        groups.means[kept] = np.average(means[pair], axis=0, weights=sizes[pair])
+        groups.sizes[kept], groups.scatters[kept] = sizes[pair].sum(), scatters[pair].sum()
     return groups

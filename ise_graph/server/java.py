@@ -21,8 +21,6 @@ _FLAGS = (
     "-XX:Tier4CompileThreshold=150000",
     "-XX:Tier4BackEdgeThreshold=200000",
     *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
-    # The jars have just been checked against their digests, and verifying their classes slows every start.
-    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
     "-XX:+ExitOnOutOfMemoryError",  # a dead server is started again; a half-dead one would hang commands
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
     "--enable-native-access=ALL-UNNAMED",
