@@ -1,17 +1,11 @@
 """The options and arguments that the commands about meanings share."""
 
-import click
-
-from ise_graph.cli.options import combined, options_of
+from ise_graph.cli.options import options_of
+from ise_graph.options.jobs import Finishing
 from ise_graph.options.questions import Finding
 from ise_graph.runtime.errors import InputError
 
-job_options = combined(
-    click.option(
-        "--meanings/--no-meanings", default=True, help="After the vectors, find every word's meanings."
-    ),
-    options_of(Finding, without=("threshold", "seed")),
-)
+job_options = options_of(Finishing, Finding, without=("threshold", "seed"))
 
 
 def read_words(file: str) -> list[str]:

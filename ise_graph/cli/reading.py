@@ -2,23 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ise_graph.cli.options import options_of
 from ise_graph.options.reading import FileOptions, TokenOptions
 
-if TYPE_CHECKING:
-    from ise_graph.corpus.corpus import Corpus
-
-# A command passes what these two add on to ``read_corpus``.
+# A command passes what these two add through ``as_arguments``.
 file_options = options_of(FileOptions)
 token_options = options_of(TokenOptions)
-
-
-def read_corpus(paths: Sequence[str | Path], **options: Any) -> "Corpus":
-    from ise_graph.loaders import read
-
-    return read(as_source(paths), **as_arguments(options))
 
 
 def as_source(paths: Sequence[str | Path]) -> list[Any]:

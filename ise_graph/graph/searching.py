@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.identities.columns import Choice, Column
-from ise_graph.corpus.identities.filters import Where, conditions, filtered
+from ise_graph.corpus.identities.filters import Where, conditions, meeting
 from ise_graph.corpus.sentences import one_line, sentence_around
 from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.graph.meanings import none_stored
@@ -132,21 +132,20 @@ def _allowed(stored: StoredCorpus, where: Where | None) -> dict[str, list[Any]]:
     if not (wanted := conditions(where)):
         return {}
     present = {key for row in stored.read("search/columns") for key in row["keys"]}
-    header = _stand_ins(stored, [dict.fromkeys(present)]).corpus
+    header = _stand_ins(stored, [dict.fromkeys(present)])
     names = {property_name(Column.of(header, column).name) for column, *_ in wanted}
     keys = sorted(names & present) + ["label", "labels"] * (not names <= present)
     rows = stored.read("search/values", keys=keys)
     nodes = [dict(zip(keys, row["values"], strict=True)) for row in rows]
-    kept = [nodes[int(each.id)] for each in filtered(_stand_ins(stored, nodes), where)[0].corpus.documents]
+    kept = [nodes[row] for row in np.flatnonzero(meeting(_stand_ins(stored, nodes), where)[0])]
     return {key: ["" if node[key] is None else node[key] for node in kept] for key in keys}
 
 
-def _stand_ins(stored: StoredCorpus, nodes: Sequence[Mapping[str, Any]]) -> LabeledCorpus:
+def _stand_ins(stored: StoredCorpus, nodes: Sequence[Mapping[str, Any]]) -> Corpus:
     """Documents with these properties and no text, so that conditions mean what they mean elsewhere."""
     documents = [
         to_document({**node, "id": str(row), "text": "", "labels": node.get("labels") or ()})
         for row, node in enumerate(nodes)
     ]
     none, offsets = np.empty(0, np.int32), np.zeros(len(nodes) + 1, np.int64)
-    corpus = Corpus(documents, [], none, offsets, Tokenizer(), columns=stored.record.columns)
-    return LabeledCorpus(corpus, "category", [], none)
+    return Corpus(documents, [], none, offsets, Tokenizer(), columns=stored.record.columns)

@@ -44,7 +44,7 @@ def choose_pairs(division: Division, named: Pair | bool) -> list[Pair]:
 
 def ask(divisions: Sequence[Division], study: Study, asked: Reporting, window: int) -> dict[str, Any]:
     """All groups at once, some pairs, the distances and the changes. ``problems`` says what has no answer."""
-    named, quotes = asked.compare or True, asked.quotes
+    named, quotes = asked.compare, asked.quotes
     options = Comparing(
         by=asked.by, cluster=asked.cluster, meanings=asked.meanings, window=window, seed=asked.seed
     )

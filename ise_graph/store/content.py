@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ise_graph.corpus.corpus import LabeledCorpus
+from ise_graph.corpus.locating import rows_at
 from ise_graph.corpus.settings import Settings
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
@@ -175,7 +176,7 @@ def rare_words(labeled: LabeledCorpus, rare: Mask) -> Columns:
     """The properties of the words of the tokens that ``rare`` marks."""
     corpus = labeled.corpus
     holders: dict[int, list[str]] = {}
-    rows = np.searchsorted(corpus.offsets, np.flatnonzero(rare), "right") - 1
+    rows = rows_at(corpus, np.flatnonzero(rare))
     for token, row in zip(corpus.tokens[rare].tolist(), rows.tolist(), strict=True):
         holders.setdefault(token, []).append(corpus.documents[row].id)
     return {

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import ise_graph as ise
 from ise_graph.corpus.corpus import Corpus, Document
-from ise_graph.corpus.identities.groups import Grouping, filtered
+from ise_graph.corpus.identities import filters
+from ise_graph.corpus.identities.groups import Grouping
 from ise_graph.runtime.errors import InputError
 
 
@@ -131,6 +132,11 @@ def test_mistaken_columns_and_conditions_get_a_way_out():
         Grouping(labeled).split({"x": 1}, "y")
     with pytest.raises(InputError, match="no documents"):
         Grouping(labeled.select([]))
+
+
+def filtered(labeled, where):
+    kept, notes = filters.meeting(labeled.corpus, where)
+    return labeled.select(kept.nonzero()[0]), notes
 
 
 def meeting(name, values, condition):

@@ -6,9 +6,13 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.cli.main import run
-from ise_graph.cli.reading import read_corpus
+from ise_graph.cli.reading import as_arguments, as_source
 
 TABLE = "body;stars\nthe soup was cold and the tea was hot;1\nthis is a good soup with hot bread;5\n;5\n"
+
+
+def read_corpus(paths, **options):
+    return ise.read(as_source(paths), **as_arguments(options))
 
 
 def test_json_has_the_counts_and_an_estimate_and_no_server_starts(save, capsys, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.identities.columns import Choice, Column, title
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
@@ -17,14 +17,8 @@ _CONDITION = re.compile(r"\s*(.+?)\s*(!=|>=|<=|==|=|>|<)\s*(['\"]?)(.+?)\3\s*", 
 _EXAMPLES = "'party=Whig', 'party!=Whig', 'year>=1950' or 'year=1900..1949'"
 
 
-def filtered(labeled: LabeledCorpus, where: Where | None) -> tuple[LabeledCorpus, list[str]]:
-    """The documents that meet all the conditions, and a note that counts the others."""
-    kept, notes = meeting(labeled.corpus, where)
-    return labeled if kept.all() else labeled.select(np.flatnonzero(kept)), notes
-
-
 def meeting(corpus: Corpus, where: Where | None) -> tuple[NDArray[np.bool_], list[str]]:
-    """For each document whether it meets them, and that note."""
+    """For each document whether it meets all the conditions, and a note that counts the others."""
     if not (wanted := conditions(where)):
         return np.ones(len(corpus), bool), []
     kept = np.logical_and.reduce([_meeting(corpus, *condition) for condition in wanted])

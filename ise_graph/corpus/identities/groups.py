@@ -12,12 +12,11 @@ from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.identities import NON_POLAR, UNLABELED
 from ise_graph.corpus.identities.clusters import FEWEST_UNITS, Clusters, Units
 from ise_graph.corpus.identities.columns import Choice, Column, Step, parts_of, title
-from ise_graph.corpus.identities.filters import Where, filtered
 from ise_graph.corpus.mentions import Mentions
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, NotFoundError, listing
 
-__all__ = ["FEWEST_UNITS", "Choice", "Grouping", "Groups", "Step", "Where", "filtered"]
+__all__ = ["FEWEST_UNITS", "Choice", "Grouping", "Groups", "Step"]
 
 _MOST_GROUPS = 100
 

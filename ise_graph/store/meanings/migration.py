@@ -14,6 +14,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ise_graph.corpus.corpus import Corpus
+from ise_graph.corpus.locating import rows_at
 from ise_graph.meaning.encoders.choosing import Encoder, choose_encoder
 from ise_graph.meaning.encoders.fetching import is_folder
 from ise_graph.meaning.meanings import Inventory, Meanings, Recipe
@@ -48,7 +49,7 @@ def from_format_2(stored: StoredCorpus, corpus: Corpus) -> tuple[Meanings, Mask]
         ) from error
     lacking = np.flatnonzero(meanings.tokens_of(words) & (meanings.numbers == 0))
     fresh = np.zeros(len(corpus), bool)
-    fresh[np.searchsorted(corpus.offsets, lacking, "right") - 1] = True
+    fresh[rows_at(corpus, lacking)] = True
     return meanings, fresh
 
 
