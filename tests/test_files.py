@@ -1,9 +1,24 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from ise_graph.errors import InputError
 from ise_graph.runtime.files import replacing, replacing_folder
+
+KILLED = """
+import os, pathlib, sys
+from ise_graph.runtime.files import replacing
+with replacing(pathlib.Path(sys.argv[1])) as new:
+    if sys.argv[2]:
+        new.write_text(sys.argv[2])
+    os._exit(0)
+"""
+
+
+def killed_writing(target, text=""):
+    subprocess.run([sys.executable, "-c", KILLED, target, text], check=True)
 
 
 @pytest.mark.parametrize("folder", [False, True])
@@ -31,6 +46,18 @@ def test_a_target_is_the_old_one_or_the_new_one(tmp_path, monkeypatch, folder, f
         write("new")
     assert inside(tmp_path / "target").read_text() == ("old" if fault else "new")
     assert [path.name for path in tmp_path.iterdir()] == ["target"]
+
+
+@pytest.mark.parametrize("written", ["", "half"])
+def test_a_write_clears_what_killed_writers_left_and_spares_a_living_one(tmp_path, written):
+    with replacing(target := tmp_path / "target") as slow:
+        slow.write_text("slow")
+        killed_writing(target, written)
+        assert len(list(tmp_path.iterdir())) == 2
+        with replacing(target) as quick:
+            quick.write_text("quick")
+        assert set(tmp_path.iterdir()) == {target, slow.parent}
+    assert target.read_text() == "slow"
 
 
 @pytest.mark.parametrize(("private", "before", "after"), [(True, 0o644, 0o600), (False, 0o640, 0o640)])

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,6 @@ from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import ExistsError, InputError
 
 StrPath = str | os.PathLike[str]
-STAGING = ".ise-"  # how the folder of a write begins, which a kill leaves behind
 
 
 def check_target(path: StrPath, replace: bool, *, folder: bool = False) -> Path:
@@ -84,6 +84,19 @@ def new_files(path: StrPath, replace: bool, names: Collection[str]) -> Iterator[
             shutil.move(staging / name, target / name)
 
 
+def clear_leftovers(target: Path) -> None:
+    """Delete what writers of ``target`` had begun when they were killed."""
+    import psutil
+
+    for folder in target.parent.glob(f"{_mark(target)}-[0-9]*-*"):
+        if not psutil.pid_exists(int(folder.name.split("-")[2])):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _mark(target: Path) -> str:
+    return f".ise-{zlib.crc32(os.fsencode(target.name)):08x}"  # its own name may be as long as a name can be
+
+
 def _create_private(file: Path) -> None:
     file.touch(0o600)
     if sys.platform == "win32":  # which ignores the mode
@@ -113,5 +126,7 @@ def _move(source: Path, destination: Path, target: Path) -> None:
 def _staging(target: Path) -> Iterator[Path]:
     # Beside the target, because a rename is atomic only within one file system.
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=STAGING, dir=target.parent, ignore_cleanup_errors=True) as folder:
+    prefix = f"{_mark(target)}-{os.getpid()}-"
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=target.parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
+    clear_leftovers(target)  # only now, as one may hold the last copy of the old folder

@@ -13,6 +13,7 @@ import pytest
 import ise_graph as ise
 from ise_graph.runtime.errors import InputError
 from ise_graph.sense.training import checkpoints
+from tests.test_files import killed_writing
 from tests.training.networks import raw
 
 SETTINGS = {"samples": 20_000_000, "vector_size": 8}
@@ -80,6 +81,12 @@ def test_ctrl_c_stops_a_run_of_hours_and_keeps_its_checkpoint(network, tmp_path)
     finally:
         child.kill()
     assert (tmp_path / "checkpoint.npz").exists()
+
+
+def test_a_run_killed_as_it_began_to_save_leaves_no_folder_once_it_is_finished(network, tmp_path):
+    killed_writing(tmp_path / "run" / "checkpoint.npz")
+    ise.train(network, **SHORT, checkpoint=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_checkpoint_is_private(folder):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import time
 import zipfile
 from contextlib import suppress
@@ -14,7 +13,7 @@ import numpy as np
 from ise_graph import __version__
 from ise_graph.runtime import progress
 from ise_graph.runtime.errors import InputError
-from ise_graph.runtime.files import STAGING, replacing
+from ise_graph.runtime.files import clear_leftovers, replacing
 from ise_graph.sense.training.state import State
 
 _FEWEST_SECONDS = 15.0
@@ -76,8 +75,7 @@ class Checkpoint:
 
     def remove(self) -> None:
         """The file, what a killed run had half written, and the folder if that empties it."""
-        for partial in self._path.parent.glob(f"{STAGING}*/{self._path.name}"):
-            shutil.rmtree(partial.parent, ignore_errors=True)
+        clear_leftovers(self._path)
         for remove in (self._path.unlink, self._path.parent.rmdir):
             with suppress(OSError):
                 remove()
