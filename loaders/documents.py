@@ -15,6 +15,7 @@ from .nesting import is_nested, text_of
 from .table import Table
 from .values import as_label, as_metadata, as_text
 
+ROLES = ("text", "label", "id", "tags")
 Labels = tuple[str, ...]
 # Each limit is far above real use, and inside what Neo4j can index.
 MAX_LABELS, MAX_LABEL_LENGTH, MAX_ID_BYTES = 20_000, 500, 2_000
@@ -24,15 +25,12 @@ _ENDING = re.compile(r"(?:[.,]000|[.,;])$")
 def of_table(table: Table, chosen: Mapping[str, list[str]]) -> tuple[list[Document], list[list[str]] | None]:
     """The documents, and the tags of their tokens."""
     spec = table.spec
-    text, id, tags = ([table.columns[name] for name in chosen[role]] for role in ("text", "id", "tags"))
-    label = [
-        (_from_one_hot if name in spec.one_hot else list)(table.columns[name]) for name in chosen["label"]
-    ]
+    text, label, id, tags = ([table.columns[name] for name in chosen[role]] for role in ROLES)
     texts = _texts(text, spec.token_lists)
     if (empty := sum(not own.strip() for own in texts)) and spec.format != "list":
         log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
     labels = _labels(label) if label else [()] * len(table)
-    ids = _ids(table, id[0] if id else None, texts, labels)
+    ids = _ids(table, id[0] if id else [None] * len(table), texts, labels)
     documents = list(map(Document, ids, texts, labels, _metadata(table, chosen)))
     return documents, _tags(table.name, text[0], tags[0]) if tags else None
 
@@ -64,24 +62,18 @@ def _labels(columns: Sequence[Sequence[Any]]) -> list[Labels]:
     return found
 
 
-def _ids(
-    table: Table, given: Sequence[Any] | None, texts: Sequence[str], labels: Sequence[Labels]
-) -> list[str]:
+def _ids(table: Table, given: Sequence[Any], texts: Sequence[str], labels: Sequence[Labels]) -> list[str]:
     """The given ids. A document without one is known by its text and labels, wherever its row is."""
-    name, found, repeats = table.name, [], Counter[str]()
-    for row, text in enumerate(texts):
-        id = (as_label if table.spec.whole_ids else as_text)(given[row]).strip() if given else ""
-        if not id:
-            id = content_id(text, labels[row])
-            repeats[id] += 1
-            id += f"-{repeats[id]}" if repeats[id] > 1 else ""
-        found.append(id)
     advice = (
         f"Name another column with {option('id')}, or use {either('--id none', 'id=False')} to make ids "
         "from the content."
     )
-    first: dict[str, int] = {}
-    for number, id in enumerate(found, 1):
+    name, first, repeats = table.name, dict[str, int](), Counter[str]()
+    for number, (cell, text, own) in enumerate(zip(given, texts, labels, strict=True), 1):
+        if not (id := (as_label if table.spec.whole_ids else as_text)(cell).strip()):
+            id = content_id(text, own)
+            repeats[id] += 1
+            id += f"-{repeats[id]}" if repeats[id] > 1 else ""
         if len(id.encode()) > MAX_ID_BYTES:
             raise InputError(
                 f"{name}: the id of document {number:,} has over {MAX_ID_BYTES:,} bytes. {advice}"
@@ -90,7 +82,7 @@ def _ids(
             raise InputError(
                 f"{name} has duplicate ids: documents {first[id]:,} and {number:,} are both {id!r}. {advice}"
             )
-    return found
+    return list(first)
 
 
 def _tags(name: str, tokens: Sequence[Any], column: Sequence[Any]) -> list[list[str]]:
@@ -138,10 +130,6 @@ def _require_usable(labels: set[str], role: str) -> None:
             f"There are {len(labels):,} different labels, and the limit is {MAX_LABELS:,}. "
             f"{listing(sorted(labels)[:3])} look like ids. {advice}"
         )
-
-
-def _from_one_hot(column: Sequence[Any]) -> list[list[int]]:
-    return [[place for place, item in enumerate(cell or ()) if item] for cell in column]
 
 
 def _column_labels(column: Sequence[Any]) -> list[Labels]:

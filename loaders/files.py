@@ -14,7 +14,7 @@ from ise_graph.runtime.progress import log
 
 from .decoding import File
 from .folders import choose_members, folder_columns, own_paths
-from .formats import READERS, delimited
+from .formats import FORMATS, delimited
 from .sniffing.dialect import find_delimiter
 from .sniffing.encoding import sniff_encoding
 from .sniffing.kinds import sniff_document, sniff_file
@@ -63,8 +63,8 @@ class Files:
                 yield self._read_alike(file) or self._read_file(file)
 
     def _read_file(self, file: File) -> Table:
-        file = replace(file, spec=sniff_file(file, self.earlier.code_page))
-        return tabulated(file.name, READERS[str(file.spec.format)](file), file.spec)
+        file = sniff_file(file, self.earlier.code_page)
+        return tabulated(file.name, FORMATS[str(file.spec.format)].read(file), file.spec)
 
     def _read_alike(self, file: File) -> Table | None:
         """The file as the earlier ones were laid out, if it is of their kind and that gives their columns."""
@@ -80,7 +80,7 @@ class Files:
                 found = set(map(names.key, table.columns))
                 known = {names.key(n) for n in earlier.columns if not re.fullmatch(r"file|folder\d*", n)}
                 unnamed = found == known and ("header" in earlier.given or not first & names.KNOWN)
-                if len(found & known) >= min(len(known), 2) and (table.headed or unnamed):
+                if len(found & known) >= min(len(known), 2) and (table.spec.header is not False or unnamed):
                     return table
         return None
 

@@ -1,12 +1,13 @@
 """Frames, and sequences of texts, token lists, records or rows, from Python or from JSON."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ise_graph.corpus.corpus import Document
 from ise_graph.runtime.errors import InputError
 
+from .nesting import is_nested
 from .spec import ReadSpec
 from .table import Row, Table
 from .values import plain, require_shallow
@@ -59,13 +60,13 @@ def plain_item(item: Any) -> Any:
 
 def of_items(name: str, items: Iterable[Any], layout: str | None) -> Table | list[Row]:
     if layout == "records":
-        return Table.of_records(name, _records(name, items))
+        return Table.of_records(name, (_record(name, *pair) for pair in enumerate(items, 1)))
     values = list(items)
     require_shallow(values, name)
     if layout == "rows":
         return values
     for number, value in enumerate(values, 1):
-        if isinstance(value, dict) or (isinstance(value, list) and {list, dict} & set(map(type, value))):
+        if is_nested(value):
             raise InputError(
                 f"{name}: item {number:,} is neither a text nor a flat list of tokens, as the first one is. "
                 "Give items of one kind; tags go in a list of their own."
@@ -73,10 +74,7 @@ def of_items(name: str, items: Iterable[Any], layout: str | None) -> Table | lis
     return Table(name, {"text": values}, {"text": "text"})
 
 
-def _records(name: str, items: Iterable[Any]) -> Iterator[Mapping[str, Any]]:
-    for number, item in enumerate(items, 1):
-        if item is not None and not isinstance(item, dict):
-            raise InputError(
-                f"{name}: item {number:,} is not a record, as the others are: {str(item)[:60]!r}."
-            )
-        yield item or {}
+def _record(name: str, number: int, item: Any) -> Mapping[str, Any]:
+    if item is not None and not isinstance(item, dict):
+        raise InputError(f"{name}: item {number:,} is not a record, as the others are: {str(item)[:60]!r}.")
+    return item or {}

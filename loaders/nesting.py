@@ -1,6 +1,6 @@
 """Text inside a cell: the parts of one message, or a list of messages."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,6 +15,7 @@ from .values import as_text
 # A list under one of these names is one text. Under a name such as "comments", it is several.
 _ONE_TEXT = names.TEXT[0] | {"content", "body", "message", "parts"}
 _TEXT = _ONE_TEXT.union(*names.TEXT, {"value"})
+_SPEAKER = {"role", "from", "speaker", "author", "user"}
 _PROSE_WORDS = 3
 
 
@@ -33,20 +34,24 @@ def text_of(cell: Any) -> str:
     texts = list(filter(None, map(text_of, cell)))
     # A message that was split where its style changes has its own spaces.
     styled = {str, dict} <= set(map(type, cell)) or any(" " in (text[0], text[-1]) for text in texts)
-    return ("" if styled and not any(map(_has_speaker, cell)) else "\n").join(texts)
+    spoken = any(isinstance(item, dict) and _SPEAKER & item.keys() for item in cell)
+    return ("" if styled and not spoken else "\n").join(texts)
 
 
 def find_nested_text(table: Table) -> str | None:
     """A path such as "messages.text", if the table's text is in its lists of records."""
     nested = [
-        name for name, cells in table.columns.items() if not _is_one_text(name) and _holds_records(cells)
+        name
+        for name, cells in table.columns.items()
+        if _last(name) not in _ONE_TEXT and _holds_records(cells)
     ]
-    words = Counter[str]()
+    words = defaultdict[str, float](float)
     for name in nested:
-        records = (record for cell in sample(table.columns[name]) for record in _records(cell)[:50])
+        cells = sample(table.columns[name])
+        records = (record for cell in cells for record in _records(cell)[:50])
         for path, count in (leaf for record in records for leaf in _leaves(name, record)):
-            words[path] += count if count >= _PROSE_WORDS or _last(path) in _TEXT else 0
-    if not (found := [path for path, count in words.most_common() if count]):
+            words[path] += count / len(cells) if count >= _PROSE_WORDS or _last(path) in _TEXT else 0
+    if not (found := sorted(filter(words.get, words), key=words.__getitem__, reverse=True)):
         return None
     path = next((path for path in found if _last(path) in _TEXT), found[0])
     own = {
@@ -54,15 +59,14 @@ def find_nested_text(table: Table) -> str | None:
         for name, cells in table.columns.items()
         if name not in nested
     }
-    if any(count and names.key(name) in _TEXT for name, count in own.items()):
-        if _last(path) in _TEXT:
-            log.warning(
-                f"{table.name}: the text in {path!r} is not read. To read it, use {option('text')} {path}."
-            )
-        return None
-    if _last(path) not in _TEXT and max(own.values(), default=0) >= _PROSE_WORDS * 3:
-        return None
-    return path
+    named = any(count and names.key(name) in _TEXT for name, count in own.items())
+    # The descriptions of a post's awards are named as a text is, but say less than the post.
+    enough = max(_PROSE_WORDS * 3, words[path] if _last(path) in _TEXT else 0)
+    if not named and max(own.values(), default=0) < enough:
+        return path
+    if _last(path) in _TEXT:
+        log.warning(f"{table.name}: {path!r} is not read as text. To read it, use {option('text')} {path}.")
+    return None
 
 
 def unnest(table: Table, paths: Sequence[str]) -> None:
@@ -77,7 +81,7 @@ def unnest(table: Table, paths: Sequence[str]) -> None:
         )
         table.columns = Table.of_columns(table.name, columns).columns
     for name, cells in table.columns.items():
-        if _is_one_text(name) and any(map(is_nested, cells)):
+        if _last(name) in _ONE_TEXT and any(map(is_nested, cells)):
             table.columns[name] = list(map(text_of, cells))
 
 
@@ -106,19 +110,11 @@ def _leaves(path: str, cell: Any) -> Iterator[tuple[str, int]]:
     if isinstance(cell, dict):
         for key, value in cell.items():
             yield from _leaves(f"{path}.{key}", value)
-    elif _holds_records([cell]) and not _is_one_text(path):
+    elif _holds_records([cell]) and _last(path) not in _ONE_TEXT:
         for record in _records(cell[:50]):
             yield from _leaves(path, record)
     else:
         yield path, word_count(text_of(cell))
-
-
-def _has_speaker(item: Any) -> bool:
-    return isinstance(item, dict) and not {"role", "from", "speaker", "author", "user"}.isdisjoint(item)
-
-
-def _is_one_text(path: str) -> bool:
-    return _last(path) in _ONE_TEXT
 
 
 def _last(path: str) -> str:

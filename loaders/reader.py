@@ -21,9 +21,9 @@ from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log, task
 
+from .documents import ROLES
 from .gathering import read_lines
 from .reading import read_documents
-from .sniffing.columns import ROLES
 from .spec import Origin
 
 
@@ -57,7 +57,7 @@ def read(
         reading = read_documents(source, files, like, Origin.of(origin or like.get("origin")))
     texts, preset = [document.text for document in reading.documents], TokenOptions(**rules).preset
     if tokenizer is None:
-        if reading.pretokenized:
+        if reading.details.get("token_lists"):
             rules["pretokenized"] = True
         tokenizer = tokenizer_for(texts, **rules)
     elif not isinstance(tokenizer, Tokenizer):

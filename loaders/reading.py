@@ -11,16 +11,16 @@ from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
-from . import documents
+from .documents import ROLES, of_table
 from .files import Files
-from .formats import READERS
+from .formats import FORMATS
 from .gathering import absolute, gather, merge, read_lines
 from .items import is_sequence
 from .nesting import find_nested_text, unnest
 from .repairs import mend, restore_types
 from .shapes import is_blank
 from .sniffing.cells import sniff_roles, sniff_types
-from .sniffing.columns import GIVEN, ROLES, choose, describe
+from .sniffing.columns import GIVEN, choose, describe
 from .sources import suffix
 from .spec import OPTIONS, Origin, ReadSpec
 from .table import Table
@@ -32,15 +32,14 @@ class Reading:
 
     documents: list[Document]
     tags: list[list[str]] | None
-    pretokenized: bool
     columns: dict[str, Any]
     details: dict[str, Any]
 
 
 def read_documents(source: Any, options: FileOptions, like: Mapping[str, Any], earlier: Origin) -> Reading:
     """``like`` holds the choices made for an earlier file, which apply where this one has such columns."""
-    if options.format not in (None, *READERS):
-        raise InputError(f"There is no format {options.format!r}. Choose one of {listing(READERS)}.")
+    if options.format not in (None, *FORMATS):
+        raise InputError(f"There is no format {options.format!r}. Choose one of {listing(FORMATS)}.")
     given = ReadSpec(**{name: getattr(options, name) for name in OPTIONS}, names=_asked_names(options, like))
     apart = is_sequence(options.tags) or (is_sequence(options.label) and options.text is None)
     parts, paths = gather(source, Files(given, earlier), texts_only=apart)
@@ -60,7 +59,7 @@ def read_documents(source: Any, options: FileOptions, like: Mapping[str, Any], e
     if not len(table):
         if table.spec.format not in ("list", "frame", "columns"):
             raise InputError(f"{table.name} holds no documents.")
-        return Reading([], None, False, {}, _details(table, parts))
+        return Reading([], None, {}, _details(table, parts))
 
     # Among the same columns, what was not used then is not guessed now.
     unused = dict.fromkeys(ROLES[1:], False) if earlier.columns == list(table.columns) else {}
@@ -73,7 +72,7 @@ def read_documents(source: Any, options: FileOptions, like: Mapping[str, Any], e
     record = _record(chosen, options, like)
     if paths is not None:
         record["origin"] = asdict(_origin(origin, parts))
-    return Reading(*documents.of_table(table, chosen), table.spec.token_lists, record, _details(table, parts))
+    return Reading(*of_table(table, chosen), record, _details(table, parts))
 
 
 def _unnested(parts: list[Table], options: FileOptions, earlier: Any) -> FileOptions:

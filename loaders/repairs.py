@@ -2,8 +2,12 @@
 
 import ast
 import datetime
+import json
 import re
+from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from ise_graph.runtime.progress import log
 
@@ -16,6 +20,7 @@ _ITEM = (
 # As Python, numpy and JSON write them. numpy puts no commas between items, and may name their type.
 _ITEMS = rf"\s*(?:(?:np\.\w+\((?:{_ITEM})\)|{_ITEM})(?:,\s*|\s+|(?=[\])}}])))*+"
 LIST = re.compile(rf"""\s*(?:\[{_ITEMS}\]|\((?=['")]){_ITEMS}\)|\{{(?=['"]){_ITEMS}\}})\s*""")
+RECORDS = re.compile(r"""\s*\[\s*\{\s*["']\w+["']\s*:""")
 _FIND = re.compile(rf"np\.\w+\(|({_ITEM})")
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "nan": None}
 
@@ -28,6 +33,10 @@ def restore_types(table: Table) -> None:
 
 
 def mend(table: Table) -> None:
+    for name in table.spec.records:
+        table.columns[name] = list(map(_as_list, table.columns[name]))
+    for name in table.spec.one_hot:
+        table.columns[name] = [np.flatnonzero(cell or ()).tolist() for cell in table.columns[name]]
     for name in table.spec.mended:
         cells = table.columns[name]
         mended = {text: new for text in odd_texts(cells) if (new := decoded(text, in_parts=True)) != text}
@@ -41,12 +50,12 @@ def mend(table: Table) -> None:
 
 
 def _as_list(cell: Any) -> Any:
-    if not (isinstance(cell, str) and LIST.fullmatch(cell)):
-        return cell
-    try:
-        return [_as_item(item) for item in _FIND.findall(cell) if item]
-    except (SyntaxError, ValueError):
-        return cell
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError):
+        if isinstance(cell, str) and LIST.fullmatch(cell):
+            return [_as_item(item) for item in _FIND.findall(cell) if item]
+        if isinstance(cell, str) and (start := RECORDS.match(cell)):
+            return json.loads(cell) if '"' in start[0] else ast.literal_eval(cell.replace("}\n {", "}, {"))
+    return cell
 
 
 def _as_item(written: str) -> Any:

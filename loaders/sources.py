@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from ise_graph.runtime.errors import InputError, suggestion
 
@@ -126,7 +126,7 @@ def opened(source: Source) -> Iterator[IO[bytes] | list[Source]]:
             if isinstance(error, OSError) and error.errno is not None:
                 if error.filename is None:
                     raise  # such as a full disk, which is not the file's fault
-                raise InputError(f"{source.name} cannot be read: {error.strerror}.") from error
+                _fail(error)
             raise InputError(
                 f"{source.name} is damaged or cut short ({error}). Download or pack it again."
             ) from error
@@ -192,5 +192,5 @@ def _is_visible(name: str) -> bool:
     return not name.startswith((".", "~$")) and name not in system
 
 
-def _fail(error: OSError) -> None:
+def _fail(error: OSError) -> NoReturn:
     raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error

@@ -27,12 +27,14 @@ class ReadSpec:
     within: tuple[str, ...] = ()  # the keys that lead to the data in a JSON object
     layout: str | None = None  # of JSON or a list, such as "records"
     speakers: bool = False  # a name before a colon says who speaks
+    rolling: bool = False  # a cue first repeats the line before it, as in YouTube's automatic captions
     carried: tuple[str, ...] = ()  # comments that reach all sentences of their document
     columns_left_out: tuple[str, ...] = ()  # media and vectors
     rows_above: int = 0  # titles and empty rows
     rows_left_out: tuple[int, ...] = ()  # further headers and totals, counted from 1
     row_names: bool = False  # the header lacks a name for the first column
     lists: tuple[str, ...] = ()  # columns of lists that were saved as text
+    records: tuple[str, ...] = ()  # text columns of messages that were saved as text
     dates: tuple[str, ...] = ()  # columns of milliseconds since 1970
     mended: tuple[str, ...] = ()  # columns that were decoded twice
     numbers: tuple[str, ...] = ()  # columns of numbers that were saved as text

@@ -37,10 +37,6 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
-    @property
-    def headed(self) -> bool:
-        return self.spec.header is not False
-
     @classmethod
     def of_columns(cls, name: str, columns: Iterable[tuple[Any, list[Any]]]) -> Self:
         """Names are made usable and distinct, and an object's fields become columns such as "user.name"."""
@@ -108,7 +104,10 @@ def _flattened(name: str, columns: Iterable[tuple[Any, list[Any]]]) -> Iterable[
             require_shallow(values, f"{name}, column {key!r},")
         if dict in kinds and kinds <= {dict, type(None)}:
             objects = [value or {} for value in values]
-            if len(set().union(*objects)) <= _MAX_NESTED_COLUMNS:
+            keys, fields = set().union(*objects), [field for own in objects for field in own.values()]
+            # Records that are filed under their ids have other keys in each row.
+            filed = set(map(type, fields)) == {dict} and len(keys) > max(len(fields) / 2, *map(len, objects))
+            if len(keys) <= _MAX_NESTED_COLUMNS and not filed:
                 inner = _transposed(name, objects)
                 yield from _flattened(name, ((f"{key}.{part}", cells) for part, cells in inner.items()))
                 continue

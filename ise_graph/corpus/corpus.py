@@ -78,9 +78,7 @@ class Corpus:
         """Where in ``tokens`` the documents at ``rows`` are, one after the other."""
         rows = np.asarray(rows, np.int64)
         lengths = self.lengths[rows]
-        return np.repeat(self.offsets[rows] - (np.cumsum(lengths) - lengths), lengths) + np.arange(
-            lengths.sum()
-        )
+        return np.repeat(self.offsets[rows + 1] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
 
     def select(self, rows: Sequence[int] | NDArray[np.integer]) -> Self:
         """The documents at ``rows``, which may repeat. ``words`` stays as it is."""

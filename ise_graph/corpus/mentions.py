@@ -93,7 +93,8 @@ def find_mentions(corpus: Corpus, word: str | Iterable[str]) -> Mentions:
     found = np.concatenate([_mentions_of(corpus, form) for form in forms])
     if not len(found):
         named, near = " or ".join(map(repr, forms)), suggestion(normalize(forms[0]), corpus.words)
-        raise NotFoundError(f"{named} does not occur in the corpus.{near}")
+        signs = "" if any(map(str.isalnum, named)) else " as a word. Signs are sought only beside one"
+        raise NotFoundError(f"{named} does not occur in the corpus{signs}.{near}")
     found = found[np.lexsort((-found[:, 4], found[:, 3], found[:, 0]))]
     # Of "tax" and "tax cut" in one place, the longer stays.
     reach = np.maximum.accumulate((found[:, 0] << 32) + found[:, 4])
@@ -142,6 +143,8 @@ def _mentions_of(corpus: Corpus, form: str) -> NDArray[np.int64]:
     found = [_tokens(corpus, tokens) if tokens else search(corpus, query)]
     if rules.phrases and whole and not query.is_word:
         found.append(_tokens(corpus, whole))
+    if rules.lemmas and len(query.words) > 1 and query.words[-1] in rules.stop_words:
+        found.append(search(corpus, Query.of(f"{form}'s", rules)))  # as in "AT&T's", which has no lemma
     # Some apostrophes join a word, and at the others the tokenizer parts it.
     if _APOSTROPHE.search(form):
         found += [search(corpus, Query.of(_APOSTROPHE.sub(mark, form), rules)) for mark in "'‘"]

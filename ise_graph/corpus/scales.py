@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -78,8 +78,10 @@ def find_scale(names: Sequence[str], day_first: bool | None = None) -> Scale | N
     pairs = {name: (int(m[1]), int(m[3])) for name in names if (m := _DAY_AND_MONTH.match(name))}
     days, months = (any(pair[place] > 12 for pair in pairs.values()) for place in (0, 1))
     unsettled = day_first is None and days == months
-    probes, best, most = names[:_PROBES], None, 0
-    for read in _readers(days if day_first is None else day_first):
+    # In a bibliography, the commonest values are bare years, and the others whole dates.
+    probes, best, most = [*names[:_PROBES], *names[: _PROBES - 1 : -(len(names) // 10 + 1)]], None, 0
+    dates = (partial(_date, language, days if day_first is None else day_first) for language in _MONTHS)
+    for read in (*(partial(_number, *marks) for marks in _MARKS), *dates):
         if (count := sum(read(name) is not None for name in probes)) > most:
             best, most = read, count
         if most == len(probes):
@@ -106,7 +108,7 @@ def find_digit_dates(
     for pattern, marked in _PACKED.items():
         # A column may hold a stand-in for an unknown date, such as 99999999.
         if sum(not pattern.fullmatch(name) for name in numbers) <= len(numbers) // 4:
-            return _respelled(names, partial(_unpacked, pattern, marked), day_first)
+            return _respelled(names, pattern, marked, day_first)
     middle = abs(median(map(float, numbers)))
     counts = [(_EPOCH, unit) for unit in _UNITS if _EPOCH_SECONDS[0] <= middle / unit <= _EPOCH_SECONDS[1]]
     if serial and _SERIAL_DAYS[0] <= middle <= _SERIAL_DAYS[1]:
@@ -117,17 +119,18 @@ def find_digit_dates(
     return Scale("date", {name: span for name in names if (span := read(name))}, read)
 
 
-def _respelled(names: Sequence[str], spell: Callable[[str], str], day_first: bool | None) -> Scale | None:
+def _respelled(
+    names: Sequence[str], pattern: re.Pattern[str], marked: str, day_first: bool | None
+) -> Scale | None:
+    def spell(name: str) -> str:
+        return match.expand(marked) if (match := pattern.fullmatch(name)) else ""
+
     spelled = {name: text for name in names if (text := spell(name))}
     if not (scale := find_scale(list(spelled.values()), day_first)):
         return None
     spans = {name: scale.spans[text] for name, text in spelled.items() if text in scale.spans}
     doubt = next((name for name, text in spelled.items() if text == scale.doubt), None)
     return Scale(scale.kind, spans, lambda name: scale.read(spell(name)), doubt)
-
-
-def _unpacked(pattern: re.Pattern[str], marked: str, name: str) -> str:
-    return match.expand(marked) if (match := pattern.fullmatch(name)) else ""
 
 
 def _since(epoch: datetime, unit: float, name: str) -> Span | None:
@@ -143,11 +146,6 @@ def period_of(moment: datetime, period: str) -> str:
         return f"{moment.year}-Q{(moment.month + 2) // 3}"
     day = (moment - timedelta(moment.weekday() if period == "week" else 0)).date().isoformat()
     return day[:7] if period == "month" else day
-
-
-def _readers(day_first: bool) -> Iterator[Reader]:
-    yield from (partial(_number, *marks) for marks in _MARKS)
-    yield from (partial(_date, language, day_first) for language in _MONTHS)
 
 
 def _number(thousands: str, point: str, name: str) -> Span | None:
@@ -171,11 +169,12 @@ def _date(language: str, day_first: bool, name: str) -> Span | None:
     text = re.sub(r"[年月日년월일]\s*", "-", _WEEK_END.sub("", name)).rstrip("-")
     # A spreadsheet shows March 2020 as Mar-20.
     text = re.sub(r"^([^\W\d]+)\W?[-'’](\d\d)$", lambda m: f"{m[1]} {_century(int(m[2]))}", text)
+    text = re.sub(r"(?<=\s)(\d\d?)\.(\d\d)$", r"\1:\2", text)  # a time, as in Finland
     if not _DATE_SIGN.search(text):
         return None
     read = partial(_parser(language).parse, text, dayfirst=day_first and bool(_DAY_AND_MONTH.match(text)))
     try:
-        first, second = (read(default=default, tzinfos=_offset) for default in _DEFAULTS)
+        first, second = (read(default=own, tzinfos=lambda _, offset: offset or 0) for own in _DEFAULTS)
         if first.year != second.year and first.month != second.month:
             return None
         sizes = {"month": "years", "day": "months", "hour": "days"}
@@ -183,10 +182,6 @@ def _date(language: str, day_first: bool, name: str) -> Span | None:
         return _span(first, relativedelta(**{size or "seconds": 1}))  # type: ignore[arg-type]
     except (ValueError, OverflowError):
         return None
-
-
-def _offset(zone: str | None, seconds: int | None) -> int:
-    return seconds or 0
 
 
 def _century(year: int) -> int:
@@ -210,7 +205,7 @@ def _parser(language: str) -> parser.parser:
 
     class Words(parser.parserinfo):
         MONTHS = months
-        JUMP = [*parser.parserinfo.JUMP, "de", "г", "er"]  # noqa: RUF012
+        JUMP = [*parser.parserinfo.JUMP, "de", "г", "er", "um", "à", "klo", "kl"]  # noqa: RUF012
 
         def convertyear(self, year: int, century_specified: bool = False) -> int:
             return year if century_specified or year >= 100 else _century(year)

@@ -1,5 +1,6 @@
 """Look through the texts for what the tokens cannot give: stop words, phrases, signs and wildcards."""
 
+import html
 import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -75,8 +76,10 @@ def _alike(typed: str, written: str) -> bool:
     """Spaces and hyphens part any words. The text may lack a comma, but not a sign that is in a name."""
     if typed == "'":
         return written == "'"
-    typed, written = (_SPACING.sub("", gap).replace("'", "").strip("-") for gap in (typed, written))
-    return written in (typed, typed.strip(".,;:!?/"))
+    optional = ".,;:!?/" if " " in typed else ""
+    gaps = (typed, html.unescape(written))
+    typed, written = (_SPACING.sub("", gap).replace("'", "").strip("-") for gap in gaps)
+    return written in (typed, typed.strip(optional))
 
 
 def tokens_for(corpus: Corpus, word: str) -> list[int] | None:

@@ -26,6 +26,7 @@ _TURN = regex.compile(
     r"|(?:M[RSrs]|MRS|Mrs)\. \p{Lu}{2,}\. |[QA]\. "
 )
 _TURN_IN_LINE = regex.compile(rf"(?<!\S){_SPEAKER}(?:: |：)")
+_HEADED = re.compile(r"[^\W\d][\w.'’-]*(?: [\w.'’-]+){0,2}(?:: |\t)")  # a turn, if the next line is one too
 _ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s|[-=_*~]{2,}")
 _SHORTEST, _LONGEST = 40, 260  # bytes and characters: a short sentence of Chinese says more
 _NOT_PROSE = re.compile(r"[\\{}<>|=_*^~#@\[\]`]|\w[./]\w+[./]\w|\w\(|\s[,.](?=.)|[\d:]{5}")
@@ -102,6 +103,6 @@ def _runs_on(upper: str, lower: str) -> bool:
     above, below = upper[len(marks[0]) :].rstrip(), lower[len(marks[1]) :].rstrip()
     if not above or not below or "".join(marks[0].split()) != "".join(marks[1].split()):
         return False
-    if _TURN.match(below) or _FIELD.match(below) or _ITEM.match(below):
+    if any(start.match(below) for start in (_TURN, _FIELD, _ITEM)) or all(map(_HEADED.match, (above, below))):
         return False
     return below[0].islower() or (len(upper) in _WRAPPED and not _FIELD.match(above))

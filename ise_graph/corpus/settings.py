@@ -9,6 +9,8 @@ from ise_graph.corpus.presets import get_preset
 from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.runtime.errors import require_count
 
+_COUNTS = ("window", "min_count", "min_edge_weight")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -21,9 +23,8 @@ class Settings:
     min_edge_weight: int = 1
 
     def __post_init__(self) -> None:
-        require_count("window", self.window)
-        require_count("min_count", self.min_count)
-        require_count("min_edge_weight", self.min_edge_weight)
+        for name in _COUNTS:
+            require_count(name, getattr(self, name))
 
     @classmethod
     def of(
@@ -49,15 +50,9 @@ class Settings:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "tokenizer": self.tokenizer.to_dict(),
-            "kind": self.kind,
-            "window": int(self.window),
-            "min_count": int(self.min_count),
-            "preset": self.preset,
-            "identity_options": dict(self.identity_options),
-            "min_edge_weight": int(self.min_edge_weight),
-        }
+        counts = {name: int(getattr(self, name)) for name in _COUNTS}  # which may be numpy's
+        nested = {"tokenizer": self.tokenizer.to_dict(), "identity_options": dict(self.identity_options)}
+        return vars(self) | counts | nested
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:

@@ -60,17 +60,14 @@ def export(
         source = _to_pass_on(source)
     elif isinstance(source, Graph):
         source = source.meaning_embedding() if vectors == "meanings" else source.embedding()
-    if isinstance(source, Network) and format == "graphml":
+    if format == "graphml" and isinstance(source, Network):
         with new_path(path, replace) as file:
             write_graphml(source, file, min_count, min_weight, meanings)
-    elif (
-        not isinstance(source, Embedding if format == "model" else Embedding | MeaningEmbedding)
-        or format == "graphml"
-    ):
-        needed = "a Network (graph.export())" if format == "graphml" else "an Embedding (graph.embedding())"
-        raise InputError(f"The {format} format is written from {needed}, not from {type(source).__name__}.")
     elif format == "model" and isinstance(source, Embedding):
         source.save(path)
+    elif format in ("graphml", "model") or not isinstance(source, Embedding | MeaningEmbedding):
+        needed = "a Network (graph.export())" if format == "graphml" else "an Embedding (graph.embedding())"
+        raise InputError(f"The {format} format is written from {needed}, not from {type(source).__name__}.")
     elif format == "projector":
         with new_files(path, replace, writers.PROJECTOR_FILES) as folder:
             writers.write_projector(writers.Vectors.of(source, vectors, min_count), folder)

@@ -41,12 +41,11 @@ def write_graphml(
         raise InputError(
             f"None of the senses occurs {min_count:,} times or more. Lower {option('min_count')}."
         )
-    identity_counts = np.bincount(names.sense_identities, names.sense_counts, len(names.identities))
     written = 0
     with file.open("w", encoding="utf-8", newline="\n") as stream:
         stream.write(_HEAD)
-        for row, name in enumerate(names.identities):
-            stream.write(_node(f"i{row}", "Identity", int(identity_counts[row]), label=name, identity=name))
+        for row, (name, count) in enumerate(zip(names.identities, names.identity_counts, strict=True)):
+            stream.write(_node(f"i{row}", "Identity", count, label=name, identity=name))
         for row in np.flatnonzero(words).tolist():
             word = names.words[row]
             stream.write(_node(f"w{row}", "Word", names.word_counts[row], label=word, word=word))
@@ -94,15 +93,8 @@ def _meanings(network: Network, meanings: pd.DataFrame, min_count: int) -> Itera
     for row, own in enumerate(meanings.to_dict("records")):
         word, number, name = own["word"], str(own["meaning"]), str(own["name"])
         if word in names.word_index and names.word_counts[names.word_index[word]] >= min_count:
-            yield _node(
-                f"m{row}",
-                "Meaning",
-                own["count"],
-                label=f"{word}#{number} {name}",
-                word=word,
-                meaning=number,
-                name=name,
-            )
+            label = f"{word}#{number} {name}"
+            yield _node(f"m{row}", "Meaning", own["count"], label=label, word=word, meaning=number, name=name)
             yield _edge(f"m{row}", f"w{names.word_index[word]}", "MEANING_OF", own["count"])
             for identity, count in own["identities"].items():
                 if (word, identity) in senses:

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ise_graph.exports.typesetting import latex, markdown
@@ -44,6 +45,12 @@ def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> No
     """
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"write_table takes a DataFrame and then a path, not a {type(frame).__name__}.")
+    if any(frame.index.names) or frame.index.inferred_type == "string":  # it holds data, as after groupby
+        frame = frame.reset_index([at for at, name in enumerate(frame.index.names) if name not in frame])
+    if frame.columns.has_duplicates:
+        raise InputError(
+            f"Columns share the name {frame.columns[frame.columns.duplicated()][0]!r}. Rename one."
+        )
     check_table(path, replace)
     with new_path(path, replace) as file:
         match suffix := Path(path).suffix.lower():
@@ -109,7 +116,7 @@ def _single(cell: Any) -> Any:
     """A list, a quotation or a context with its counts, as text."""
     if isinstance(cell, date | time | timedelta):
         return plain(cell, _spelled)
-    if isinstance(cell, list | tuple):
+    if isinstance(cell, list | tuple | np.ndarray):
         return "; ".join(str(_single(item)) for item in cell)
     if not isinstance(cell, Mapping) or not cell:
         return cell

@@ -38,11 +38,10 @@ def with_caveats(frame: pd.DataFrame) -> pd.DataFrame:
 
 def markdown(header: Sequence[str], rows: Rows) -> str:
     """A pipe table, as GitHub, Pandoc and Quarto read it."""
-    header, rows, caveats = _apart(header, rows)
-    *lines, [note] = _cells(
-        [header, *rows, [caveats]], lambda text: _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML), str
+    lines, numeric, note = _laid_out(
+        header, rows, lambda text: _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML), str
     )
-    lines.insert(1, ["---:" if numeric else "---" for numeric in _numeric(header, rows)])
+    lines.insert(1, ["---:" if own else "---" for own in numeric])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\nNote: {note}\n" * bool(note)
 
 
@@ -50,38 +49,31 @@ def latex(header: Sequence[str], rows: Rows) -> str:
     """A ``tabular`` that needs no package."""
 
     def number(text: str) -> str:
-        return (
-            re.sub(r"^(.*)e(-\d+)$", r"$\1 \\times 10^{\2}$", text)
-            if "e" in text
-            else text.replace("-", "$-$")
-        )
+        power = re.sub(r"^(.*)e(-\d+)$", r"$\1 \\times 10^{\2}$", text)
+        return power if "e" in text else text.replace("-", "$-$")
 
-    header, rows, caveats = _apart(header, rows)
-    *cells, [note] = _cells([header, *rows, [caveats]], lambda text: text.translate(_LATEX), number)
+    cells, numeric, note = _laid_out(header, rows, lambda text: text.translate(_LATEX), number)
     first, *others = (" & ".join(line) + r" \\" for line in cells)
-    columns = "".join("r" if numeric else "l" for numeric in _numeric(header, rows))
+    columns = "".join("r" if own else "l" for own in numeric)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", first, r"\hline", *others, r"\hline"]
     return "\n".join(
         [*lines, r"\end{tabular}", *[rf"\par{{\footnotesize Note: {note}\par}}"] * bool(note), ""]
     )
 
 
-def _apart(header: Sequence[str], rows: Rows) -> tuple[Sequence[str], Rows, str | None]:
-    """On a page, the caveats stand once, under the table."""
-    if not rows or _CAVEATS not in header[-1:]:
-        return header, rows, None
-    return header[:-1], [row[:-1] for row in rows], rows[0][-1]
+def _laid_out(
+    header: Sequence[str], rows: Rows, escaped: Callable[[str], str], number: Callable[[str], str]
+) -> tuple[list[list[str]], list[bool], str]:
+    """The cells as text, which columns hold numbers, and the caveats, which on a page stand once."""
 
-
-def _cells(rows: Rows, escaped: Callable[[str], str], number: Callable[[str], str]) -> list[list[str]]:
     def cell(value: Any) -> str:
         if isinstance(value, float):
             # Rounding must not turn a small p-value into 0.
             return number(f"{value:.1e}".replace("e-0", "e-") if 0 < abs(value) < 0.001 else f"{value:.3f}")
         return "" if value is None else escaped(_BLANKS.sub(" ", str(value)).strip())
 
-    return [list(map(cell, row)) for row in rows]
-
-
-def _numeric(header: Sequence[str], rows: Rows) -> list[bool]:
-    return [all(isinstance(row[place], Real | None) for row in rows) for place in range(len(header))]
+    caveats = None
+    if rows and _CAVEATS in header[-1:]:
+        header, rows, caveats = header[:-1], [row[:-1] for row in rows], rows[0][-1]
+    numeric = [all(isinstance(row[place], Real | None) for row in rows) for place in range(len(header))]
+    return [list(map(cell, row)) for row in (header, *rows)], numeric, cell(caveats)

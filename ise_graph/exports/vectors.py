@@ -38,12 +38,8 @@ class Vectors:
         if isinstance(embedding, MeaningEmbedding):
             if kind not in ("senses", "meanings"):  # the first is the default
                 raise InputError(f"A MeaningEmbedding has no vectors of {kind}. Export its `embedding`.")
-            columns = [name for name in ("word", "meaning", "name", "count") if name in embedding.table]
-            kind, labels, matrix = (
-                "meanings",
-                embedding.table[columns].reset_index(drop=True),
-                embedding.vectors,
-            )
+            labels = embedding.table.filter(["word", "meaning", "name", "count"]).reset_index(drop=True)
+            kind, matrix = "meanings", embedding.vectors
         elif kind == "meanings":
             raise InputError(
                 "An Embedding has no meanings. Export the Graph, or what ise.embed_meanings returns."
@@ -56,8 +52,7 @@ class Vectors:
             matrix = embedding.context_vectors
         elif kind == "identities":
             names = embedding.vocabulary
-            counts = np.bincount(names.sense_identities, names.sense_counts, len(names.identities))
-            labels = pd.DataFrame({"identity": names.identities, "count": counts.astype(np.int64)})
+            labels = pd.DataFrame({"identity": names.identities, "count": names.identity_counts})
             matrix = embedding.identity_vectors
         else:
             raise InputError(f"There are no vectors called {kind!r}. Choose one of {listing(KINDS)}.")

@@ -3,30 +3,18 @@
 What only one format leaves open, its `sniff` settles before that.
 """
 
-from collections.abc import Callable
-
-from ..decoding import File
-from ..table import Row, Table
 from . import chat, conllu, delimited, fasttext, json_records, lines, parquet, subtitles, workbook
 
-READERS: dict[str, Callable[[File], Table | list[Row]]] = {
-    "csv": delimited.read,
-    "tsv": delimited.read,
-    "json": json_records.read,
-    "jsonl": json_records.read,
-    "parquet": parquet.read,
-    "xlsx": workbook.read,
-    "text": lines.read,
-    "fasttext": fasttext.read,
-    "conllu": conllu.read,
-    "subtitles": subtitles.read,
-    "chat": chat.read,
-}
-SNIFFERS: dict[str, Callable[[File], File]] = {
-    "json": json_records.sniff,
-    "jsonl": json_records.sniff,
-    "parquet": parquet.sniff,
-    "conllu": conllu.sniff,
-    "subtitles": subtitles.sniff,
-    "chat": chat.sniff,
+FORMATS = {
+    "csv": delimited,
+    "tsv": delimited,
+    "json": json_records,
+    "jsonl": json_records,
+    "parquet": parquet,
+    "xlsx": workbook,
+    "text": lines,
+    "fasttext": fasttext,
+    "conllu": conllu,
+    "subtitles": subtitles,
+    "chat": chat,
 }

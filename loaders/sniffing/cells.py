@@ -1,6 +1,6 @@
 """What a column's cells stand for, where their own type does not say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from ise_graph.runtime.progress import log
 
 from ..documents import metadata_columns
 from ..nesting import is_nested
-from ..repairs import LIST, as_date, decoded, odd_texts
+from ..repairs import LIST, RECORDS, as_date, decoded, odd_texts
 from ..shapes import is_blank, sample
 from ..spec import ReadSpec
 from ..table import Table
@@ -21,8 +21,7 @@ _DAY = 86_400_000
 def sniff_types(table: Table) -> ReadSpec:
     lists, dates = [], []
     for name, cells in table.columns.items():
-        some = sample(cells)
-        if sum(isinstance(cell, str) and bool(LIST.fullmatch(cell)) for cell in some) > len(some) / 2:
+        if _mostly(LIST.fullmatch, cells):
             lists.append(name)
         elif table.spec.format in ("json", "jsonl") and _are_milliseconds(name, cells):
             dates.append(name)
@@ -43,11 +42,17 @@ def sniff_roles(table: Table, chosen: Mapping[str, list[str]], verbatim: bool) -
         )
     return {
         "mended": tuple(name for name in mendable if _is_damaged(columns[name])),
+        "records": tuple(name for name in chosen["text"] if _mostly(RECORDS.match, columns[name])),
         "numbers": tuple(name for name in metadata if number_type(columns[name])),
         "one_hot": one_hot,
         "token_lists": bool(chosen["tags"]) or all(_holds_tokens(columns[name]) for name in chosen["text"]),
         "whole_ids": any(_are_padded_numbers(columns[name]) for name in chosen["id"]),
     }
+
+
+def _mostly(fits: Callable[[str], object], cells: list[Any]) -> bool:
+    some = sample(cells)
+    return sum(isinstance(cell, str) and bool(fits(cell)) for cell in some) > len(some) / 2
 
 
 def _are_milliseconds(name: str, cells: list[Any]) -> bool:
@@ -61,8 +66,8 @@ def _are_milliseconds(name: str, cells: list[Any]) -> bool:
 
 
 def _is_damaged(column: list[Any]) -> bool:
-    """Mending a part of a text would also change sound Portuguese, so it takes a text that is all damaged."""
-    return any(decoded(text, in_parts=False) != text for text in odd_texts(column))
+    """Mending a part of a text would also change sound Portuguese, so it takes a sure sign of damage."""
+    return any(decoded(text, in_parts="â€" in text) != text for text in odd_texts(column))
 
 
 def _is_one_hot(column: Sequence[Any]) -> bool:

@@ -11,13 +11,12 @@ from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
-from ..documents import MAX_ID_BYTES, MAX_LABEL_LENGTH
+from ..documents import MAX_ID_BYTES, MAX_LABEL_LENGTH, ROLES
 from ..items import is_sequence
 from ..shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
 from ..table import Table
 from ..values import as_text, plain
 
-ROLES = ("text", "label", "id", "tags")
 GIVEN = "(given {})"  # the column of values that the caller gave for a role
 _PROSE_WORDS = 3.0
 _CLEAR_LEAD = 3.0
@@ -48,14 +47,15 @@ def choose(table: Table, options: FileOptions, like: Mapping[str, Any]) -> dict[
     def taken() -> list[str]:
         return [name for found in chosen.values() for name in found]
 
+    chosen |= {role: [name] for role, name in table.roles.items() if role not in chosen}
     if "id" not in chosen:
-        chosen["id"] = _settled(table, "id") or _guess_id(table, taken())
+        chosen["id"] = _guess_id(table, taken())
     if not chosen.get("text"):
-        chosen["text"] = _settled(table, "text") or _guess_text(table, taken())
+        chosen["text"] = _guess_text(table, taken())
     if "tags" not in chosen:
-        chosen["tags"] = _settled(table, "tags") or _guess_tags(table, chosen["text"])
+        chosen["tags"] = _guess_tags(table, chosen["text"])
     if "label" not in chosen:
-        chosen["label"] = _settled(table, "label") or _guess_label(table, taken(), options.need_labels)
+        chosen["label"] = _guess_label(table, taken(), options.need_labels)
     if both := set(chosen["text"]) & set(chosen["label"]):
         raise InputError(f"{listing(both)} cannot be both the text and the label. {describe(table)}")
     if table.passive & set(chosen["label"]) - {"file"}:
@@ -91,10 +91,6 @@ def _given(table: Table, role: str, asked: Any) -> list[str]:
         )
     table.columns[GIVEN.format(role)] = values
     return [GIVEN.format(role)]
-
-
-def _settled(table: Table, role: str) -> list[str]:
-    return [table.roles[role]] if role in table.roles else []
 
 
 def _find(table: Table, wanted: Any) -> str | None:
@@ -143,7 +139,7 @@ def _guess_text(table: Table, taken: Sequence[str]) -> list[str]:
     empty = _named([name for name in table.columns if name not in taken], names.TEXT)
     if empty and not (named or prose):
         return empty[:1]
-    if not table.headed and len(prose) > 1:
+    if table.spec.header is False and len(prose) > 1:
         log.warning(
             f"{table.name}: columns {listing(prose)} are joined as the text. Use {option('text')} for fewer."
         )
@@ -217,7 +213,8 @@ def _guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
     alike = [name for name in possible if repeats(table.columns[name])]
     varied = [name for name in alike if distinct_labels(table.columns[name]) > 1]
     # A handful of rows may have as many labels, so there a lone short column is taken too.
-    lone = [name for name in possible if len(table) < 20 and _is_short(table, name)]
+    few = {name: table.columns[name] for name in possible if len(table) < 20}
+    lone = [name for name in few if distinct_labels(few[name]) and mean_words(few[name]) <= _PROSE_WORDS]
     rivals = named or varied or (alike if len(free) == 1 else []) or lone
     if len(rivals) > 1 and needed:
         raise InputError(
@@ -251,10 +248,6 @@ def _is_long(column: Sequence[Any]) -> bool:
     return any(isinstance(cell, str) and len(cell) > MAX_LABEL_LENGTH for cell in column)
 
 
-def _is_short(table: Table, name: str) -> bool:
-    return distinct_labels(table.columns[name]) > 0 and mean_words(table.columns[name]) <= _PROSE_WORDS
-
-
 def _is_count(table: Table, name: str) -> bool:
     """Numbers that are named as counts, or that trail off into many rare values."""
     cells = [cell for cell in table.columns[name] if not is_blank(cell)]
@@ -270,6 +263,6 @@ def _is_id(table: Table, name: str) -> bool:
     values = [str(value) for value in table.columns[name][:100]]
     counts = len(values) > 2 and values[0] in ("0", "1")
     counts = counts and values == [str(int(values[0]) + row) for row in range(len(values))]
-    unnamed = name.startswith("Unnamed: ") or (table.headed and name == "1")
+    unnamed = name.startswith("Unnamed: ") or (table.spec.header is not False and name == "1")
     named_id = name.endswith(("_id", " id", "Id", "ID", ".id")) and not repeats(table.columns[name])
     return (counts and (len(values) > 5 or unnamed)) or named_id or names.key(name) in names.ID[0]

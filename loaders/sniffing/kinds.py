@@ -9,7 +9,7 @@ from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
 
 from ..decoding import File
-from ..formats import SNIFFERS, chat, conllu, fasttext, json_records, subtitles, workbook
+from ..formats import FORMATS, chat, conllu, fasttext, json_records, subtitles, workbook
 from ..sources import SUFFIXES, peek, suffix
 from ..spec import ReadSpec
 from .dialect import find_delimiter, sniff_dialect
@@ -26,20 +26,32 @@ _FOREIGN = {
     b"7z\xbc\xaf": "a 7z archive. Unpack it first",
     b"Rar!\x1a": "a RAR archive. Unpack it first",
     b"SQLite format 3": "an SQLite database. Export a table as CSV",
+    b"$FL2@(#)": "an SPSS file. Save it as CSV, with value labels",
+    b"<stata_dta>": "a Stata file. Save it with `export delimited`",
     b"ARROW1": "an Arrow file. Save it as Parquet",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
 }
-_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
+# Text that would pass for a document a line, by how it starts
+_UNREAD = {
+    r"(?i)<(?:\?xml|!doctype|html|table)\b": "HTML or XML. Save its data as CSV or JSON",
+    r"\[Script Info\]|\{\d+\}\{\d+\}": "subtitles in SSA or MicroDVD. Save them as SRT or WebVTT",
+    r"TY  - |PMID- \d|FN .*\nVR 1|@\w+\{\S+,\n": "a bibliography in tagged lines. Export it as CSV",
+    r"From \S+ +\w{3} \w{3} +\d": "a mailbox. Save its messages as CSV or JSON",
+    r"window\.[\w.]+ = \[": "JSON inside JavaScript. Delete what stands before the first [",
+    r"\|.*\n\|[ :|-]*-[ :|-]*\n": "a Markdown table. Save it as CSV",
+    r'"\S+"(?: "\S+")+\n"': "a table that is parted by spaces. Give ' ' as the delimiter",
+}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def sniff_file(file: File, code_page: str | None) -> ReadSpec:
+def sniff_file(file: File, code_page: str | None) -> File:
     """Settles all that it takes to get the file's rows or records."""
-    file = replace(file, spec=_sniff_format(file, code_page))
-    return sniff(file).spec if (sniff := SNIFFERS.get(str(file.spec.format))) else file.spec
+    file = _sniff_format(file, code_page)
+    module = FORMATS[str(file.spec.format)]
+    return module.sniff(file) if hasattr(module, "sniff") else file
 
 
-def _sniff_format(file: File, code_page: str | None) -> ReadSpec:
+def _sniff_format(file: File, code_page: str | None) -> File:
     spec, start = file.spec, peek(file.raw, 32)
     for mark, what in _FOREIGN.items():
         if start.startswith(mark) and not spec.format:
@@ -47,7 +59,7 @@ def _sniff_format(file: File, code_page: str | None) -> ReadSpec:
     format = spec.format or _BINARY.get(start[:4])
     if format in ("parquet", "xlsx"):
         sheet = _sheet(file) if format == "xlsx" else None
-        return ReadSpec(format, header=spec.header, sheet=sheet, names=spec.names)
+        return replace(file, spec=ReadSpec(format, header=spec.header, sheet=sheet, names=spec.names))
     file, doubt = sniff_encoding(file.taken_as(sheet=None), code_page)
     if _is_binary(head := file.read(_HEAD)):
         raise InputError(f"{file.name} is not text, or not in {file.spec.encoding}. Save it as CSV in UTF-8.")
@@ -60,10 +72,10 @@ def _sniff_format(file: File, code_page: str | None) -> ReadSpec:
         expected = (format or named) in ("csv", "tsv") or spec.header is not None
         if (delimiter := find_delimiter(file, expected)) != "none" or expected:
             format = "tsv" if delimiter == "tab" else "csv"
-            return sniff_dialect(file.taken_as(format=format, delimiter=delimiter))
+            return replace(file, spec=sniff_dialect(file.taken_as(format=format, delimiter=delimiter)))
         # What is named as JSON or CoNLL-U and is no other format is broken, and its reader says where.
         format = named if named in ("json", "jsonl", "conllu") else "text"
-    return replace(file.spec, format=format, delimiter=None, quote=None)
+    return file.taken_as(format=format, delimiter=None, quote=None)
 
 
 def sniff_document(file: File, code_page: str | None) -> tuple[File | None, str]:
@@ -76,12 +88,9 @@ def sniff_document(file: File, code_page: str | None) -> tuple[File | None, str]
 
 
 def _text_format(name: str, head: str, named: str | None) -> str | None:
-    if _MARKUP.match(head):
-        raise InputError(
-            f"{name} is HTML or XML. Save its data as CSV or JSON, or use {option('format', 'text')}."
-        )
-    if head.startswith("[Script Info]"):
-        raise InputError(f"{name} holds subtitles in the SSA format. Save them as SRT or WebVTT.")
+    for start, what in _UNREAD.items():
+        if re.match(start, head.lstrip()):
+            raise InputError(f"{name} is {what}, or use {option('format', 'text')}.")
     if json_records.fits(head) or (named in ("json", "jsonl") and head.lstrip().startswith(tuple("{[/#"))):
         return "json"
     if conllu.fits(head) or (named == "conllu" and head.startswith(("#", "1\t"))):

@@ -43,10 +43,14 @@ def sniff_object(name: str, value: dict[str, Any], wanted: frozenset[str]) -> tu
     ]
     own_text = any(isinstance(cell, str) and names.key(key) in wanted for key, cell in value.items())
     holding = [key for key in lists if wanted & set(map(names.key, value[key][0]))]
-    if lists and (not own_text or (holding and "text" not in value)):
-        if len(holding or lists) > 1:
-            raise InputError(f"{name} holds several lists of records: {listing(lists)}. Save one to a file.")
-        return tuple(holding or lists), "records"
+    wrapped = len(cells) == 1 and isinstance(cells[0], dict) and list in map(type, cells[0].values())
+    if wrapped or (lists and (not own_text or (holding and "text" not in value))):
+        found = holding or [key for key in value if _leads_to_text(value[key], wanted)] or lists or [*value]
+        if len(found) > 1:
+            raise InputError(f"{name} holds several lists of records: {listing(found)}. Save one to a file.")
+        inner = value[found[0]]
+        within, layout = sniff_object(name, inner, wanted) if isinstance(inner, dict) else ((), "records")
+        return (*found, *within), layout
     if cells and all(isinstance(cell, list) for cell in cells) and "tokens" not in value:
         if has_text and len(set(map(len, cells))) == 1:
             return (), "lists"
@@ -55,9 +59,14 @@ def sniff_object(name: str, value: dict[str, Any], wanted: frozenset[str]) -> tu
             f'the text with {option("text")}, or save it as records: [{{"text": ..., "label": ...}}, '
             "...]."
         )
-    if len(cells) == 1 and isinstance(cells[0], dict) and any(isinstance(c, list) for c in cells[0].values()):
-        within, layout = sniff_object(name, cells[0], wanted)
-        return (*value, *within), layout
     if cells and all(isinstance(cell, dict) for cell in cells):
         return (), "columns" if has_text or all(key.isdigit() for cell in cells for key in cell) else "index"
     return (), "record"
+
+
+def _leads_to_text(cell: Any, wanted: frozenset[str], listed: bool = False) -> bool:
+    """Whether a record in a list, however far down, has a field of a wanted name."""
+    if isinstance(cell, list):
+        return any(_leads_to_text(item, wanted, True) for item in cell[:50])
+    fields = cell.items() if isinstance(cell, dict) else ()
+    return any((listed and names.key(k) in wanted) or _leads_to_text(v, wanted, listed) for k, v in fields)

@@ -189,3 +189,8 @@ def test_a_year_of_two_digits_is_never_in_the_future(spelling):
     years = [date.today().year + shift for shift in (-98, -65, -30, 0)]
     labeled = having(*(date(year, 1, 20).strftime(spelling) for year in years))
     assert Grouping(labeled, by="v", step="year").ordered == list(map(str, years))
+
+
+def test_values_that_a_condition_cannot_place_are_named():
+    _, notes = filtered(having("2019 Mar 4", "2021 Jan 15", "2021 Spring"), "v>=2020")
+    assert "'2021 Spring' cannot be put in order" in notes[1]

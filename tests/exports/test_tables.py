@@ -49,3 +49,20 @@ def test_parquet_keeps_ids_and_zones(frame, tmp_path):
     assert (int(back["id"][0]), int(back["loose"][1])) == (ID, ID)
     assert (back["time"][0].isoformat(), back["zones"].tolist()) == (ZONED[0], ZONED)
     assert back["mixed"].tolist() == ["1", "n/a"]
+
+
+def test_an_index_that_holds_data_is_written_and_row_numbers_are_not(tmp_path):
+    frame = pd.DataFrame({"year": [2020, 2021], "n": [1, 2]})
+    for table in (frame[1:], frame.groupby("year").sum()[1:], frame.set_index("year", drop=False)[1:]):
+        ise.write_table(table, tmp_path / "a.jsonl", replace=True)
+        assert json.loads((tmp_path / "a.jsonl").read_text()) == {"year": 2021, "n": 2}
+
+
+def test_columns_of_one_name_are_refused(tmp_path):
+    with pytest.raises(ise.IseError, match="share the name 'n'"):
+        ise.write_table(pd.DataFrame([[1, 2]], columns=["n", "n"]), tmp_path / "a.jsonl")
+
+
+def test_a_long_array_in_a_cell_is_written_whole(tmp_path):
+    ise.write_table(pd.DataFrame({"n": [pd.RangeIndex(2000).to_numpy()]}), tmp_path / "a.csv")
+    assert pd.read_csv(tmp_path / "a.csv")["n"][0] == "; ".join(map(str, range(2000)))

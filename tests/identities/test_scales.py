@@ -2,6 +2,7 @@ import pytest
 
 from ise_graph.corpus.identities.columns import Column
 from ise_graph.corpus.scales import find_scale
+from ise_graph.runtime.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -38,3 +39,20 @@ def test_a_spreadsheet_s_serial_days_are_dates_only_under_a_date_s_name():
         assert dated.find("2024-01-15..2024-02") == {"45306", "45342.75"}
     for name in ("salary", "response_time"):
         assert Column(name, values).find("2000..45400") == {"45306", "45342.75"}
+
+
+@pytest.mark.parametrize("written", ["24.03.2018 klo 10.05", "24/03/18 10.05", "24.03.18 um 10:05"])
+def test_the_stamp_of_a_chat_is_a_date(written):
+    assert find_scale([written]).spans[written].moment.strftime("%F %R") == "2018-03-24 10:05"
+
+
+def test_whole_dates_count_among_bare_years_that_are_commoner():
+    values = [(str(year),) for year in range(1990, 2020)] * 2 + [("2021 Mar 4",), ("2022 Jan 15",)]
+    assert Column("DP", values).between("2020", "") == {"2021 Mar 4", "2022 Jan 15"}
+
+
+@pytest.mark.parametrize("written", ["1.52189E+09", "13741265100", "180324"], ids=["Excel", "SPSS", "yymmdd"])
+def test_a_date_that_is_an_unknown_number_is_not_compared_with_a_year(written):
+    with pytest.raises(InputError, match="no known date"):
+        Column("date", [(written,)]).between("2020", "")
+    assert Column("sales", [(written,)]).between("2020", "") == {written}

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import ise_graph as ise
@@ -37,6 +38,7 @@ def chats(key, field):
         chats("conversations", "value"),
         {"about": "This is your export", "chats": {"list": chats("messages", "text")}},
         [{"messages": [{"content": [{"type": "text", "text": text}]} for text in LINES]}, {"messages": []}],
+        {"photos": [{"file": "a.jpg"}], "chats": {"about": "All chats", "list": chats("messages", "text")}},
         [{"name": "x", "turns": [{"said": text} for text in LINES]}, {"name": "y", "turns": None}],
     ],
 )
@@ -55,12 +57,13 @@ def test_a_list_of_messages_is_one_document_or_many_as_it_is_named(pairs):
     )
 
 
-def test_messages_that_are_filed_under_their_ids_are_read():
+@pytest.mark.parametrize("count", [2, 30])
+def test_messages_that_are_filed_under_their_ids_are_read(count):
     def chat(n):
         mapping = {f"{n}-{at}": {"message": {"content": {"parts": [text]}}} for at, text in enumerate(LINES)}
         return {"title": f"A trip to the coast, day {n}", "mapping": mapping}
 
-    assert texts([chat(n) for n in range(30)]) == LINES * 30
+    assert texts([chat(n) for n in range(count)]) == LINES * count
 
 
 def test_a_record_with_text_of_its_own_stays_one_document(caplog):
@@ -80,6 +83,17 @@ def test_a_record_with_text_of_its_own_stays_one_document(caplog):
         ("", "0:00:0{n}.000,0:00:0{n}.900\n{text}\n\n"),
         ("", "12/31/20, 10:1{n}\u202fPM - {who}: {text}\n"),
         ("", "\u200e[31.12.20, 22:15:0{n}] {who}: {text}\r\n"),
+        ("", "4.3.2021 klo 10.1{n} - {who}: {text}\n"),
+        ("", "04/03/2021 à 10:1{n} - {who}: {text}\n"),
+        ("", "04.03.21, 10:1{n} nachm. - {who}: {text}\n"),
+        ("", "[2021/3/4 下午10:1{n}:00] {who}: {text}\n"),
+        ("", "٤\u200f/٣\u200f/٢٠٢١، ١٠:١{n} م - {who}: {text}\n"),
+        ("", "[{who}] [오후 3:1{n}] {text}\n"),
+        ("", "{who}, [04.03.21 10:1{n}]\n{text}\n\n"),
+        ("", "{who} — 03/04/2021 10:1{n} AM\n{text}\n"),
+        ("", "[{who}] 10:1{n}:22\n{text}\n\n"),
+        ("", "[00:0{n}.000 --> 00:0{n}.900]  {text}\n"),
+        ("WEBVTT\n\n", "0:0:{n}.10 --> 0:0:{n}.920\n<v {who}>{text}</v>\n\n"),
         ("", "[22:1{n}] <{who}> {text}\n"),
         ("", "22:15:0{n} From {who} to Everyone:\n\t{text}\n"),
         ("", "2020-12-31 22:15:0{n} {who}: {text}\n"),
@@ -126,9 +140,71 @@ def test_a_cue_keeps_a_number_and_what_follows_an_empty_line(save):
     assert texts(save("a.srt", content)) == ["one\n\ntwo", "1984"]
 
 
-def test_other_subtitles_are_refused_by_name(save):
-    with pytest.raises(InputError, match="subtitles"):
-        read(save("a.ass", "[Script Info]\nTitle: x\n"))
+def test_a_time_or_a_colon_inside_a_dated_message_starts_no_other(save):
+    said = ['Ann named the group "Trip: two"', "the plan\n10:30 breakfast: eggs", *LINES]
+    content = "".join(f"1/2/21, 9:0{n} - {'Bo: ' * bool(n)}{text}\n" for n, text in enumerate(said))
+    assert texts(save("a.txt", content)) == said
+
+
+def test_a_transcript_may_have_long_turns(save):
+    turns = ["\n".join([text] * 8) for text in LINES]
+    assert (
+        texts(save("a.txt", "".join(f"Ann (00:1{n}):\n{turn}\n\n" for n, turn in enumerate(turns)))) == turns
+    )
+
+
+def test_rolling_captions_give_each_line_once(save):
+    cues = [
+        f"00:0{n}.000 --> 00:0{n}.900\n{above}\n{text[:2]}<00:0{n}.300><c>{text[2:]}</c>\n\n"
+        f"00:0{n}.900 --> 00:0{n}.910\n{text}\n \n\n"
+        for n, (above, text) in enumerate(zip([" ", *LINES], LINES, strict=False))
+    ]
+    assert texts(save("a.vtt", "WEBVTT\n\n" + "".join(cues))) == LINES
+
+
+@pytest.mark.parametrize(
+    ("content", "what"),
+    [
+        ("[Script Info]\nTitle: x\n", "subtitles"),
+        ("{100}{150}the ferry\n", "subtitles"),
+        ("TY  - JOUR\nAB  - the ferry\n", "bibliography"),
+        ("PMID- 33001\nAB  - the ferry\n", "bibliography"),
+        ("FN Clarivate Analytics Web of Science\nVR 1.0\n", "bibliography"),
+        ("\n@article{lee,\n\ttitle = {Boats},\n}\n", "bibliography"),
+        ("From a@example.org Thu Mar  4 10:11:00 2021\nSubject: boats\n", "mailbox"),
+        ('window.YTD.tweets.part0 = [\n{"tweet": {}}]', "JavaScript"),
+        ("| text | label |\n|---|---|\n| the ferry | a |\n", "Markdown"),
+        ("$FL2@(#) IBM SPSS STATISTICS\n", "SPSS"),
+        ("<stata_dta><header>\n", "Stata"),
+    ],
+)
+def test_what_would_pass_for_lines_of_text_is_refused_by_name(save, content, what):
+    with pytest.raises(InputError, match=what):
+        read(save("a.txt", content))
+    assert texts(save("a.txt", content), format="text") == content.splitlines()
+
+
+def test_a_table_that_r_parted_by_spaces_is_read_as_its_refusal_says(save, pairs):
+    path = save("a.txt", '"text" "party"\n"1" "cold soup" "a"\n"2" "hot tea" "b"\n')
+    with pytest.raises(InputError, match="' ' as the delimiter"):
+        read(path)
+    assert pairs(path, delimiter=" ") == [("cold soup", "a"), ("hot tea", "b")]
+
+
+@pytest.mark.parametrize("written", [json.dumps, str, lambda turns: str(pd.Series(turns).to_numpy())])
+def test_messages_that_were_saved_in_a_cell_give_their_words(save, written):
+    cells = [written(chat["messages"]) for chat in chats("messages", "content")]
+    path = save("a.csv", pd.DataFrame({"messages": cells, "label": ["x", "y"]}).to_csv(index=False))
+    assert texts(path, text="messages") == ["\n".join(LINES[:2]), "\n".join(LINES[2:])]
+
+
+def test_a_post_is_read_and_not_the_descriptions_of_its_awards():
+    post = " and ".join(LINES)
+    assert texts([{"selftext": post, "awards": [{"description": "Gives a week of access"}]}]) == [post]
+
+
+def test_a_text_that_is_damaged_in_part_is_mended():
+    assert texts(["it isn’t open and itâ€™s late"]) == ["it isn’t open and it’s late"]
 
 
 @pytest.mark.parametrize("wrong", ["latin-1", "cp1252", "mac-roman"])

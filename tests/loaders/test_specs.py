@@ -8,7 +8,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.loaders.decoding import File
-from ise_graph.loaders.formats import READERS
+from ise_graph.loaders.formats import FORMATS
 from ise_graph.loaders.spec import ReadSpec
 
 RECORDS = [{"text": "the soup was cold", "label": "neg"}, {"text": "the tea was hot", "label": "pos"}]
@@ -68,4 +68,4 @@ def test_the_columns_that_parquet_leaves_out_are_shown(tmp_path):
 )
 def test_a_reader_follows_its_spec_and_not_the_look_of_the_file(content, spec, column, cells):
     file = File("data", io.BytesIO(content.encode()), ReadSpec(encoding="utf-8", **spec))
-    assert READERS[spec["format"]](file).columns[column] == cells
+    assert FORMATS[spec["format"]].read(file).columns[column] == cells

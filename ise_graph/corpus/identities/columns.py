@@ -76,7 +76,14 @@ class Column:
 
     def _as_dates(self) -> Self | None:
         """Numbers that could be dates, for a question that makes sense only if they are."""
-        if not self.scale or self.scale.kind != "number" or says_no_date(self.name) or not self._digit_dates:
+        if not self.scale or self.scale.kind != "number" or says_no_date(self.name):
+            return None
+        if not self._digit_dates:
+            least = min(span.start for span in self.scale.spans.values())
+            if says_date(self.name) and least >= (1e4 if says_day(self.name) else 1e8):
+                raise InputError(
+                    f"{self.name!r} holds {self.names[0]!r}, which is no known date. Write it as YYYY-MM-DD."
+                )
             return None
         dated = type(self)(self.name, self.values, self.reading)
         dated.scale, dated.notes = self._digit_dates, self.notes

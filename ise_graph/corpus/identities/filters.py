@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.identities.columns import Choice, Column, title
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.errors import InputError, listing
 
 Where = str | Sequence[str] | Mapping[str, Choice]
 
@@ -21,13 +21,14 @@ def meeting(corpus: Corpus, where: Where | None) -> tuple[NDArray[np.bool_], lis
     """For each document whether it meets all the conditions, and a note that counts the others."""
     if not (wanted := conditions(where)):
         return np.ones(len(corpus), bool), []
-    kept = np.logical_and.reduce([_meeting(corpus, *condition) for condition in wanted])
+    notes: list[str] = []
+    kept = np.logical_and.reduce([_meeting(corpus, *condition, notes) for condition in wanted])
     if not kept.any():
         raise InputError(
             f"No document meets {describe(where)}. Drop or widen a condition of {option('where')}."
         )
     note = f"{kept.sum():,} documents meet {describe(where)}, and {(~kept).sum():,} were left out."
-    return kept, [note]
+    return kept, [note, *dict.fromkeys(notes)]
 
 
 def describe(where: Where | None) -> str:
@@ -46,7 +47,7 @@ def conditions(where: Where | None) -> list[tuple[str, str, Choice]]:
     return found
 
 
-def _meeting(corpus: Corpus, name: str, sign: str, value: Choice) -> NDArray[np.bool_]:
+def _meeting(corpus: Corpus, name: str, sign: str, value: Choice, notes: list[str]) -> NDArray[np.bool_]:
     column = Column.of(corpus, name)
     if sign in ("=", "!="):
         return column.having(column.choose(value)) == (sign == "=")
@@ -54,4 +55,6 @@ def _meeting(corpus: Corpus, name: str, sign: str, value: Choice) -> NDArray[np.
     below, above = column.between("", bound), column.between(bound, "")
     if not below | above:
         raise InputError(f"'{name}{sign}{bound}' needs numbers or dates on both sides. {column.offer(bound)}")
+    if unread := sorted(set(column.names) - below - above):
+        notes.append(f"In {name!r}, {listing(unread, 3)} cannot be put in order, and meet no such condition.")
     return column.having({"<=": below, ">=": above, "<": below - above, ">": above - below}[sign])

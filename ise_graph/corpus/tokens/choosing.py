@@ -28,7 +28,6 @@ _PHRASE_CHARACTERS = 30_000_000
 _SEGMENTED_SHARE = 0.02
 _NOTICE_CHARACTERS = 2_000
 _MARKUP_SHARE = 0.001  # of the tokens
-_RULE_NAMES = {"links": "links", "html": "HTML", "escapes": "escapes"}
 _ESCAPE = re.compile(r"""\\+(?:[nrt'"/]|[uUx][0-9a-fA-F]{2})""")
 
 
@@ -114,7 +113,7 @@ def _markup_found(sample: Sequence[str]) -> dict[str, tuple[int, str]]:
 
 
 def _named(rules: Iterable[str], found: dict[str, tuple[int, str]]) -> str:
-    return " and ".join(f"{_RULE_NAMES[rule]} (such as {found[rule][1]!r})" for rule in rules)
+    return " and ".join(f"{rule.replace('html', 'HTML')} (such as {found[rule][1]!r})" for rule in rules)
 
 
 def _drop_patterns(texts: Sequence[str], drop: object) -> tuple[str, ...]:
