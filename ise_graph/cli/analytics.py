@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import click
-
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.cli.output import print_json, print_table, say
 from ise_graph.options.questions import Analyzing
 
 _SHOWN_COMMUNITIES = 20
@@ -14,11 +12,8 @@ _SHOWN_IDENTITIES = 3
 _SHOWN_SENSES = 8
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @options_of(Analyzing)
-@json_option
-@connection_options
 def analyze(name: str, as_json: bool, **options: Any) -> None:
     """Find and store communities of meanings, and list the words that groups share in name only."""
     import pandas as pd

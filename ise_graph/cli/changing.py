@@ -1,4 +1,4 @@
-"""``ise add`` and ``ise remove``."""
+"""``ise add``, ``ise remove`` and ``ise sync``."""
 
 import shlex
 from collections.abc import Mapping
@@ -6,21 +6,18 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_json, say
+from ise_graph.cli.output import print_json, say
 from ise_graph.cli.reading import as_arguments, as_source, file_options
-from ise_graph.options.jobs import Changing
-from ise_graph.runtime.errors import InputError
+from ise_graph.options.jobs import Changing, Syncing
+from ise_graph.runtime.errors import InputError, listing
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("files", nargs=-1, metavar="FILE...")
 @file_options
 @options_of(Changing)
-@json_option
-@connection_options
 def add(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Add documents to a corpus, or replace those that have the same id.
 
@@ -38,18 +35,47 @@ def add(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> Non
     _report(summary, ["added", "replaced", "unchanged"], as_json)
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @options_of(Changing)
-@json_option
-@connection_options
 def remove(name: str, ids: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Remove documents from a corpus. A sync does not bring them back.
 
     An id that is not there is reported, and is no error.
     """
     _report(connect().graph(name).remove(ids, **options), ["removed"], as_json)
+
+
+@corpus_command
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@options_of(Syncing)
+@file_options
+def sync(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Bring a corpus in step with its source: add, replace and remove documents.
+
+    The source is the query or the files that it was loaded from. One that is given here takes their place.
+    What you did with `ise add` and `ise remove` stays done.
+    """
+    summary = connect().graph(name).sync(as_source(files) or None, **as_arguments(options))
+    if as_json:
+        print_json(summary)
+        return
+    done = "{added:,} added, {replaced:,} replaced, {removed:,} removed, {unchanged:,} unchanged"
+    if summary["kept"]:
+        done += "; {kept:,} kept as you added them"
+    if summary["held_back"]:
+        done += "; {held_back:,} left out as you removed them"
+    if summary["linked"] or summary["unlinked"]:
+        done += "; {linked:,} links made, {unlinked:,} deleted"
+    if summary["dry_run"]:
+        say(f"{name}, if it were synced: {done.format_map(summary)}.")
+        for outcome, ids in summary["ids"].items():
+            if ids:
+                say(f"  {outcome}: {listing(ids, 10)}")
+        return
+    say(f"{name}: {done.format_map(summary)}. It has {summary['documents']:,} documents.")
+    if any(summary["ids"].values()):
+        _say_next(summary)
 
 
 def _report(summary: Mapping[str, Any], counts: list[str], as_json: bool) -> None:
@@ -60,5 +86,9 @@ def _report(summary: Mapping[str, Any], counts: list[str], as_json: bool) -> Non
     sizes = "{documents:,} documents, {senses:,} senses and {edges:,} edges".format_map(summary)
     say(f"{summary['name']}: {', '.join(done)}. It has {sizes}.")
     if summary["refitted"] or any(summary[key] for key in counts if key != "unchanged"):
-        warm = "" if summary["run"] is None else " --warm-start"
-        say(f"Next: `ise embed {shlex.quote(summary['name'])}{warm}`.", "dim")
+        _say_next(summary)
+
+
+def _say_next(summary: Mapping[str, Any]) -> None:
+    warm = "" if summary["run"] is None else " --warm-start"
+    say(f"Next: `ise embed {shlex.quote(summary['name'])} --if-changed{warm}`.", "dim")

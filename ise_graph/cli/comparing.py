@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ise_graph.cli.comparisons import show_distances, show_gaps, show_ranking, show_trace, show_words
-from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import read_words
+from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import combined, options_of
-from ise_graph.cli.output import json_option, print_json, say
+from ise_graph.cli.output import check_files, print_json, say, write_with_notes
+from ise_graph.cli.reading import read_words
 from ise_graph.options.questions import NOT_FOR_DISTANCES, Comparing, forms_of
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
@@ -47,13 +47,10 @@ _shared_options = combined(
     click.option(
         "--method", is_flag=True, help="Also print a paragraph on the method, settings, versions and sources."
     ),
-    json_option,
-    connection_options,
 )
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("groups", metavar="[A] [B] [MORE]...", nargs=-1)
 @click.option(
     "--word",
@@ -100,8 +97,7 @@ def compare(name: str, groups: tuple[str, ...], **given: Any) -> None:
     _deliver(table, show, given, drawn)
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("groups", metavar="[GROUP]...", nargs=-1)
 @options_of(Comparing, without=NOT_FOR_DISTANCES)
 @_shared_options
@@ -139,14 +135,7 @@ def _check(
 
 def _options(given: dict[str, Any]) -> dict[str, Any]:
     """The options that were given. What cannot work is refused here, before the slow part."""
-    from ise_graph.exports.tables import check_table
-
-    for path in given["output"]:
-        check_table(path, given["replace"])
-    if given["plot"]:
-        from ise_graph.report.plots.figures import check_figure_path
-
-        check_figure_path(given["plot"], given["replace"])
+    check_files(given["output"], given["replace"], plot=given["plot"])
     return {key: value for key, value in Comparing.among(given).items() if value is not None}
 
 
@@ -170,9 +159,6 @@ def _deliver(
 
 
 def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
-    from ise_graph.exports.tables import write_table
-    from ise_graph.exports.typesetting import with_caveats
-
     for path in given["output"]:
         part = table
         if Path(path).suffix.lower() in (".md", ".tex"):  # a page has room for few rows and columns
@@ -181,7 +167,7 @@ def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
             shares = {"meanings", "shares"} if "group" in part else set()
             shown = [column for column in part if column in _PAPER_COLUMNS | shares]
             part = part[shown].assign(**{column: part[column].str[:3] for column in near})
-        write_table(with_caveats(part), path, given["replace"])
+        write_with_notes(part, path, given["replace"])
 
 
 def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:

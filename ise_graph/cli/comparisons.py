@@ -14,10 +14,8 @@ _BAND_WIDTH = 24
 
 def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
     groups, tested = About.of(table).groups, bool(table["p"].notna().any())
-    found, what = (
-        table[table["changed"]] if tested else table,
-        "meanings" if "meanings" in table else "contexts",
-    )
+    found = table[table["changed"]] if tested else table
+    what = "meanings" if "meanings" in table else "contexts"
     title = "A = {}, B = {}".format(*groups) if len(groups) == 2 else ", ".join(groups)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in found["kind"].value_counts(sort=False).items())
     verdict = (

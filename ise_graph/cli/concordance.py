@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.cli.output import (
+    check_files,
+    output_option,
+    print_json,
+    print_notes,
+    print_table,
+    replace_option,
+    say,
+    write_with_notes,
+)
 from ise_graph.options.questions import Listing, forms_of
 from ise_graph.runtime.about import About
-from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -21,16 +29,11 @@ _SHOWN_METADATA = 3
 _LONGEST_VALUE = 24
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("word")
 @options_of(Listing)
-@click.option(
-    "--output", "-o", type=click.Path(path_type=Path), help="Write a .csv, .parquet or .jsonl file."
-)
-@click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
-@json_option
-@connection_options
+@output_option("Write a .csv, .parquet or .jsonl file.")
+@replace_option
 def concordance(
     name: str, word: str, output: Path | None, replace: bool, as_json: bool, **options: Any
 ) -> None:
@@ -38,18 +41,11 @@ def concordance(
 
     WORD is a word, a "phrase in quotes", or forms joined by commas.
     """
-    from ise_graph.exports.tables import check_table, write_table
-    from ise_graph.exports.typesetting import with_caveats
-
-    if output and as_json:
-        raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
-    if output:
-        check_table(output, replace)
+    check_files([output], replace, as_json=as_json)
     table = connect().graph(name).concordance(forms_of(word), **options)
-    for note in About.of(table).notes:
-        log.warning(note)
+    print_notes(table)
     if output:
-        write_table(with_caveats(table), output, replace)
+        write_with_notes(table, output, replace)
         log.info(f"Wrote {len(table):,} mentions to {output}.")
     elif as_json:
         print_json(table)

@@ -24,7 +24,7 @@ def _apply(context: click.Context, _: click.Parameter, path: Path | None) -> Non
             f"{path} is not valid TOML in UTF-8: {error}. Mend it and run this again."
         ) from error
     group = cast(click.Group, context.parent.command)
-    options = {name: _options(group.get_command(context, name)) for name in group.list_commands(context)}
+    options = {name: _options(command) for name, command in group.commands.items()}
     tables = {key: value for key, value in content.items() if isinstance(value, dict)}
     shared = {key: value for key, value in content.items() if key not in tables}
 
@@ -48,8 +48,8 @@ def _flag(key: str) -> str:
     return key.replace("_", "-")
 
 
-def _options(command: click.Command | None) -> dict[str, click.Option]:
-    options = [option for option in (command.params if command else []) if isinstance(option, click.Option)]
+def _options(command: click.Command) -> dict[str, click.Option]:
+    options = [option for option in command.params if isinstance(option, click.Option)]
     return {flag[2:]: option for option in options for flag in option.opts if flag.startswith("--")}
 
 

@@ -1,10 +1,11 @@
-"""The options that say which Neo4j to use."""
+"""Commands that use a database, and the options that say which Neo4j and which Ray cluster."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
 
-from ise_graph.cli.options import Command
+from ise_graph.cli.output import json_option
 
 if TYPE_CHECKING:
     from ise_graph.graph import Database
@@ -16,21 +17,45 @@ _HELP = {
 }
 
 
-def connection_options(command: Command) -> Command:
+def with_connection(command: click.Command) -> click.Command:
     """Add --uri, --username and --database, which ``connect`` then uses."""
-    for name, text in reversed(_HELP.items()):
+    for name, text in _HELP.items():
         command = click.option(f"--{name}", help=text, expose_value=False, callback=_remember)(command)
     return command
 
 
+def database_command(function: Callable[..., None]) -> click.Command:
+    """A command that may ``connect``, and has --json."""
+    return with_connection(json_option(click.command()(function)))
+
+
+def corpus_command(function: Callable[..., None]) -> click.Command:
+    """Such a command whose first argument is a corpus's name."""
+    return database_command(click.argument("name")(function))
+
+
 def connect() -> "Database":
-    """Connect as the running command's options say. The connection closes with the command."""
+    """Connect as the running command's options say. The connections close with the command."""
     from ise_graph.graph.database import connect_on_first_use
 
     context = click.get_current_context()
-    return context.with_resource(connect_on_first_use(**context.meta.get(__name__, {})))
+    given = dict(context.meta.get(__name__, {}))
+    if "ray" in given:
+        from ise_graph.cluster import on_cluster
+
+        context.with_resource(on_cluster(given.pop("ray")))
+    return context.with_resource(connect_on_first_use(**given))
 
 
 def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
     if value is not None:
         context.meta.setdefault(__name__, {})[option.name] = value
+
+
+ray_option = click.option(
+    "--ray",
+    metavar="ADDRESS",
+    help="Do the work on this Ray cluster.",
+    expose_value=False,
+    callback=_remember,
+)

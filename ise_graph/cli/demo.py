@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import job_options
-from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.cli.connection import connect, database_command
+from ise_graph.cli.embedding import finishing_options
+from ise_graph.cli.output import print_json, print_table, say
 
 _WORDS = ("degree", "kernel", "tree")
 _MEANINGS_OF = "parallel"
@@ -21,12 +21,10 @@ _NEXT = """
   ise server browser                          look at the graph in Neo4j Browser"""
 
 
-@click.command()
+@database_command
 @click.option("--replace", is_flag=True, help="Load and train again, replacing any corpus named demo.")
 @click.option("--compact/--full", default=None, help="Default: full on the local server, else compact.")
-@job_options
-@json_option
-@connection_options
+@finishing_options
 def demo(replace: bool, compact: bool | None, as_json: bool, **finding: Any) -> None:
     """Run the whole job on the docstrings of networkx, scikit-learn, scipy and numpy.
 

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import job_options as meaning_job_options
+from ise_graph.cli.connection import connect, corpus_command, database_command, ray_option
+from ise_graph.cli.failures import FAILURES, explained
 from ise_graph.cli.options import combined, options_of
-from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.cli.output import print_json, print_notes, print_result, print_table, say
 from ise_graph.cli.reading import as_arguments, as_source, file_options, token_options
-from ise_graph.options.jobs import NOT_FOR_UPDATE, Loading, Retraining
+from ise_graph.options.jobs import NOT_FOR_UPDATE, Finishing, Loading, Retraining
+from ise_graph.options.questions import Finding
 from ise_graph.options.training import Training
 from ise_graph.runtime.about import About
-from ise_graph.runtime.errors import InputError, IseError
+from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -31,19 +32,15 @@ _load_options = combined(
 _all_option = click.option(
     "--all", "every", is_flag=True, help="Every corpus. One that fails does not stop the others."
 )
-_job_options = combined(
-    click.option("--ray", metavar="ADDRESS", help="Do the work on this Ray cluster."),
-    json_option,
-    connection_options,
-)
+finishing_options = options_of(Finishing, Finding, without=("threshold", "seed"))
 
 
-@click.command()
+@database_command
 @_load_options
 @options_of(Training, without=("preset", "seed"))
-@meaning_job_options
-@_job_options
-def run(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any) -> None:
+@finishing_options
+@ray_option
+def run(files: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Do the whole job: load files into Neo4j, train, publish the vectors, and find the meanings.
 
     What is not given comes from the preset. FILE may be a folder, or - for standard input.
@@ -52,7 +49,6 @@ def run(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any) 
     from ise_graph.graph.embedding import summary_of
 
     started = time.monotonic()
-    _use_cluster(ray)
     graph = pipeline.run(as_source(files) or None, db=connect(), **as_arguments(options))
     summary = graph.status() | summary_of(graph.runs()["training"].iloc[-1], started)
     if as_json:
@@ -64,14 +60,13 @@ def run(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any) 
     say(f"Try `ise meanings {name} WORD`, `ise compare {name} A B` or `ise report {name}`.", "dim")
 
 
-@click.command()
+@database_command
 @_load_options
-@_job_options
-def load(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any) -> None:
+@ray_option
+def load(files: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Load files, or what a query returns, into Neo4j as a graph, without training."""
     from ise_graph import pipeline
 
-    _use_cluster(ray)
     summary = pipeline.load(as_source(files) or None, db=connect(), **as_arguments(options)).status()
     if as_json:
         print_json(summary)
@@ -80,42 +75,33 @@ def load(files: tuple[str, ...], ray: str | None, as_json: bool, **options: Any)
     say(f"Next: `ise embed {shlex.quote(summary['name'])}`.", "dim")
 
 
-@click.command()
-@click.argument("name")
-@json_option
-@connection_options
+@corpus_command
 def compact(name: str, as_json: bool) -> None:
     """Make a stored corpus compact, as if it had been loaded with --compact.
 
     Its vectors, its meanings and your edits stay.
     """
     summary = connect().graph(name).compact()
-    if as_json:
-        print_json(summary)
-    else:
-        say(f"{name} is compact: only its heavy context edges are relationships.")
+    print_result(summary, as_json, f"{name} is compact: only its heavy context edges are relationships.")
 
 
-@click.command()
+@database_command
 @click.argument("name", required=False)
 @_all_option
 @options_of(Retraining)
-@_job_options
-def embed(name: str | None, every: bool, ray: str | None, as_json: bool, **options: Any) -> None:
+@ray_option
+def embed(name: str | None, every: bool, as_json: bool, **options: Any) -> None:
     """Train on the graph as it is in Neo4j, and publish the vectors.
 
     The preset, vector size, negatives and learning rate stay as in the published run unless given.
     """
-    _use_cluster(ray)
     _for_each(name, every, as_json, lambda graph: graph.embed(**options))
 
 
-@click.command()
+@database_command
 @click.argument("name", required=False)
 @_all_option
 @options_of(Training, without=NOT_FOR_UPDATE)
-@json_option
-@connection_options
 def update(name: str | None, every: bool, as_json: bool, **options: Any) -> None:
     """Do a whole night: sync with the source, follow the meanings, train, publish, and say what changed.
 
@@ -124,17 +110,13 @@ def update(name: str | None, every: bool, as_json: bool, **options: Any) -> None
     _for_each(name, every, as_json, lambda graph: graph.update(**options))
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.option("--since", type=int, metavar="RUN", help="Compare with this run. Default: the one before.")
 @click.option("--run", type=int, metavar="RUN", help="Default: the published one.")
-@json_option
-@connection_options
 def changes(name: str, as_json: bool, **runs: Any) -> None:
     """Say what changed with a run: new meanings, new words, and shares that moved beyond chance."""
     table = connect().graph(name).changes(**runs)
-    for note in About.of(table).notes:
-        log.warning(note)
+    print_notes(table)
     if as_json:
         print_json(table)
     elif (about := About.of(table)).since:
@@ -153,23 +135,16 @@ def _for_each(name: str | None, every: bool, as_json: bool, job: Callable[["Grap
             summaries.append(job(database.graph(each)))
             if not as_json:
                 _describe_run(summaries[-1])
-        except IseError as error:
+        except FAILURES as failure:
             if not every:
                 raise
+            failures.append(error := explained(failure))
             log.error(f"{each}: {error}")
             summaries.append({"name": each, "error": str(error), "exit_code": error.exit_code})
-            failures.append(error)
     if as_json:
         print_json(summaries if every else summaries[0])
     if failures:
         raise type(failures[0])(f"{len(failures)} of {len(names)} corpora failed. The first: {failures[0]}")
-
-
-def _use_cluster(address: str | None) -> None:
-    if address is not None:
-        from ise_graph.cluster import on_cluster
-
-        click.get_current_context().with_resource(on_cluster(address))
 
 
 def _describe_corpus(summary: Mapping[str, Any]) -> None:
@@ -186,14 +161,12 @@ def _describe_run(summary: Mapping[str, Any]) -> None:
         say("{name}: {added:,} added, {replaced:,} replaced, {removed:,} removed.".format_map(summary))
     if not summary["trained"]:
         say("{name}: the graph is as run {run} saw it, so there is nothing to do.".format_map(summary))
-        return
-    say(
-        "{name}: published run {run}, {vector_size} dimensions from {samples:,} samples".format_map(summary)
-        + ("." if summary["loss"] is None else f", loss {summary['loss']:.3f}.")
-    )
-    if "changes" in summary:
+    else:
+        done = "{name}: published run {run}, {vector_size} dimensions from {samples:,} samples"
+        say(done.format_map(summary) + ("." if summary["loss"] is None else f", loss {summary['loss']:.3f}."))
+    if "changes" in summary and (summary["trained"] or summary["changes"]):
         _describe_changes(pd.DataFrame(summary["changes"], dtype=object), "with this run")
-    elif summary["moved"]:
+    elif summary.get("moved"):
         print_table(pd.DataFrame(summary["moved"]), title="Senses that moved most, for their counts")
 
 

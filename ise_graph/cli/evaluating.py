@@ -5,23 +5,21 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, database_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_table
+from ise_graph.cli.output import print_table
 from ise_graph.cli.reading import as_arguments, as_source, file_options, token_options
 from ise_graph.options.evaluating import NOT_TAKEN, Evaluating
 from ise_graph.options.training import Counting, Training
 
 
-@click.command()
+@database_command
 @click.argument("source", metavar="TRAIN")
 @click.argument("tests", metavar="TEST...", nargs=-1, required=True)
 @options_of(Evaluating)
 @file_options
 @token_options
 @options_of(Counting, Training, without=(*NOT_TAKEN, "preset"))
-@json_option
-@connection_options
 def evaluate(source: str, tests: Sequence[str], as_json: bool, **options: Any) -> None:
     """Score classification on your files, or word similarity.
 

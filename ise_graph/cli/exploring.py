@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, corpus_command, database_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_table, say
+from ise_graph.cli.output import print_table, say
 from ise_graph.options.questions import Nearest
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
@@ -21,13 +21,10 @@ _SENSES_SHOWN = 20
 _FEW_MENTIONS = 30
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("word")
 @click.option("--topn", type=int, default=6, show_default=True, help="Words in each list.")
 @click.option("--limit", type=int, help=f"Senses to show. Default: {_SENSES_SHOWN}, or all with --json.")
-@json_option
-@connection_options
 def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) -> None:
     """Show what a word means to each identity.
 
@@ -45,8 +42,7 @@ def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) ->
         say(f"Lists that rest on fewer than {_FEW_MENTIONS} mentions are largely chance.", "dim")
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("word")
 @click.argument("identity", required=False)
 @click.option("--identity", "named_identity", help="The same as IDENTITY.")
@@ -58,8 +54,6 @@ def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) ->
     help="Retrain N times on resampled documents, and show how often each neighbor recurs.",
 )
 @click.option("--seed", type=int, default=1, show_default=True, help="For --stability.")
-@json_option
-@connection_options
 def similar(
     name: str,
     word: str,
@@ -99,15 +93,13 @@ def similar(
     print_table(table, as_json, title=f"Nearest to {word} in {identity}")
 
 
-@click.command()
+@database_command
 @click.argument("arguments", nargs=-1, metavar="[[NAME] QUERY [KEY=VALUE]...]")
 @click.option(
     "--param", "-p", "assignments", metavar="KEY=VALUE", multiple=True, help="The same as KEY=VALUE."
 )
 @click.option("--show", is_flag=True, help="Print a named query's Cypher, to paste into Neo4j Browser.")
 @click.option("--write", is_flag=True, help="Let your Cypher change the database.")
-@json_option
-@connection_options
 def query(
     arguments: Sequence[str], assignments: Sequence[str], show: bool, write: bool, as_json: bool
 ) -> None:

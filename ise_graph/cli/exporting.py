@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, with_connection
 from ise_graph.runtime.progress import log
 
 
+@with_connection
 @click.command()
 @click.argument("name")
 @click.argument("path", type=click.Path(path_type=Path))
@@ -28,7 +29,6 @@ from ise_graph.runtime.progress import log
 @click.option("--min-count", type=int, default=1, help="Leave out what is rarer than this.")
 @click.option("--min-weight", type=float, default=0, help="GraphML: leave out lighter co-occurrence edges.")
 @click.option("--replace", is_flag=True, help="Overwrite PATH if it exists.")
-@connection_options
 def export(name: str, path: Path, **options: Any) -> None:
     """Write a corpus's vectors or graph for other tools."""
     from ise_graph.exports import formats

@@ -1,6 +1,5 @@
 """The entry point: finds the command, and turns errors into a message and an exit code."""
 
-import errno
 import io
 import logging
 import os
@@ -12,60 +11,25 @@ import click
 
 from ise_graph import __version__
 from ise_graph.cli.config import config_option
+from ise_graph.cli.failures import FAILURES, explained
 from ise_graph.cli.output import printable
+from ise_graph.cli.server import server
 from ise_graph.runtime.advice import in_command
-from ise_graph.runtime.errors import InputError, IseError, ResourceError, ServerError
 from ise_graph.runtime.progress import console, log
 
 INTERRUPTED = 130
-_BAD_PATH = (FileNotFoundError, FileExistsError, PermissionError, IsADirectoryError, NotADirectoryError)
-_UNREACHABLE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
+_HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 
-# Command -> its module in this package, where the function has the command's name.
-_COMMANDS = {
-    "demo": "demo",
-    "run": "embedding",
-    "load": "embedding",
-    "embed": "embedding",
-    "update": "embedding",
-    "changes": "embedding",
-    "search": "searching",
-    "inspect": "inspection",
-    "senses": "exploring",
-    "similar": "exploring",
-    "query": "exploring",
-    "tag": "tagging",
-    "compare": "comparing",
-    "distances": "comparing",
-    "meanings": "meanings",
-    "concordance": "concordance",
-    "analyze": "analytics",
-    "report": "reporting",
-    "export": "exporting",
-    "evaluate": "evaluating",
-    "add": "changing",
-    "remove": "changing",
-    "sync": "syncing",
-    "compact": "embedding",
-    "status": "managing",
-    "runs": "managing",
-    "rollback": "managing",
-    "drop": "managing",
-    "server": "server",
-}
+# The modules of this package that define commands, in the order of the help.
+_MODULES = (
+    *("demo", "embedding", "searching", "inspection", "exploring", "tagging", "comparing", "meanings"),
+    *("concordance", "analytics", "reporting", "exporting", "evaluating", "changing", "managing"),
+)
 
 
-class _Commands(click.Group):
+class _InOrder(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command = getattr(import_module(f"ise_graph.cli.{_COMMANDS[cmd_name]}"), cmd_name)
-        if not isinstance(command, click.Group) and config_option not in command.params:
-            command.params.append(config_option)
-        return command
+        return list(self.commands)
 
 
 class _Notices(logging.Handler):
@@ -76,9 +40,16 @@ class _Notices(logging.Handler):
         console.print(text, style="yellow" if notice else "dim", soft_wrap=True)
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
-)
+def _commands() -> list[click.Command]:
+    """All but `ise server` take --config."""
+    defined = (each for name in _MODULES for each in vars(import_module(f"ise_graph.cli.{name}")).values())
+    commands = [each for each in defined if isinstance(each, click.Command)]
+    for command in commands:
+        command.params.append(config_option)
+    return [*commands, server]
+
+
+@click.group(cls=_InOrder, commands=_commands(), context_settings=_HELP)
 @click.version_option(__version__, prog_name="ise")
 def ise() -> None:
     """See what a word means to whom. Start with `ise demo`."""
@@ -116,29 +87,6 @@ def _exit_code(arguments: list[str] | None) -> int:
     except (click.Abort, KeyboardInterrupt):
         console.print("Interrupted.")
         return INTERRUPTED
-    except IseError as error:
-        return _fail(error)
-    except MemoryError:
-        return _fail(ResourceError("Out of memory. Raise --min-count, or use fewer documents or identities."))
-    except OSError as error:
-        return _fail(_explained(error))
-
-
-def _explained(error: OSError) -> IseError:
-    """A scheduler tells by the exit code whether trying again can help, so only a bad path is bad input."""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return ResourceError(f"The disk is full ({error}). Free some space and run this again.")
-    if error.errno in (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.EFBIG):
-        return ResourceError(f"A system limit was reached ({error}). Raise it, and try again.")
-    if isinstance(error, ConnectionError | TimeoutError) or error.errno in _UNREACHABLE:
-        return ServerError(f"A connection failed ({error}). Run this again.")
-    if isinstance(error, _BAD_PATH) or error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.EROFS):
-        return InputError(f"{error}. Check the path and its permissions.")
-    if error.errno == errno.EINVAL and error.filename:  # Windows, for a name with a character such as ?
-        return InputError(f"{error}. Choose a path that this system allows.")
-    return IseError(f"The operating system reported a failure ({error}). Check the disk, and run this again.")
-
-
-def _fail(error: IseError) -> int:
-    console.print(f"Error: {printable(str(error))}", style="red", soft_wrap=True)
-    return error.exit_code
+    except FAILURES as failure:
+        console.print(f"Error: {printable(str(explained(failure)))}", style="red", soft_wrap=True)
+        return explained(failure).exit_code

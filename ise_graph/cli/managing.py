@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, corpus_command, database_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+from ise_graph.cli.output import print_json, print_record, print_result, print_table, say
 from ise_graph.options.jobs import Detaching
 from ise_graph.runtime.errors import InputError, StateError
 
@@ -16,11 +16,9 @@ if TYPE_CHECKING:
     from ise_graph.graph import Database
 
 
-@click.command()
+@database_command
 @click.argument("name", required=False)
 @click.option("--check", is_flag=True, help="Verify the graph against its documents, and name what differs.")
-@json_option
-@connection_options
 def status(name: str | None, check: bool, as_json: bool) -> None:
     """List the corpora, or describe one."""
     database = connect()
@@ -34,10 +32,7 @@ def status(name: str | None, check: bool, as_json: bool) -> None:
         print_table(table, as_json)
 
 
-@click.command()
-@click.argument("name")
-@json_option
-@connection_options
+@corpus_command
 def runs(name: str, as_json: bool) -> None:
     """List a corpus's training runs.
 
@@ -47,25 +42,16 @@ def runs(name: str, as_json: bool) -> None:
     print_table(table if as_json else table.drop(columns=["fingerprint", "training", "versions"]), as_json)
 
 
-@click.command()
-@click.argument("name")
-@json_option
-@connection_options
+@corpus_command
 def rollback(name: str, as_json: bool) -> None:
     """Publish the run before the current one again."""
     run = connect().graph(name).rollback()
-    if as_json:
-        print_json({"name": name, "run": run})
-    else:
-        say(f"{name} now answers with run {run}.")
+    print_result({"name": name, "run": run}, as_json, f"{name} now answers with run {run}.")
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal, this is required.")
 @options_of(Detaching)
-@json_option
-@connection_options
 def drop(name: str, yes: bool, as_json: bool, **options: Any) -> None:
     """Delete a corpus, with its vectors and runs."""
     database = connect()
@@ -74,10 +60,7 @@ def drop(name: str, yes: bool, as_json: bool, **options: Any) -> None:
             raise InputError(f"There is no terminal to ask on, so {name!r} stays. Give --yes to delete it.")
         click.confirm(f"Delete {name!r} for good?", abort=True, err=True)
     database.drop(name, **options)
-    if as_json:
-        print_json({"name": name, "dropped": True})
-    else:
-        say(f"Dropped {name}.")
+    print_result({"name": name, "dropped": True}, as_json, f"Dropped {name}.")
 
 
 def _check(database: "Database", names: Sequence[str], as_json: bool) -> None:

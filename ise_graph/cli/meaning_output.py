@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ise_graph.cli.output import print_json, print_table, say
+from ise_graph.cli.output import print_json, print_notes, print_table, say
 from ise_graph.runtime.about import About
-from ise_graph.runtime.progress import log
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,8 +42,7 @@ def print_meanings(table: "pd.DataFrame", as_json: bool = False, *, examples: in
         source = "Stored meanings, found" if about.stored else "Found"
         finer = "" if about.stored else " A higher --threshold gives finer meanings."
         say(f"{source} from the sentences alone, with the encoder {about.encoder}.{finer}", "dim")
-    for note in about.notes:
-        log.warning(note)
+    print_notes(table)
 
 
 def _print_shares(table: "pd.DataFrame") -> None:

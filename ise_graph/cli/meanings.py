@@ -1,16 +1,23 @@
 """``ise meanings``."""
 
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.meaning_options import read_words
+from ise_graph.cli.connection import connect, corpus_command, ray_option
 from ise_graph.cli.meaning_output import print_meanings
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+from ise_graph.cli.output import (
+    check_files,
+    output_option,
+    print_json,
+    print_record,
+    print_table,
+    say,
+    write_with_notes,
+)
+from ise_graph.cli.reading import read_words
 from ise_graph.options.questions import Finding, Sharing, Storing, forms_of
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
@@ -22,21 +29,18 @@ _FILE = click.Path(path_type=Path)
 _FOR_ONE = ("by", "step", "cluster", "where", "plot", "output", "rename", "merge")
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @options_of(Sharing, Storing)
 @click.option("--plot", type=_FILE, help="Draw the shares in a .png, .svg or .pdf file.")
-@click.option("--output", "-o", type=_FILE, help="Write the shares: .csv, .parquet, .jsonl, .md or .tex.")
+@output_option("Write the shares: .csv, .parquet, .jsonl, .md or .tex.")
 @click.option("--store", is_flag=True, help="Store the word's meanings in the graph. Several words imply it.")
 @click.option("--words", "word_file", metavar="FILE", help="Store the words of a file, one a line.")
 @click.option("--all", "every", is_flag=True, help="Store the meanings of every word.")
 @click.option("--rename", nargs=2, metavar="MEANING NAME", help="Give a meaning your own name, and store it.")
 @click.option("--merge", metavar="N,N", help="Join meanings into the first of them, and store that.")
 @click.option("--forget", is_flag=True, help="Delete the stored meanings of these words, or of --all.")
-@click.option("--ray", metavar="ADDRESS", help="Let the workers of this Ray cluster encode.")
-@json_option
-@connection_options
+@ray_option
 def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show what a word means and who uses which meaning, or store the meanings of many words.
 
@@ -64,44 +68,31 @@ def meanings(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -
         raise InputError("Name the words, or give --all.")
     if options["rename"] and options["merge"]:
         raise InputError("Merge first, and rename in a second command.")
-    _check_files(options["plot"], options["output"], options["replace"])
+    check_files([options["output"]], options["replace"], plot=options["plot"])
 
     graph, chosen = connect().graph(name), None if options["every"] else listed
-    with _cluster(options["ray"]):
-        if options["forget"]:
-            count = graph.forget_meanings(chosen, detach=options["detach"])
-            print_record({"name": name, "forgotten": count}, as_json)
-        elif many or options["dry_run"]:
-            print_record(_store(graph, chosen, options), as_json)
-        elif listed:
-            _show(graph, listed[0], as_json, options)
-        elif (table := graph.stored_meanings()).empty and not as_json:
-            say("No meanings are stored. Name a word to see its meanings, or store them all with --all.")
-        elif as_json:
-            print_json(table)
-        else:
-            title = f"{len(table):,} meanings of {table['word'].nunique():,} words; --json lists them all"
-            counts = table.groupby("word")["count"]
-            split = (counts.sum() - counts.max()).nlargest(15).index  # by the mentions of other meanings
-            print_table(
-                table.loc[table["word"].isin(split), ["word", "meaning", "name", "count"]], title=title
-            )
-
-
-def _cluster(address: str | None) -> AbstractContextManager[object]:
-    if address is None:
-        return nullcontext()
-    from ise_graph.cluster import on_cluster
-
-    return on_cluster(address)
+    if options["forget"]:
+        count = graph.forget_meanings(chosen, detach=options["detach"])
+        print_record({"name": name, "forgotten": count}, as_json)
+    elif many or options["dry_run"]:
+        print_record(_store(graph, chosen, options), as_json)
+    elif listed:
+        _show(graph, listed[0], as_json, options)
+    elif (table := graph.stored_meanings()).empty and not as_json:
+        say("No meanings are stored. Name a word to see its meanings, or store them all with --all.")
+    elif as_json:
+        print_json(table)
+    else:
+        title = f"{len(table):,} meanings of {table['word'].nunique():,} words; --json lists them all"
+        counts = table.groupby("word")["count"]
+        split = (counts.sum() - counts.max()).nlargest(15).index  # by the mentions of other meanings
+        print_table(table.loc[table["word"].isin(split), ["word", "meaning", "name", "count"]], title=title)
 
 
 def _store(graph: "Graph", words: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
     own = Storing.among(options)
-    if (
-        options["plot"] or options["output"]
-    ):  # leave to write over a file is no leave to find the meanings anew
-        own["replace"] = False
+    if options["plot"] or options["output"]:
+        own["replace"] = False  # leave to write over a file is no leave to find the meanings anew
     return graph.store_meanings(words and [form for word in words for form in forms_of(word)], **own)
 
 
@@ -120,24 +111,10 @@ def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> 
     table = graph.meanings(forms_of(word), **Sharing.among(options))
     print_meanings(table, as_json)
     if options["output"]:
-        from ise_graph.exports.tables import write_table
-        from ise_graph.exports.typesetting import with_caveats
-
         shares = meaning_shares(table).assign(encoder=About.of(table).encoder)
-        write_table(with_caveats(shares), options["output"], options["replace"])
+        write_with_notes(shares, options["output"], options["replace"])
     if options["plot"]:
         from ise_graph.report.plots.figures import save_figure
         from ise_graph.report.plots.shares import plot_meanings
 
         save_figure(plot_meanings(meaning_shares(table)), options["plot"], replace=options["replace"])
-
-
-def _check_files(plot: Path | None, output: Path | None, replace: bool) -> None:
-    if plot:
-        from ise_graph.report.plots.figures import check_figure_path
-
-        check_figure_path(plot, replace)
-    if output:
-        from ise_graph.exports.tables import check_table
-
-        check_table(output, replace)

@@ -1,8 +1,9 @@
-"""Results on stdout: tables for people, JSON for programs. Users' text is never markup."""
+"""Results: tables for people, JSON for programs, and files. Users' text is never markup."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,15 +11,23 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ise_graph.runtime.about import About
+from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 from ise_graph.runtime.values import plain
 
 if TYPE_CHECKING:
     import pandas as pd
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+replace_option = click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _PIPED_WIDTH = 160
+
+
+def output_option(help: str) -> Callable[[Any], Any]:
+    return click.option("--output", "-o", type=click.Path(path_type=Path), help=help)
 
 
 def printable(text: str) -> str:
@@ -36,6 +45,13 @@ def print_json(value: Any) -> None:
 
         value = with_caveats(value)
     click.echo(json.dumps(plain(value), indent=2, allow_nan=False))
+
+
+def print_result(value: Any, as_json: bool, text: str) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
 
 
 def print_table(frame: "pd.DataFrame", as_json: bool = False, title: str | None = None) -> None:
@@ -67,6 +83,38 @@ def print_record(record: Mapping[str, Any], as_json: bool = False) -> None:
     for name, value in record.items():
         table.add_row(printable(name.replace("_", " ")), _cell(plain(value), commas=name != "seed"))
     _console().print(table)
+
+
+def print_notes(frame: "pd.DataFrame") -> None:
+    for note in About.of(frame).notes:
+        log.warning(note)
+
+
+def check_files(
+    tables: Iterable[str | Path | None],
+    replace: bool,
+    *,
+    plot: str | Path | None = None,
+    as_json: bool = False,
+) -> None:
+    """Refuse before the slow part what cannot be written. Give ``as_json`` if a file takes stdout's place."""
+    from ise_graph.exports.tables import check_table
+
+    for path in (each for each in tables if each is not None):
+        if as_json:
+            raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
+        check_table(path, replace)
+    if plot:
+        from ise_graph.report.plots.figures import check_figure_path
+
+        check_figure_path(plot, replace)
+
+
+def write_with_notes(frame: "pd.DataFrame", path: str | Path, replace: bool) -> None:
+    from ise_graph.exports.tables import write_table
+    from ise_graph.exports.typesetting import with_caveats
+
+    write_table(with_caveats(frame), path, replace)
 
 
 def _console() -> Console:

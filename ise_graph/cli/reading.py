@@ -6,6 +6,7 @@ from typing import Any
 
 from ise_graph.cli.options import options_of
 from ise_graph.options.reading import FileOptions, TokenOptions
+from ise_graph.runtime.errors import InputError
 
 # A command passes what these two add through ``as_arguments``.
 file_options = options_of(FileOptions)
@@ -20,6 +21,15 @@ def as_source(paths: Sequence[str | Path]) -> list[Any]:
 def as_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were given, as arguments of ``ise.read``."""
     return {key: _single(value) for key, value in options.items() if value is not None and value != ()}
+
+
+def read_words(file: str) -> list[str]:
+    """The entries of a file that has one a line."""
+    from ise_graph.loaders import read_entries
+
+    if not (words := [entry.strip() for entry in read_entries(file, "--words") if entry.strip()]):
+        raise InputError(f"{file} has no words. Write one a line.")
+    return words
 
 
 class _Typed:

@@ -6,23 +6,19 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, with_connection
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import say
+from ise_graph.cli.output import output_option, say
 from ise_graph.options.reporting import NOT_FOR_PLOT, NOT_FOR_REPORT, Reporting
 from ise_graph.runtime.errors import InputError, listing
 
 _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
 
 
+@with_connection
 @click.command()
 @click.argument("name")
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path),
-    help="An .html file, or .png, .svg or .pdf for one plot. Default: NAME.html.",
-)
+@output_option("An .html file, or .png, .svg or .pdf for one plot. Default: NAME.html.")
 @click.option(
     "--plot", type=click.Choice(["map", "comparison", "loss"]), help="What an image shows. Default: the map."
 )
@@ -35,7 +31,6 @@ _PAGES, _IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
 )
 @click.option("--no-compare", is_flag=True, help="Leave out the comparisons.")
 @options_of(Reporting, without=NOT_FOR_REPORT)
-@connection_options
 def report(
     name: str,
     output: Path | None,

@@ -4,25 +4,20 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
+from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import json_option, print_json, print_table, say
+from ise_graph.cli.output import print_json, print_notes, print_table, say
 from ise_graph.options.questions import Searching
 from ise_graph.runtime.about import About
-from ise_graph.runtime.progress import log
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @options_of(Searching)
-@json_option
-@connection_options
 def search(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find the documents that use a question's words in the question's meanings."""
     table = connect().graph(name).search(" ".join(words), **options)
-    for note in About.of(table).notes:
-        log.warning(note)
+    print_notes(table)
     if as_json:
         print_json(table)
         return

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ise_graph.cli.connection import connect, connection_options
-from ise_graph.cli.output import json_option, print_table
+from ise_graph.cli.connection import connect, corpus_command
+from ise_graph.cli.output import check_files, output_option, print_table, replace_option, write_with_notes
 from ise_graph.cli.reading import as_arguments, as_source, file_options
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
@@ -21,25 +21,17 @@ _ALTERNATIVES = 3
 _LEAST_PROBABILITY = 0.05
 
 
-@click.command()
-@click.argument("name")
+@corpus_command
 @click.argument("passage", metavar="[TEXT]...", nargs=-1)
 @click.option(
     "--file", "files", metavar="FILE", multiple=True, help="Tag every document of a file; - is stdin."
 )
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path),
-    help="Write a row a token to a .csv, .parquet or .jsonl file.",
-)
+@output_option("Write a row a token to a .csv, .parquet or .jsonl file.")
 @click.option(
     "--meanings/--no-meanings", default=True, help="Give the words whose meanings are stored their meaning."
 )
-@click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
-@json_option
+@replace_option
 @file_options
-@connection_options
 def tag(
     name: str,
     passage: tuple[str, ...],
@@ -54,17 +46,12 @@ def tag(
 
     A word has a meaning once `ise meanings NAME --all`, or `--store`, has stored its meanings.
     """
-    from ise_graph.exports.tables import check_table, write_table
-
     text = " ".join(passage)
     if bool(passage) == bool(files):
         raise InputError(
             f'Give either a text or a file: ise tag {shlex.quote(name)} "some text", or --file FILE.'
         )
-    if output and as_json:
-        raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
-    if output:
-        check_table(output, replace)
+    check_files([output], replace, as_json=as_json)
     if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a long text
         log.warning(
             f"That is tagged as a text. To tag the file of that name, use --file {shlex.quote(text)}."
@@ -82,7 +69,7 @@ def tag(
     elif "identity" in table and (unknown := int(table["identity"].isna().sum())):
         log.warning(f"{unknown:,} of {len(table):,} tokens are not in the vocabulary, and have no identity.")
     if output:
-        write_table(table, output, replace)
+        write_with_notes(table, output, replace)
         log.info(f"Wrote {len(table):,} tokens to {output}.")
     elif as_json:
         print_table(table, as_json)

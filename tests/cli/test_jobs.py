@@ -1,3 +1,4 @@
+import errno
 import subprocess
 import sys
 
@@ -74,6 +75,14 @@ def test_embed_all_goes_on_after_a_failure(command, db, name, file, request, mon
     command("query", "--write", f"MATCH (c:Corpus {{name: '{name}'}}) SET c.state = 'loading'")
     failed, done = command("embed", "--all", *QUICK, "--json", code=8)
     assert (failed["exit_code"], done["name"], done["run"]) == (8, other, 1)
+
+    def unreadable(graph, **_):
+        raise PermissionError(errno.EACCES, "Permission denied", graph.name)
+
+    command("query", "--write", f"MATCH (c:Corpus {{name: '{name}'}}) SET c.state = 'ready'")
+    monkeypatch.setattr(ise.Graph, "update", unreadable)
+    failures = command("update", "--all", "--json", code=2)
+    assert [(each["name"], each["exit_code"]) for each in failures] == [(name, 2), (other, 2)]
 
 
 def test_options_come_from_a_toml_file_and_flags_win(command, name, file, tmp_path):
