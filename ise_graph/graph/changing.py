@@ -18,7 +18,7 @@ from ise_graph.store.changes.applying import change, write_marks
 from ise_graph.store.changes.overrides import Marks, Overrides, removing
 from ise_graph.store.documents import to_labeled
 from ise_graph.store.loading import Load
-from ise_graph.store.meanings.upkeep import carry_over, keeping_step
+from ise_graph.store.meanings.upkeep import carry_over, catch_up, prepare_for_change
 from ise_graph.store.model import Node
 from ise_graph.store.replacing import refuse_attached
 from ise_graph.store.sources import stored_links
@@ -62,11 +62,12 @@ def change_documents(
     """Returns whether the corpus was refitted."""
     if writer.connection.local_home:
         require_heap(new)
-    with keeping_step(writer, bool(old), bool(new)):
-        refitted = how.refit and _refit(writer, old, new, marks, how.detach)
-        if not refitted and (old or new):
-            change(writer, old, new, marks, detach=how.detach)
-        writer.write("runs/withdraw")
+    if writer.record.meanings and (old or new):
+        prepare_for_change(writer, bool(new))
+    refitted = how.refit and _refit(writer, old, new, marks, how.detach)
+    if not refitted and (old or new):
+        change(writer, old, new, marks, detach=how.detach)
+    catch_up(writer)
     return refitted
 
 
@@ -95,6 +96,7 @@ def _refit(writer: Writer, old: Sequence[Node], new: Sequence[Node], marks: Mark
     how = Placing(**Placing.among(vars(settings)), compact=bool(record.compact), replace=True, detach=detach)
     with Load(Store(writer.connection), writer.name, fitted, how, links).through_bolt() as replacement:
         write_marks(replacement, marks, record.is_tracked)
+        replacement.update(reader=record.reader)
         carry_over(writer, replacement)
     return True
 

@@ -32,14 +32,13 @@ def connect(
 
     The other arguments default to NEO4J_USERNAME (else "neo4j"), NEO4J_PASSWORD and NEO4J_DATABASE.
     """
-    opened = connect_on_first_use(uri, username=username, password=password, database=database)
+    opened = connect_on_first_use(uri, username, password, database)
     _ = store_of(opened).connection
     return opened
 
 
 def connect_on_first_use(
     uri: str | None = None,
-    *,
     username: str | None = None,
     password: str | None = None,
     database: str | None = None,

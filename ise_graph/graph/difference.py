@@ -9,9 +9,9 @@ from ise_graph.graph.incoming import sort_out
 from ise_graph.graph.matching import counts_rows
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import listing
-from ise_graph.store.changes.overrides import Marks, Overrides, adopting, hashed
+from ise_graph.store.changes.overrides import Marks, Overrides, adopting
 from ise_graph.store.documents import property_name
-from ise_graph.store.model import Node, as_names
+from ise_graph.store.model import Node, as_names, hashed
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.sources import Links, Relinking, compare_links
 from ise_graph.store.stored import StoredCorpus

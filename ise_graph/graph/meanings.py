@@ -98,10 +98,8 @@ def tag(
     meanings: bool,
 ) -> pd.DataFrame:
     """The sense and the stored meaning of each word in new text."""
-    given, tokenizer = (
-        text.corpus if isinstance(text, LabeledCorpus) else text,
-        stored.record.settings.tokenizer,
-    )
+    given = text.corpus if isinstance(text, LabeledCorpus) else text
+    tokenizer = stored.record.settings.tokenizer
     if isinstance(given, Corpus):
         corpus = given if given.tokenizer == tokenizer else Corpus.from_documents(given.documents, tokenizer)
     elif isinstance(given, str | list | tuple) and all(isinstance(each, str) for each in given):

@@ -51,13 +51,16 @@ def dry_run(stored: StoredCorpus, corpus: Corpus, links: Links, force: bool) -> 
     return _summary(stored, corpus, difference) | {"dry_run": True, "needs_force": refused}
 
 
-def update(writer: Writer, training: Retraining) -> dict[str, Any]:
-    """A whole night. A corpus without a source on record gets its documents from ``add``."""
+def update(writer: Writer, training: Retraining, cut: bool) -> dict[str, Any]:
+    """A whole night. A corpus without a source on record gets its documents from ``add``.
+
+    If the last publish was ``cut`` once its run was visible, no one has been told of its changes.
+    """
     origin = writer.record.columns.get("origin", {})
     synced = sync(writer, None, Syncing(), {}) if origin.get("paths") or origin.get("cypher") else {}
     summary = embed(writer, replace(training, warm_start=writer.record.run is not None, if_changed=True))
     counts = {outcome: synced.get(outcome, 0) for outcome in OUTCOMES}
-    return summary | counts | {"changes": as_records(changes(writer)) if summary["trained"] else []}
+    return summary | counts | {"changes": as_records(changes(writer)) if summary["trained"] or cut else []}
 
 
 def read_again(

@@ -58,11 +58,8 @@ class _Check:
     """
 
     def __init__(self, stored: StoredCorpus) -> None:
-        self.stored, self.record, self.embed = (
-            stored,
-            stored.record,
-            f"`ise embed {shlex.quote(stored.name)}`",
-        )
+        self.stored, self.record = stored, stored.record
+        self.embed = f"`ise embed {shlex.quote(stored.name)}`"
         self.found: dict[str, tuple[int, list[str]]] = {}
         self.keys: dict[str, list[Key]] = {}
         self.ids: dict[str, Ids] = {}
@@ -203,10 +200,8 @@ class _Check:
         probe = np.random.default_rng(0).normal(size=embedding.vector_size) / embedding.vector_size**0.5
         for kind, own in match(stored, embedding).items():
             scores = 1 / (1 + np.square(own.vectors - probe.astype(np.float32)).sum(axis=1))
-            expected, wrong = (
-                dict(zip(own.nodes[own.filled].tolist(), scores[own.rows[own.filled]], strict=True)),
-                {},
-            )
+            expected = dict(zip(own.nodes[own.filled].tolist(), scores[own.rows[own.filled]], strict=True))
+            wrong = {}
             with progress.task(f"Checking the vectors of {kind}"):
                 parts = stored.read_rows(
                     "changes/vectors_of", {"ids": own.nodes}, slot=record.slot, probe=probe
@@ -248,11 +243,8 @@ class _Check:
         for word in words:
             in_vocabulary, found = len(view.meanings.positions(word)) >= self.record.settings.min_count, None
             for own in view.counted(word):
-                key, count, title = (
-                    (word, own["number"]),
-                    own["properties"]["count"],
-                    f"{word!r} {own['number']}",
-                )
+                key, title = (word, own["number"]), f"{word!r} {own['number']}"
+                count = own["properties"]["count"]
                 if not (node := nodes.get(key)):
                     self.report("word's meanings are damaged", title)
                     continue

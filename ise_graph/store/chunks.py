@@ -7,6 +7,7 @@ import io
 import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import Any
 from zipfile import BadZipFile
 
@@ -32,10 +33,7 @@ _CHUNKS_PER_BATCH = 4
 
 
 def write_arrays(writer: Writer, number: int, what: str, arrays: Arrays, *, compress: bool = False) -> None:
-    with io.BytesIO() as file:
-        (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
-        with file.getbuffer() as content:
-            chunks = [bytes(content[part]) for part in slices(len(content), _CHUNK_BYTES)]
+    chunks = _cut(arrays, compress)
     with progress.task(f"Writing {what}", total=len(chunks)) as task:
         columns = {"parts": np.arange(len(chunks)), "data": chunks}
         writer.write_rows(
@@ -43,13 +41,17 @@ def write_arrays(writer: Writer, number: int, what: str, arrays: Arrays, *, comp
         )
 
 
+def amend_arrays(writer: Writer, number: int, arrays: Arrays) -> None:
+    """Write the chunks that differ, in one transaction. So only the last array may grow, and none shrink."""
+    pairs = enumerate(zip_longest(_cut(arrays), _chunks(writer, number)))
+    changed = {part: new for part, (new, old) in pairs if new != old}
+    writer.write("runs/write_chunks", run=number, parts=[*changed], data=[*changed.values()])
+
+
 @contextmanager
 def read_arrays(stored: StoredCorpus, number: int, what: str, way_out: str) -> Iterator[Arrays]:
     """Whatever is wrong with the arrays, also where the block makes sense of them, is a StateError."""
-    file, first = io.BytesIO(), 0
-    while rows := stored.read("runs/read_chunks", run=number, first=first, limit=_CHUNKS_PER_BATCH):
-        file.writelines(row["data"] for row in rows)
-        first += _CHUNKS_PER_BATCH
+    (file := io.BytesIO()).writelines(_chunks(stored, number))
     file.seek(0)
     try:
         with np.load(file, allow_pickle=False) as arrays:
@@ -68,3 +70,17 @@ def delete_arrays(writer: Writer, numbers: range, keep: Collection[int | None] =
 
 def as_json(header: Any) -> NDArray[np.uint8]:
     return np.frombuffer(json.dumps(header).encode(), np.uint8)
+
+
+def _cut(arrays: Arrays, compress: bool = False) -> list[bytes]:
+    with io.BytesIO() as file:
+        (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
+        with file.getbuffer() as content:
+            return [bytes(content[part]) for part in slices(len(content), _CHUNK_BYTES)]
+
+
+def _chunks(stored: StoredCorpus, number: int) -> Iterator[bytes]:
+    first = 0
+    while rows := stored.read("runs/read_chunks", run=number, first=first, limit=_CHUNKS_PER_BATCH):
+        yield from (row["data"] for row in rows)
+        first += _CHUNKS_PER_BATCH

@@ -157,7 +157,7 @@ class Connection:
             raise
         except failures.DRIVER_ERRORS as error:
             raise self._explain(error) from None
-        except (TypeError, ValueError, OverflowError) as error:
+        except (TypeError, ValueError) as error:
             raise InputError(f"The query cannot be sent to Neo4j: {error}") from None
 
     def _session(self, writes: bool) -> neo4j.Session:

@@ -1,6 +1,5 @@
 """Documents, with their tokens and identities, as the properties of nodes and back."""
 
-import hashlib
 import json
 import re
 from array import array
@@ -17,7 +16,7 @@ from ise_graph.runtime import progress
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import StateError
 from ise_graph.sense.network.vocabulary import rows_among
-from ise_graph.store.model import Ids, Node, as_names
+from ise_graph.store.model import Ids, Node, as_names, hashed
 from ise_graph.store.records import CorpusRecord
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.values import to_json, to_python
@@ -44,7 +43,7 @@ def document_properties(labeled: LabeledCorpus, row: int, position: int) -> Node
         "label": document.label,
         "labels": list(document.labels) or None,
         "ise_metadata": sorted(metadata) or None,
-        "ise_digest": hashlib.blake2b(given.encode(), digest_size=12).hexdigest(),
+        "ise_digest": hashed(given),
         "ise_position": position,
         "ise_tokens": [corpus.words[token] for token in corpus.tokens[span].tolist()],
         "ise_identities": [labeled.identities[identity] for identity in used],

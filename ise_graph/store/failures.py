@@ -22,8 +22,8 @@ from ise_graph.runtime.errors import InputError, IseError, ResourceError, Server
 from ise_graph.runtime.machine import DISK_FULL
 from ise_graph.server import LocalServer
 
-# The driver lets some socket errors through, and raises UnicodeEncodeError on a lone surrogate.
-DRIVER_ERRORS = (Neo4jError, DriverError, ConnectionError, TimeoutError, UnicodeEncodeError)
+# The driver lets some socket errors through, and those of packing a lone surrogate or a huge number.
+DRIVER_ERRORS = (Neo4jError, DriverError, ConnectionError, TimeoutError, UnicodeEncodeError, OverflowError)
 
 _TOO_LARGE = re.compile("OutOfMemory|MemoryLimit|TransactionTimedOut")
 # Rivals can delete a lock's node as we wait for it, end our silent transaction, or create our schema first.
@@ -52,6 +52,10 @@ def explain(error: Exception, uri: str, local_home: Path | None) -> IseError:
     if isinstance(error, UnicodeEncodeError):
         text = error.object[max(0, error.start - 20) : error.end + 20]
         return InputError(f"Neo4j cannot store {text!a}: it has half of a surrogate pair. Remove that.")
+    if isinstance(error, OverflowError):
+        return InputError(
+            "A number cannot be sent to Neo4j, as it has more than 64 bits. Give a smaller one."
+        )
     code, message = (error.code, error.message) if isinstance(error, Neo4jError) else ("", str(error))
     broken = is_disconnection(error) or isinstance(error, DatabaseError | TransientError)
     if _TOO_LARGE.search(code):

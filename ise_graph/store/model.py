@@ -3,6 +3,7 @@
 Node ids are used within one command and never stored: Neo4j reuses those of deleted nodes.
 """
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -54,6 +55,10 @@ def of_type(type: str) -> dict[str, Any]:
 def quote(key: Key) -> str:
     """Such as 'bank' in 'finance'."""
     return " in ".join(map(repr, key))
+
+
+def hashed(text: object) -> str:
+    return hashlib.blake2b(str(text).encode(errors="replace"), digest_size=12).hexdigest()
 
 
 def as_count(value: Any) -> int:

@@ -138,10 +138,8 @@ def free_disk(folder: Path) -> int:
 
 def _sample(tokens: Tokens) -> tuple[int, int, int]:
     """The edges, the heavy ones and the (sense, document) pairs, scaled up from a sample of the senses."""
-    counts, window = (
-        tokens.vocabulary.sense_counts,
-        min(tokens.settings.window, np.diff(tokens.offsets).max()),
-    )
+    counts = tokens.vocabulary.sense_counts
+    window = min(tokens.settings.window, np.diff(tokens.offsets).max())
     stride = min(-(-2 * int(window * counts.sum()) // _SAMPLED_PAIRS), max(len(counts) // 100, 1))
     # Every stride-th sense by frequency, so that each band of frequency is there in proportion.
     sample = tokens.of_senses(np.argsort(-counts, kind="stable")[stride // 2 :: stride])

@@ -1,6 +1,7 @@
 """Which node has which of an embedding's vectors."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +12,10 @@ from ise_graph.runtime.progress import Task, log
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network.vocabulary import Vocabulary, rows_among
 from ise_graph.store.batches import slices
+from ise_graph.store.chunks import RUNS, delete_arrays
 from ise_graph.store.connection import Transaction
 from ise_graph.store.model import EMBEDDED, Ids, Mask
-from ise_graph.store.runs import read_snapshot
+from ise_graph.store.runs import hide_names, read_snapshot
 from ise_graph.store.stored import StoredCorpus
 from ise_graph.store.writer import Writer
 
@@ -77,7 +79,7 @@ def match(stored: StoredCorpus, embedding: Embedding) -> dict[str, Match]:
 def published(stored: StoredCorpus) -> Embedding:
     """The published run, without the names of what has been removed from the corpus since.
 
-    Its snapshot stays whole, for documents that come back.
+    Its snapshot keeps their vectors, for documents that come back.
     """
     embedding = read_snapshot(stored, run := stored.record.require_run())
     if run > stored.record.deleted_after_run:
@@ -103,19 +105,25 @@ def published(stored: StoredCorpus) -> Embedding:
     )
 
 
-def restore_vectors(writer: Writer, nodes: Sequence[int]) -> None:
-    """Give their published vectors to those of these nodes that an earlier change had deleted.
+def follow_nodes(writer: Writer, nodes: Sequence[int]) -> None:
+    """After a change that wrote these nodes, the snapshots name only what the graph has.
 
-    Otherwise a remove and an add could leave holes in a run that `--if-changed` takes to be current.
+    Nodes that an earlier change had deleted get their published vectors again. Otherwise a remove and an
+    add could leave holes in a run that `--if-changed` takes to be current.
     """
     record = writer.record
-    if record.run is None or min(record.run, record.previous_run or record.run) > record.deleted_after_run:
+    delete_arrays(writer, RUNS, keep=(kept := (record.run, record.previous_run)))  # that of a cut publish
+    if not (runs := [run for run in kept if run and run <= record.deleted_after_run]):
         return
+    present = {str(name) for kind in EMBEDDED for name in writer.nodes(kind).to_numpy().flat}
+    for run in runs:
+        with suppress(StateError):  # a damaged snapshot must not hold up the change
+            hide_names(writer, run, present)
     if not (bare := writer.read("changes/without_vector", ids=np.array(nodes), slot=record.slot)[0]["ids"]):
         return
     try:
-        embedding = read_snapshot(writer, record.run)
-    except StateError as error:  # it must not hold up the change, which `ise embed` finishes first
+        embedding = read_snapshot(writer, record.require_run())
+    except StateError as error:  # `ise embed`, which mends it, finishes the change first
         log.warning(error)
         return
     for own in match(writer, embedding).values():

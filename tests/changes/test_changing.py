@@ -240,6 +240,21 @@ def test_nodes_that_come_back_have_their_vectors_in_both_runs(graph, read, recor
     assert graph.check().empty
 
 
+def test_the_first_release_s_snapshots_lose_a_removed_identity_and_keep_their_vectors(released_graph):
+    def spelled():
+        chunks = released_graph.query("MATCH (k:IseChunk {corpus: $corpus}) RETURN k.data AS data")["data"]
+        return any(b'"beers"' in chunk for chunk in chunks)
+
+    before, corpus = released_graph.embedding(), released_graph.labeled().corpus
+    beers = corpus.select([row for row, document in enumerate(corpus.documents) if document.label == "beers"])
+    assert spelled()
+    released_graph.remove(document.id for document in beers.documents)
+    assert not spelled()
+    released_graph.add(beers)
+    assert released_graph.embedding().vocabulary == before.vocabulary
+    assert (released_graph.embedding().vectors == before.vectors).all()
+
+
 def test_a_change_looks_up_what_it_touches_and_scans_nothing_else(db, graph):
     def operators(plan):
         return [

@@ -27,7 +27,9 @@ def test_known_words_stay_polar_or_not_until_a_refit(db, name, read, caplog):
     assert identities(graph, 2) == ["neg", "(non-polar)", "neg"]
     assert graph.check().empty
 
+    graph.write("MATCH (c:IseCorpus {name: $corpus}) REMOVE c.reader")  # as the first release left it
     assert graph.add(read(MORE), refit=True)["refitted"]
+    assert graph._stored.find().reader is None
     assert "discards your edits in Cypher, its vectors" in caplog.text
     assert graph.export() == ise.build_network(polar(read(REVIEWS + MORE)))
     assert identities(graph, 2) == ["(non-polar)", "(non-polar)", "neg"]

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import ise_graph as ise
 from ise_graph.analysis.changes import changes, tally
 from ise_graph.options.questions import Finding
-from ise_graph.runtime.errors import InputError, NotFoundError
+from ise_graph.runtime.errors import InputError, NotFoundError, ResourceError
+from ise_graph.store.changes import applying
 from ise_graph.store.connection import Transaction
 from ise_graph.study import Study
 from tests.cli.conftest import command  # noqa: F401
@@ -106,6 +107,92 @@ def test_nights_say_what_changed_and_numbers_are_for_life(graph, source, command
     graph.add(recognized(planted().replace({"text": {word: f"{word}s" for word in FLYING}}, regex=True)))
     assert numbers(graph)["flying"] == {4}  # 3 is never used again
     assert graph.check().empty
+
+
+def traces(graph, words):
+    """The labels of the nodes that spell one of these words in any property."""
+    nodes = graph.query("MATCH (n {corpus: $corpus}) RETURN labels(n)[0] AS label, properties(n) AS own")
+    return {label for label, own in nodes.to_numpy() if any(word in str(own).lower() for word in words)}
+
+
+@pytest.mark.parametrize("step", [None, "runs/write_chunks", "runs/withdraw"])
+@pytest.mark.slow
+def test_removed_words_are_in_no_node_whichever_writer_finishes_the_removal(
+    graph, source, cut, monkeypatch, step
+):
+    words, flying = ["aileron", "cockpit", "aviators"], planted().assign(label="aviators")
+    source(flying)
+    monkeypatch.setattr("ise_graph.store.chunks._CHUNK_BYTES", 4_000)
+    graph.update(**QUICK)
+    graph.embed(**QUICK)
+    before = graph.embedding()
+    cut(statement="runs/create")
+    with pytest.raises(KeyboardInterrupt):  # which leaves a third snapshot
+        graph.embed(**QUICK)
+    assert traces(graph, words) >= {"IseChunk", "IseChange"}
+
+    if step:
+        monkeypatch.setattr("ise_graph.store.changes.applying._apply", cut_at(cut, step))
+        with pytest.raises(KeyboardInterrupt):
+            graph.remove(flying["id"])
+        graph.store_meanings()
+    else:
+        graph.remove(flying["id"])
+    assert traces(graph, words) == set()
+    assert set(graph.embedding().vocabulary.words) == set(before.vocabulary.words) - set(FLYING)
+    assert graph.check().empty
+
+    graph.add(recognized(flying))
+    assert graph.embedding().vocabulary == before.vocabulary
+    assert (graph.embedding().vectors == before.vectors).all()
+    graph.remove(flying["id"])
+    assert graph.rollback() == 2
+    assert traces(graph, words) == set()
+    assert graph.check().empty
+
+
+def cut_at(cut, step):
+    """Applies plans, and is cut once, at a step of the first."""
+    apply, steps = applying._apply, [step]
+
+    def applied(*arguments):
+        if steps:
+            cut(statement=steps.pop())
+        apply(*arguments)
+
+    return applied
+
+
+def test_a_change_that_the_server_refuses_leaves_the_meanings_readable(graph, monkeypatch):
+    run = Transaction.run
+
+    def too_large(self, name, /, **parameters):
+        if name == "changes/rehearse":
+            raise ResourceError("A transaction does not fit.")
+        return run(self, name, **parameters)
+
+    monkeypatch.setattr(Transaction, "run", too_large)
+    with pytest.raises(ResourceError):
+        graph.add(recognized(planted()))
+    assert themes(graph) == {"river": 1, "money": 2}
+
+
+def test_a_night_that_is_cut_once_its_run_is_visible_still_raises_its_alert(graph, source, cut, command):  # noqa: F811
+    source(planted())
+    cut(statement="publish/copy")
+    with pytest.raises(KeyboardInterrupt):
+        graph.update(**QUICK)
+    assert "new meaning" in command("update", graph.name)
+    assert (graph.status()["run"], graph.update()["changes"]) == (2, [])
+
+
+def test_a_stored_change_never_names_a_meaning_that_took_a_forgotten_number(graph, source):
+    source(planted())
+    before = pd.DataFrame(graph.update(**QUICK)["changes"])
+    assert "bank" in set(before["word"])
+    graph.forget_meanings("bank")
+    graph.store_meanings("bank")
+    assert graph.changes()["word"].tolist() == [word for word in before["word"] if word != "bank"]
 
 
 @pytest.fixture(scope="module")

@@ -58,6 +58,16 @@ def test_a_bad_query_is_an_input_error(db):
         db.query("RETURN $x", x=object())
 
 
+def test_a_number_beyond_64_bits_is_an_input_error(db, graph):
+    for call in (
+        lambda: db.query("RETURN $x", x=2**64),
+        lambda: graph.search("bank", topn=2**64),
+        lambda: graph.query("documents", word="bank", identity="finance", topn=2**64),
+    ):
+        with pytest.raises(InputError, match="more than 64 bits"):
+            call()
+
+
 def test_an_unknown_corpus_lists_the_known_ones(db, graph):
     with pytest.raises(NotFoundError, match="The corpora are"):
         db.graph(graph.name + "x")

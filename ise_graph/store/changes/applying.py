@@ -15,7 +15,7 @@ from ise_graph.store.edges import create_edges, find_edges
 from ise_graph.store.model import ABSENT, EMBEDDED, KEYS, TARGETS, WEIGHTS, Ids, Node
 from ise_graph.store.replacing import refuse_attached
 from ise_graph.store.stored import ids_of
-from ise_graph.store.vectors import restore_vectors
+from ise_graph.store.vectors import follow_nodes
 from ise_graph.store.writer import Writer
 
 _DELETIONS_PER_BATCH = 2_000
@@ -30,7 +30,10 @@ def change(writer: Writer, old: Sequence[Node], new: Sequence[Node], marks: Mark
     if new:  # a plan that the server has no room for would keep the corpus from being embedded
         writer.write("changes/rehearse", properties=max(new, key=_cost))
     write_plan(writer, plan)
-    writer.update(state="changing", digest=None, tracked=writer.record.is_tracked)
+    record = writer.record
+    writer.update(
+        state="changing", digest=None, tracked=record.is_tracked, meanings_pending=record.meanings or None
+    )
     _apply(writer, plan, ids)
 
 
@@ -76,13 +79,15 @@ def _apply(writer: Writer, plan: Plan, ids: dict[str, Ids]) -> None:
     with progress.task("Changing nodes", total=total) as task:
         for kind, nodes in plan.nodes.items():
             _write_nodes(writer, kind, nodes, ids[kind], task)
-    restore_vectors(writer, [ids[kind][row] for kind in EMBEDDED for row, _ in plan.nodes[kind].properties])
     with progress.task("Changing edges", sum(len(each.weights) for each in plan.edges.values())) as task:
         for type, edges in plan.edges.items():
             _write_edges(writer, type, edges, ids["senses"], ids[TARGETS[type]], task)
+    if any(plan.nodes[kind].doomed for kind in EMBEDDED):
+        writer.update(deleted_after_run=writer.record.run)
     writer.write_rows("drop/nodes", {"ids": _doomed(plan, ids)}, size=_DELETIONS_PER_BATCH)
-    deleted = {"deleted_after_run": writer.record.run} if any(plan.nodes[k].doomed for k in EMBEDDED) else {}
-    writer.update(state="ready", **plan.sizes, **deleted)
+    follow_nodes(writer, [ids[kind][row] for kind in EMBEDDED for row, _ in plan.nodes[kind].properties])
+    writer.write("runs/withdraw")
+    writer.update(state="ready", **plan.sizes)
     delete_arrays(writer, PLAN)
 
 

@@ -3,11 +3,10 @@
 Each is an IseOverride node with a key. Keys hold hashes, so a removed document leaves no word behind.
 """
 
-import hashlib
 from collections.abc import Iterable, Mapping
 
 from ise_graph.store.changes.plan import Nodes
-from ise_graph.store.model import Node
+from ise_graph.store.model import Node, hashed
 from ise_graph.store.stored import StoredCorpus
 
 Marks = Mapping[str, bool]  # by key, whether it is there after a change
@@ -40,16 +39,9 @@ def adopting(ids: Iterable[str]) -> Marks:
     return dict.fromkeys(map(_added, ids), False)
 
 
-def hashed(text: object) -> str:
-    return hashlib.blake2b(str(text).encode(errors="replace"), digest_size=12).hexdigest()
-
-
 def as_nodes(marks: Marks) -> Nodes:
-    rows = list(enumerate(marks.values()))
-    present, gone = (
-        [(row, dict[str, object]()) for row, there in rows if there],
-        [row for row, there in rows if not there],
-    )
+    present = [(row, dict[str, object]()) for row, there in enumerate(marks.values()) if there]
+    gone = [row for row, there in enumerate(marks.values()) if not there]
     return Nodes([[key] for key in marks], present, gone)
 
 

@@ -187,3 +187,4 @@ def show(
 
 def delete_words(writer: Writer, words: list[str]) -> None:
     writer.write_rows("meanings/clear", {"words": words, "kept": [[]] * len(words)}, size=100)
+    writer.write("runs/withdraw")

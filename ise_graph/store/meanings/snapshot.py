@@ -90,10 +90,8 @@ def _over(corpus: Corpus, header: dict[str, Any], arrays: Arrays) -> tuple[Meani
     fresh = (rows < 0) | (np.append(np.diff(offsets), -1)[rows] != corpus.lengths)
     meanings, kept = Meanings.none(corpus), np.flatnonzero(np.repeat(~fresh, corpus.lengths))
     before = kept + np.repeat((offsets[rows] - corpus.offsets[:-1])[~fresh], corpus.lengths[~fresh])
-    meanings.numbers[kept], meanings.confidence[kept] = (
-        arrays["numbers"][before],
-        arrays["confidence"][before],
-    )
+    meanings.numbers[kept] = arrays["numbers"][before]
+    meanings.confidence[kept] = arrays["confidence"][before]
     recipes, rule, words = header["recipes"], header["rule"], {}
     for (word, own), (low, high) in zip(header["words"].items(), pairwise(arrays["bounds"]), strict=True):
         recipe, numbers, width, meanings_of, last, evidence, unsure, named, merged, pinned = own

@@ -1,7 +1,6 @@
 """Publishing a corpus's meanings, and keeping them in step with its documents and its runs."""
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from ise_graph.meaning.encoders.choosing import successor
 from ise_graph.meaning.following import follow
 from ise_graph.meaning.meanings import Meanings
 from ise_graph.runtime import progress
-from ise_graph.runtime.errors import ExistsError, InputError, StateError
+from ise_graph.runtime.errors import StateError
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.meanings.showing import Vectors, show
@@ -38,24 +37,17 @@ def publish(writer: Writer, before: State, after: Meanings | None = None, anew: 
     show(writer, state, vectors, steady if record.meanings_shown else (), anew)
 
 
-@contextmanager
-def keeping_step(writer: Writer, removes: bool, adds: bool) -> Iterator[None]:
-    """Around a change of documents."""
-    if writer.record.meanings and (removes or adds):
-        # The uses of format 2, which has no snapshot, would not outlive the change.
-        if writer.record.meanings_behind or not writer.record.meanings_run:
-            publish(writer, read_state(writer))
-        # Without the encoder, or with meanings that are damaged, the change must not begin.
-        for recipe in read_recipes(writer) if adds else ():
-            if recipe.encoder.runtime != "corpus":
-                successor(recipe.encoder).encode(["."])
-        writer.update(meanings_pending=True)
-    try:
-        yield
-    except (ExistsError, InputError):  # the change was refused
-        if writer.record.state == "ready" and writer.record.meanings_pending:
-            writer.update(meanings_pending=None)
-        raise
+def prepare_for_change(writer: Writer, adds: bool) -> None:
+    """Without the encoder, or with meanings that are damaged, a change of documents must not begin."""
+    # The uses of format 2, which has no snapshot, would not outlive the change.
+    if writer.record.meanings_behind or not writer.record.meanings_run:
+        publish(writer, read_state(writer))
+    for recipe in read_recipes(writer) if adds else ():
+        if recipe.encoder.runtime != "corpus":
+            successor(recipe.encoder).encode(["."])
+
+
+def catch_up(writer: Writer) -> None:
     if writer.record.meanings_behind:
         publish(writer, read_state(writer))
 
