@@ -35,7 +35,8 @@ def test_a_killed_command_keeps_others_out_until_it_dies_and_then_finishes(
     "kind",
     ["add", "publish", *(pytest.param(kind, marks=wide) for kind in ("run", "replace", "remove", "drop"))],
 )
-def test_a_command_rides_out_dropped_connections(db, address, name, tmp_path, kind):
+def test_a_command_rides_out_dropped_connections(db, address, name, tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("ise_graph.store.connection._RETRY_SECONDS", 300)  # one batch may be cut many times
     job = Job(kind, db, name, tmp_path)
     with closing(Proxy(address.uri, cut_every=3)) as proxy:
         assert run([*job.arguments, "--uri", proxy.uri]) == 0

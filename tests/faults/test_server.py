@@ -16,6 +16,7 @@ from ise_graph.cli.main import run
 from ise_graph.server import LocalServer
 from tests.faults.jobs import TRAPS, Job, documents, recognized, wait_until, wide
 from tests.faults.proxy import Proxy
+from tests.server.others import kill
 
 DISK = 256 << 20
 HEAP = "192m"
@@ -88,7 +89,7 @@ def assert_all_recover(jobs):
 )
 def test_commands_whose_server_is_killed_say_so_and_finish_when_run_again(server, begin, kinds, place):
     jobs = under_way(begin, server, place, kinds)
-    psutil.Process(server.status()["pid"]).kill()
+    kill(server)
     for job in jobs:
         job.proxy.released.set()
     for job in jobs:

@@ -2,13 +2,13 @@ import itertools
 import shutil
 from pathlib import Path
 
-import psutil
 import pytest
 
 import ise_graph as ise
 from ise_graph.cli.main import run
 from ise_graph.server import LocalServer
 from ise_graph.server.folder import Folder
+from tests.server.others import kill
 
 
 def notes():
@@ -20,7 +20,7 @@ def test_a_backup_moves_the_database_and_a_restore_loses_nothing_unasked(local_s
     file, cut = tmp_path / "graph.dump", tmp_path / "cut.dump"
     with ise.connect() as db:
         db.write("CREATE (:Note {text: 'moved'})")
-    psutil.Process(local_server.status()["pid"]).kill()
+    kill(local_server)
     assert run(["server", "backup", str(file)]) == 0
     assert file.stat().st_mode & 0o077 == local_server.folder.path.stat().st_mode & 0o077 == 0
     assert run(["server", "backup", str(file)]) == 4

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from collections import Counter
 
 import psutil
@@ -14,6 +13,7 @@ from ise_graph.graph import embedding
 from ise_graph.runtime.errors import BusyError, ExistsError
 from ise_graph.server import LocalServer, admin, process
 from ise_graph.store import bulk, loading, sizing
+from tests.server.others import connecting, running
 
 NAME = 'a "quoted", back\\slashed\\" näme;'
 QUICK = {"vector_size": 4, "samples": 1000}
@@ -22,6 +22,21 @@ TEXTS = [
     "light bag\nlight weight bag once",
     "bright bulb lamp weight rare",
 ]
+# Suspends its importer as that starts, so that it is still there when the next command comes.
+HALTED_IMPORT = """
+import subprocess, sys, psutil, ise_graph as ise
+from ise_graph.store import sizing
+
+def halted(process, *given, communicate=subprocess.Popen.communicate, **named):
+    if "org.neo4j.cli.AdminTool" in process.args:
+        psutil.Process(process.pid).suspend()
+        print(process.pid)
+    return communicate(process, *given, **named)
+
+subprocess.Popen.communicate, sizing._IMPORT_FIXED_SECONDS = halted, 0
+new = ise.recognize(ise.read(["new new", "new"], label=["x", "y"]), "category")
+ise.connect().load(sys.argv[1], new, replace=True)
+"""
 
 
 def labeled(texts=TEXTS):
@@ -117,14 +132,8 @@ def test_a_second_corpus_and_a_taken_name_leave_the_first_alone(own):
 def test_the_server_is_not_stopped_under_another_program(own):
     db, server, by_bolt = own
     before = pid(server)
-    address = ("127.0.0.1", server.folder.port())
-    script = f"import socket; s = socket.create_connection({address}); print(); input()"
-    with subprocess.Popen(
-        [sys.executable, "-uc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as other:
-        other.stdout.readline()
+    with running(connecting(server)):
         db.load(NAME, labeled(), replace=True)
-        other.communicate(b"\n")
     assert (pid(server), everything(db)) == (before, by_bolt)
 
 
@@ -142,19 +151,11 @@ def test_a_write_between_the_look_and_the_stop_is_kept(own):
 
 def test_a_killed_import_loses_nothing_and_the_next_replaces_the_only_corpus(own, monkeypatch):
     db, server, by_bolt = own
-    script = (
-        "import ise_graph as ise; from ise_graph.store import sizing; sizing._IMPORT_FIXED_SECONDS = 0; "
-        "new = ise.recognize(ise.read(['new new', 'new'], label=['x', 'y']), 'category'); "
-        f"ise.connect().load({NAME!r}, new, replace=True)"
-    )
     server.stop()  # which closes our connections: they would send the command through Bolt
     for announcement in (server.folder.path / "clients").iterdir():
         announcement.unlink()
-    with subprocess.Popen([sys.executable, "-c", script]) as command:
-        while not (importer := process._find_java(process.tool_mark(server.folder))):
-            assert command.poll() is None
-            time.sleep(0.05)
-        importer.suspend()  # so that it is still there when the next command comes
+    with subprocess.Popen([sys.executable, "-uc", HALTED_IMPORT, NAME], stdout=subprocess.PIPE) as command:
+        importer = psutil.Process(int(command.stdout.readline()))
         command.kill()
     server.start()
     assert not process.alive(importer)

@@ -15,6 +15,7 @@ import pytest
 from ise_graph.cli.main import run
 from ise_graph.runtime.errors import BusyError, InputError, ResourceError, StateError
 from ise_graph.server import LocalServer, memory, process
+from tests.server.others import connecting, kill, running
 
 START = [sys.executable, "-m", "ise_graph", "server", "start", "--json"]
 
@@ -72,16 +73,10 @@ def test_the_password_is_needed_and_only_in_the_users_file(race):
 
 def test_the_server_is_not_reserved_under_another_programs_connection(race):
     server = race[0]
-    connect = f"import socket; s = socket.create_connection(('127.0.0.1', {server.folder.port()}))"
     about_to = f"from ise_graph.server import LocalServer; LocalServer({str(server.home)!r}).start()"
-    for script in (connect, about_to):
-        command = [sys.executable, "-uc", script + "; print(); input()"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
-            client.stdout.readline()
-            time.sleep(0.2)  # for the server to accept
-            with pytest.raises(BusyError, match="Another program"), server.reserved():
-                pass
-            client.communicate(b"\n")
+    for script in (connecting(server), about_to):
+        with running(script), pytest.raises(BusyError, match="Another program"), server.reserved():
+            pass
     with server.reserved():
         assert server.status()["state"] == "running"
 
@@ -90,11 +85,10 @@ def test_a_killed_server_and_a_killed_starter_recover_with_the_data_on_the_same_
     server = race[0]
     before = server.start()
     query(before, "CREATE (:Note {text: 'kept'})")
-    killed = psutil.Process(server.status()["pid"])
-    killed.kill()
+    kill(server)
     with subprocess.Popen(START, env={**os.environ, "ISE_HOME": str(server.home)}) as starter:
-        while (pid := server.status()["pid"]) in (None, killed.pid):
-            assert starter.poll() is None
+        while not (pid := server.status()["pid"]):
+            assert starter.poll() in (None, 0)
             time.sleep(0.05)
         starter.kill()
     assert server.start() == before

@@ -1,17 +1,14 @@
-import psutil
 import pytest
 
 import ise_graph as ise
 from ise_graph.errors import IseError, StateError
-from ise_graph.server import process
 from tests.faults.jobs import wide
+from tests.server.others import kill
 
 
 def killed(server):
     """Kills the server, and gives its newest transaction log."""
-    java = psutil.Process(server.status()["pid"])
-    java.kill()
-    process.end(java)
+    kill(server)
     return server.folder.data / f"transactions/neo4j/neostore.transaction.db.{server.folder.commits()[0]}"
 
 

@@ -165,7 +165,7 @@ def test_a_cut_copy_is_finished_by_the_next_writer(db, graph, network, vectors_f
 def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network, vectors_for, monkeypatch):
     monkeypatch.setattr("ise_graph.store.vectors._NUMBERS_PER_BATCH", 16)
     graph.publish(vectors_for(network, 1))
-    finished = threading.Event()
+    begun, finished = threading.Event(), threading.Event()
 
     def read():
         seen = set()
@@ -176,18 +176,20 @@ def test_readers_keep_answering_from_one_run_during_publishes(db, graph, network
             assert_same(embedding, vectors_for(network, embedding.training["seed"]))
             assert consistently(graph._stored, lambda _: indexed(db, graph, 4))
             seen.add(mark)
+            begun.set()
             if last:
                 return seen
 
     with ThreadPoolExecutor(1) as pool:
         reader = pool.submit(read)
+        reader.add_done_callback(lambda _: begun.set())
         try:
+            begun.wait()
             for mark in (2, 3, 4):
                 graph.publish(vectors_for(network, mark))
         finally:
             finished.set()
-    assert 4 in reader.result()
-    assert len(reader.result()) > 1
+    assert {1, 4} <= reader.result()
 
 
 def test_a_read_that_a_publish_overtakes_starts_again(graph, network, vectors_for):

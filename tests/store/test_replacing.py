@@ -28,18 +28,21 @@ def seen(db, name):
 
 
 def test_a_reader_gets_the_old_vectors_and_then_the_new_and_nothing_else(graph, replace, leftovers):
-    finished = threading.Event()
+    begun, finished = threading.Event(), threading.Event()
 
     def read():
         with ise.connect() as own:
             answers = [seen(own, graph.name)]
+            begun.set()
             while not finished.wait(0.05):
                 answers.append(seen(own, graph.name))
             return [*answers, seen(own, graph.name)]
 
     with ThreadPoolExecutor(1) as pool:
         reader = pool.submit(read)
+        reader.add_done_callback(lambda _: begun.set())
         try:
+            begun.wait()
             replace()
         finally:
             finished.set()

@@ -9,7 +9,6 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import numpy as np
-import psutil
 import pytest
 
 import ise_graph as ise
@@ -18,6 +17,7 @@ from ise_graph.store import connection, statement
 from ise_graph.store import writer as lock
 from ise_graph.store.batches import Halving
 from ise_graph.store.failures import TooLargeError
+from tests.server.others import kill
 
 HOLD = """
 import sys, ise_graph as ise
@@ -73,9 +73,13 @@ def test_a_renewal_that_fails_in_any_way_is_followed_by_the_next(graph, monkeypa
 
 
 def test_a_silent_writer_is_outlasted_and_can_write_no_more(db, graph, monkeypatch):
-    monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 600)
+    execute = connection.Connection.execute
+
+    def without_renewals(self, name, /, **parameters):
+        return [] if name == "lock/renew" else execute(self, name, **parameters)
+
+    monkeypatch.setattr(connection.Connection, "execute", without_renewals)
     with ise.connect() as other, lock.locked(graph._stored) as stalled:
-        monkeypatch.setattr(lock, "_RENEWAL_SECONDS", 0.1)
         db.write(
             "MATCH (l:IseLock {name: $c}) SET l.machine = 'elsewhere', l.expires = timestamp() + 300",
             c=graph.name,
@@ -124,7 +128,8 @@ class Relay:
 
 
 @pytest.mark.parametrize("delivered", [True, False], ids=["reply lost", "commit lost"])
-def test_dropped_connections_double_nothing(db, address, name, labeled, delivered):
+def test_dropped_connections_double_nothing(db, address, name, labeled, monkeypatch, delivered):
+    monkeypatch.setattr(connection, "_RETRY_SECONDS", 300)  # one batch may be cut many times
     relay = Relay(address.uri, delivered)
     with relay.listener, ise.connect(relay.uri) as through:
         through.load(name, labeled)
@@ -157,8 +162,7 @@ def test_a_small_local_server_takes_an_oversized_batch_and_recovers_from_a_kill(
         with lock.locked(db._store.corpus("big")) as writer:
             batches = writer.write_rows("heavy", {"rows": np.zeros(count, int)}, ballast="x" * 2**20)
         assert len(batches) > 1
-        server = psutil.Process(local_server.status()["pid"])
-        server.kill()
+        kill(local_server)
         with pytest.raises(ServerError, match="starts the local server"):
             db.corpora()
     with ise.connect() as db:
