@@ -1,7 +1,5 @@
 """A meaning's name, as in "bank (shore, river bank)", and the words that stand near it."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,16 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ise_graph.corpus.corpus import Corpus
-from ise_graph.corpus.locating import locate
-from ise_graph.corpus.mentions import Mentions
 from ise_graph.corpus.tokens.languages import stop_list
+from ise_graph.corpus.tokens.lemmas import has_lemmas, lemma
 from ise_graph.meaning.clustering import SAMPLE
 from ise_graph.meaning.meanings import ENOUGH, Inventory, WordMeanings
+from ise_graph.meaning.phrases import OFTEN, Phrases
 from ise_graph.sense.model.geometry import unit
 
 _CONTEXTS = 8  # words that are listed, from as many tokens around a mention
 _NEAR = 0.7  # the usual cosine of two mentions of one word; a word that is further off misleads
-_PHRASE = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,3}")
 
 
 class Namer:
@@ -28,6 +25,7 @@ class Namer:
         self._corpus, self._idle = corpus, stop_list(corpus.tokenizer.language, False)
         self._counts = np.bincount(corpus.tokens, minlength=len(corpus.words))
         self._telling = np.array([self._tells(word) for word in corpus.words], bool)
+        self._phrases = Phrases(corpus, self._tells)
         usable = sorted(word for word, own in others.items() if self._tells(word) and own.centers.size)
         self._words = [word for word in usable for _ in others[word].centers]
         self._centers = unit(np.vstack([others[word].centers for word in usable])) if usable else None
@@ -38,23 +36,32 @@ class Namer:
         names, contexts = dict(inventory.names), {}
         samples = {n: found.mentions.select(_spread(distinct & (found.numbers == n))) for n in names}
         around = {number: sample.neighbors(_CONTEXTS // 2) for number, sample in samples.items()}
-        for number, sample in samples.items():
+        phrases = self._phrases.typical(samples) if len(names) > 1 and not all(names.values()) else {}
+        for number in samples:
             rivals = np.vstack([around[number][:0], *(own for n, own in around.items() if n != number)])
             marking = self._marking(around[number], rivals, word)
             contexts[number] = [self._corpus.words[token] for token in marking]
             if names[number]:
                 continue
-            parts: list[str] = []
-            if len(names) > 1:
-                phrase = self._phrase(sample, around[number], rivals, word)
-                nearest, seen = self._nearest(inventory, number), [word, *phrase.split()]
-                near = _unlike([other for other, cosine in nearest if cosine > _NEAR], seen)[:2]
-                further = [] if phrase else [other for other, _ in nearest]
-                parts = _unlike([*near, *contexts[number], *further], seen)
-                parts = [*parts[: max(len(near), 1)], phrase] if phrase else parts[:2]
+            parts = []
+            if phrases:
+                near = {self._corpus.words[t]: (around[number] == t).any(axis=1).mean() for t in marking}
+                parts = self._parts(word, self._nearest(inventory, number), near, phrases[number])
             name = f"{word} ({', '.join(parts)})" if parts else word
             names[number] = f"{name} #{number}" if name in names.values() else name
         return replace(found, inventory=replace(inventory, names=names, contexts=contexts))
+
+    def _parts(
+        self, word: str, nearest: list[tuple[str, float]], contexts: Mapping[str, float], phrase: str
+    ) -> list[str]:
+        """Words that mean nearly the same, or else words that stand near it, and then its phrase."""
+        seen = [word, *phrase.replace("-", " ").split()]
+        same = self._unlike([other for other, cosine in nearest if cosine > _NEAR], seen)
+        if not phrase:
+            return self._unlike([*same, *contexts, *(other for other, _ in nearest)], seen)
+        plain = not any(self._tells(other) and other != word for other in seen)
+        beside = [other for other, share in contexts.items() if plain or share >= OFTEN]
+        return [*(same or self._unlike(beside, seen)[:1]), phrase]
 
     def _nearest(self, inventory: Inventory, number: int) -> list[tuple[str, float]]:
         """Words with a meaning that is near this one, and nearer to it than to the word's others."""
@@ -80,26 +87,19 @@ class Namer:
         )
         return [int(token) for _, other, token in ranked if other != word][:_CONTEXTS]
 
-    def _phrase(
-        self, sample: Mentions, around: NDArray[np.int32], rivals: NDArray[np.int32], word: str
-    ) -> str:
-        """The word with its most telling next token, as they were most often written."""
-        beside = slice(_CONTEXTS // 2 - 1, _CONTEXTS // 2 + 1)
-        for token in self._marking(around[:, beside], rivals[:, beside], word)[:3]:
-            rows, sides = (own[:ENOUGH] for own in np.nonzero(around[:, beside] == token))
-            some, written = sample.select(rows), Counter[str]()
-            spans = locate(self._corpus, some.positions + np.where(sides, some.widths, -1))
-            for text, start, end, (first, last) in zip(
-                some.texts, some.starts, some.ends, spans, strict=True
-            ):
-                written[" ".join(text[min(start, first) : max(end, last)].lower().split())] += 1
-            if (
-                (phrase := max(written, key=written.__getitem__))
-                and written[phrase] > 1
-                and _PHRASE.fullmatch(phrase)
-            ):
-                return phrase
-        return ""
+    def _unlike(self, words: list[str], seen: list[str]) -> list[str]:
+        """The first two that are no form of each other, or of one that was seen."""
+        kept: list[str] = []
+        for word in (word.replace("_", " ") for word in words):
+            if len(kept) < 2 and not any(self._akin(word, other) for other in seen + kept):
+                kept.append(word)
+        return kept
+
+    def _akin(self, word: str, other: str) -> bool:
+        size, language = -(-min(len(word), len(other)) * 2 // 3), self._corpus.tokenizer.language or ""
+        return word[:size] == other[:size] or (
+            has_lemmas(language) and lemma(word, language) == lemma(other, language)
+        )
 
     def _tells(self, word: str) -> bool:
         letters = sum(map(str.isalpha, word))
@@ -109,13 +109,3 @@ class Namer:
 def _spread(chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
     rows = np.flatnonzero(chosen)
     return rows[:: len(rows) // SAMPLE + 1]
-
-
-def _unlike(words: list[str], seen: list[str]) -> list[str]:
-    """Those that are no form of each other, or of one that was seen."""
-    kept: list[str] = []
-    for word in (word.replace("_", " ") for word in words):
-        stems = ((other, -(-min(len(word), len(other)) * 2 // 3)) for other in seen + kept)
-        if not any(word[:size] == other[:size] for other, size in stems):
-            kept.append(word)
-    return kept

@@ -134,6 +134,26 @@ def test_a_name_shows_a_set_phrase_whole():
     assert "west bank" in bank_in(MONEY + texts).names[2]
 
 
+def test_a_name_has_the_stop_word_that_tells_its_meaning_and_no_other_form_of_the_word():
+    givers = [
+        f"{who} {{}} {whom}" for who in ("Ann", "The king", "My aunt") for whom in ("Tom", "them", "us")
+    ]
+    things = ["a red book", "some old coins", "her best horse"]
+    quitters = ["After ten tries the cook", "Tired and cold, we", "In despair the team", "Finally Bob"]
+    texts = [
+        *(
+            f"{giver.format(form)} {things[n % 3]}."
+            for n, giver in enumerate(givers)
+            for form in ("gave", "gives")
+        ),
+        *(f"{giver.format('gives')} {thing} today." for giver in givers for thing in things),
+        *(f"{who} gave up {how}." for who in quitters for how in ("and went home", "in disgust", "at last")),
+    ]
+    names = Study(labeled_of(texts), Finding()).word("gave").names
+    assert [name.endswith("gave up)") for name in names.values()] == [True, False]
+    assert "gives" not in names[2]
+
+
 _TEXTS = st.lists(st.sampled_from([*"ab .!\n>:-银。😀", "Word: ", "x" * 50, " so "]), max_size=400).map(
     "".join
 )

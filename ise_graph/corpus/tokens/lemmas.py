@@ -1,6 +1,6 @@
 """The base forms of words, from simplemma's dictionaries."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ise_graph.corpus.tokens.spelling import spell
 from ise_graph.runtime.advice import option
@@ -21,14 +21,20 @@ def without_ending(word: str, language: str | None) -> str:
     return (word.partition("'")[0] if language in ("tr", "az") else word.removesuffix("'s")) or word
 
 
-def require_lemmas(language: str | None) -> None:
+@cache
+def has_lemmas(language: str) -> bool:
     try:
-        _base("a", language or "")
+        return bool(_base("a", language))
     except ValueError:
+        return False
+
+
+def require_lemmas(language: str | None) -> None:
+    if not has_lemmas(language or ""):
         cause = f"There are no lemmas for {language!r}" if language else "The language is not clear"
         raise InputError(
             f"{cause}. Name the language with {option('language')}, or leave out {option('lemmas', True)}."
-        ) from None
+        )
 
 
 def _base(word: str, language: str) -> str:
