@@ -37,6 +37,7 @@ def test_a_killed_command_keeps_others_out_until_it_dies_and_then_finishes(
 )
 def test_a_command_rides_out_dropped_connections(db, address, name, tmp_path, monkeypatch, kind):
     monkeypatch.setattr("ise_graph.store.connection._RETRY_SECONDS", 300)  # one batch may be cut many times
+    monkeypatch.setattr("ise_graph.store.replacing._RELATIONSHIPS_PER_BATCH", 200)  # or a drop has few to cut
     job = Job(kind, db, name, tmp_path)
     with closing(Proxy(address.uri, cut_every=3)) as proxy:
         assert run([*job.arguments, "--uri", proxy.uri]) == 0

@@ -82,9 +82,10 @@ def _apply(writer: Writer, plan: Plan, ids: dict[str, Ids]) -> None:
     with progress.task("Changing edges", sum(len(each.weights) for each in plan.edges.values())) as task:
         for type, edges in plan.edges.items():
             _write_edges(writer, type, edges, ids["senses"], ids[TARGETS[type]], task)
+    writer.write_rows("drop/nodes", {"ids": _doomed(plan, ids)}, size=_DELETIONS_PER_BATCH)
+    # Only now, so that a reader of the run gets all that it had, or all that stays.
     if any(plan.nodes[kind].doomed for kind in EMBEDDED):
         writer.update(deleted_after_run=writer.record.run)
-    writer.write_rows("drop/nodes", {"ids": _doomed(plan, ids)}, size=_DELETIONS_PER_BATCH)
     follow_nodes(writer, [ids[kind][row] for kind in EMBEDDED for row, _ in plan.nodes[kind].properties])
     writer.write("runs/withdraw")
     writer.update(state="ready", **plan.sizes)
