@@ -80,7 +80,7 @@ class Files:
                 found = set(map(names.key, table.columns))
                 known = {names.key(n) for n in earlier.columns if not re.fullmatch(r"file|folder\d*", n)}
                 unnamed = found == known and ("header" in earlier.given or not first & names.KNOWN)
-                if len(found & known) >= min(len(known), 2) and (table.spec.header is not False or unnamed):
+                if len(found & known) >= min(len(known), 2) and (table.headed or unnamed):
                     return table
         return None
 

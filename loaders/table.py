@@ -37,6 +37,10 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    @property
+    def headed(self) -> bool:
+        return self.spec.header is not False
+
     @classmethod
     def of_columns(cls, name: str, columns: Iterable[tuple[Any, list[Any]]]) -> Self:
         """Names are made usable and distinct, and an object's fields become columns such as "user.name"."""

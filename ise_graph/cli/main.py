@@ -88,5 +88,6 @@ def _exit_code(arguments: list[str] | None) -> int:
         console.print("Interrupted.")
         return INTERRUPTED
     except FAILURES as failure:
-        console.print(f"Error: {printable(str(explained(failure)))}", style="red", soft_wrap=True)
-        return explained(failure).exit_code
+        ours = explained(failure)
+        console.print(f"Error: {printable(str(ours))}", style="red", soft_wrap=True)
+        return ours.exit_code

@@ -139,7 +139,7 @@ def _guess_text(table: Table, taken: Sequence[str]) -> list[str]:
     empty = _named([name for name in table.columns if name not in taken], names.TEXT)
     if empty and not (named or prose):
         return empty[:1]
-    if table.spec.header is False and len(prose) > 1:
+    if not table.headed and len(prose) > 1:
         log.warning(
             f"{table.name}: columns {listing(prose)} are joined as the text. Use {option('text')} for fewer."
         )
@@ -263,6 +263,6 @@ def _is_id(table: Table, name: str) -> bool:
     values = [str(value) for value in table.columns[name][:100]]
     counts = len(values) > 2 and values[0] in ("0", "1")
     counts = counts and values == [str(int(values[0]) + row) for row in range(len(values))]
-    unnamed = name.startswith("Unnamed: ") or (table.spec.header is not False and name == "1")
+    unnamed = name.startswith("Unnamed: ") or (table.headed and name == "1")
     named_id = name.endswith(("_id", " id", "Id", "ID", ".id")) and not repeats(table.columns[name])
     return (counts and (len(values) > 5 or unnamed)) or named_id or names.key(name) in names.ID[0]
