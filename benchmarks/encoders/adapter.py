@@ -12,6 +12,8 @@ from torch.nn import functional
 
 from ise_graph.meaning.encoders.conversion import BERT, DISTILBERT, plain_name
 
+# A processor without instructions for bfloat16 is many times slower in it.
+_FAST = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 _MAPS = {"attend": ["query", "key", "value"], "mix": ["mix"], "widen": ["widen"], "narrow": ["narrow"]}
 
 
@@ -20,10 +22,10 @@ class _Adapted(torch.autograd.Function):
 
     @staticmethod
     def forward(context, state, weight, bias, down, up):
-        down, up = down.bfloat16(), up.bfloat16()
+        down, up = down.to(_FAST), up.to(_FAST)
         changed = torch.addmm(weight, up, down)
         context.save_for_backward(state, changed, down, up)
-        return functional.linear(state, changed, bias.bfloat16())
+        return functional.linear(state, changed, bias.to(_FAST))
 
     @staticmethod
     def backward(context, slope):
@@ -36,14 +38,14 @@ class _Linear(nn.Module):
     def __init__(self, tensors, names, rank):
         super().__init__()
         self.names = names
-        self.weight = torch.cat([tensors[f"{name}.weight"] for name in names]).bfloat16()
+        self.weight = torch.cat([tensors[f"{name}.weight"] for name in names]).to(_FAST)
         self.bias = nn.Parameter(torch.cat([tensors[f"{name}.bias"] for name in names]))
         self.down = nn.Parameter(torch.randn(rank, self.weight.shape[1]) / self.weight.shape[1] ** 0.5)
         self.up = nn.Parameter(torch.zeros(len(self.weight), rank))
 
     def forward(self, state):
         if not self.up.requires_grad:
-            return functional.linear(state, self.weight, self.bias.bfloat16())
+            return functional.linear(state, self.weight, self.bias.to(_FAST))
         return _Adapted.apply(state, self.weight, self.bias, self.down, self.up)
 
     def shipped(self):
@@ -98,11 +100,11 @@ class Adapter(nn.Module):
         count, length = len(passages), max(map(len, passages))
         ids = torch.tensor([pieces + [0] * (length - len(pieces)) for pieces in passages])
         real = (torch.arange(length) < torch.tensor(list(map(len, passages)))[:, None])[:, None, None]
-        state = self.first((self.words[ids] + self.places[:length]).flatten(0, 1).bfloat16())
+        state = self.first((self.words[ids] + self.places[:length]).flatten(0, 1).to(_FAST))
         places = [row * length + place for row, first, last in targets for place in range(first, last)]
         for layer in self.layers:
             views = layer["attend"](state).view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-            attended = functional.scaled_dot_product_attention(*views.float(), real).bfloat16()
+            attended = functional.scaled_dot_product_attention(*views.float(), real).to(_FAST)
             attended = attended.transpose(1, 2).reshape(state.shape)
             if layer is self.layers[-1]:
                 state, attended = state[places], attended[places]
