@@ -14,15 +14,20 @@ from .spec import ReadSpec
 
 @dataclass(frozen=True)
 class File:
-    """``parsed`` keeps the rows that sniffing had to parse, so that reading does not parse them again."""
+    """``code_page`` is that of earlier files, and ``doubt`` a notice about the encoding that was found.
+
+    ``parsed`` keeps the rows that sniffing had to parse, so that reading does not parse them again.
+    """
 
     name: str
     raw: IO[bytes]
     spec: ReadSpec
+    code_page: str | None = None
+    doubt: str = ""
     parsed: dict[Any, Any] = field(default_factory=dict)
 
-    def taken_as(self, **settled: Any) -> Self:
-        return replace(self, spec=replace(self.spec, **settled))
+    def taken_as(self, doubt: str = "", **settled: Any) -> Self:
+        return replace(self, doubt=doubt or self.doubt, spec=replace(self.spec, **settled))
 
     def lines(self) -> Iterator[str]:
         with self._stream() as stream:

@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from ise_graph.corpus.corpus import Document, content_id
-from ise_graph.corpus.labels import report_merged, spellings
+import numpy as np
+
+from ise_graph.corpus.corpus import Corpus, Document, content_id
+from ise_graph.corpus.labels import label_key, report_merged, spellings
 from ise_graph.runtime.advice import either, option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
@@ -22,17 +26,52 @@ MAX_LABELS, MAX_LABEL_LENGTH, MAX_ID_BYTES = 20_000, 500, 2_000
 _ENDING = re.compile(r"(?:[.,]000|[.,;])$")
 
 
-def of_table(table: Table, chosen: Mapping[str, list[str]]) -> tuple[list[Document], list[list[str]] | None]:
-    """The documents, and the tags of their tokens."""
+def documents_of(table: Table, chosen: Mapping[str, list[str]]) -> list[Document]:
     spec = table.spec
-    text, label, id, tags = ([table.columns[name] for name in chosen[role]] for role in ROLES)
+    text, label, id = ([table.columns[name] for name in chosen[role]] for role in ("text", "label", "id"))
     texts = _texts(text, spec.token_lists)
     if (empty := sum(not own.strip() for own in texts)) and spec.format != "list":
         log.warning(f"{empty:,} of {len(texts):,} documents have no text. They keep their place and id.")
     labels = _labels(label) if label else [()] * len(table)
     ids = _ids(table, id[0] if id else [None] * len(table), texts, labels)
-    documents = list(map(Document, ids, texts, labels, _metadata(table, chosen)))
-    return documents, _tags(table.name, text[0], tags[0]) if tags else None
+    return list(map(Document, ids, texts, labels, _metadata(table, chosen)))
+
+
+def with_tags(corpus: Corpus, table: Table, text: str, tags: str) -> Corpus:
+    """Each given tag goes to as many tokens as its word gives, which may be none."""
+    if corpus.tokenizer.phrases or corpus.tokenizer.drop or corpus.tokenizer.markup:
+        raise InputError(
+            f"A phrase or a pattern would span tokens that each have a tag. Leave out {option('phrases')}, "
+            f"{option('drop')} and {option('markup')}, or use {either('--tags none', 'tags=False')}."
+        )
+    size, kept = cache(lambda token: len(corpus.tokenizer(token))), list[str]()
+    for number, cells in enumerate(zip(table.columns[text], table.columns[tags], strict=True), 1):
+        words, own = (cell if isinstance(cell, list) else as_text(cell).split() for cell in cells)
+        if len(words) != len(own) or is_nested(cells[0]):
+            found = "nested text" if is_nested(cells[0]) else f"{len(words):,} tokens"
+            raise InputError(
+                f"{table.name}: document {number:,} has {found} and {len(own):,} tags. "
+                "Give one tag for each token."
+            )
+        for word, tag in zip(words, own, strict=True):
+            kept += [as_label(tag) or "_"] * size(_token_text(word))
+    _require_usable(set(kept), "tags")
+    rows = {name: row for row, name in enumerate(sorted(set(kept)))}
+    return replace(corpus, tags=np.array([rows[tag] for tag in kept], np.int32), tag_names=list(rows))
+
+
+def align_labels(corpus: Corpus, known: Iterable[str]) -> Corpus:
+    """The corpus with its labels spelled as the ``known`` ones, where they differ only in case."""
+    spelled = {label_key(label): label for label in known}
+    found = {label for document in corpus.documents for label in document.labels}
+    changed = {label: new for label in found if (new := spelled.get(label_key(label), label)) != label}
+    if not changed:
+        return corpus
+    report_merged(changed)
+    documents = [
+        replace(d, labels=tuple(changed.get(own, own) for own in d.labels)) for d in corpus.documents
+    ]
+    return replace(corpus, documents=documents)
 
 
 def _token_text(token: Any) -> str:
@@ -83,24 +122,6 @@ def _ids(table: Table, given: Sequence[Any], texts: Sequence[str], labels: Seque
                 f"{name} has duplicate ids: documents {first[id]:,} and {number:,} are both {id!r}. {advice}"
             )
     return list(first)
-
-
-def _tags(name: str, tokens: Sequence[Any], column: Sequence[Any]) -> list[list[str]]:
-    found = []
-    for number, (words, cell) in enumerate(zip(tokens, column, strict=True), 1):
-        words = words if isinstance(words, list) else as_text(words).split()
-        cell = cell if isinstance(cell, list) else as_text(cell).split()
-        if len(words) != len(cell):
-            raise InputError(
-                f"{name}: document {number:,} has {len(words):,} tokens and {len(cell):,} tags. "
-                "Give one tag for each token."
-            )
-        # An empty token leaves nothing in the text, so its tag goes too.
-        found.append(
-            [as_label(tag) or "_" for word, tag in zip(words, cell, strict=True) if _token_text(word)]
-        )
-    _require_usable({tag for own in found for tag in own}, "tags")
-    return found
 
 
 def metadata_columns(table: Table, chosen: Mapping[str, list[str]]) -> list[str]:

@@ -14,13 +14,10 @@ from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 from .files import Files
-from .items import is_frame, is_sequence, of_frame, of_items, of_mapping, plain_item
-from .sniffing.layouts import sniff_items
-from .sniffing.rows import more_header, names_columns, tabulated
+from .items import of_frame, of_list, of_mapping
 from .sources import SUFFIXES, locate, of_stream
-from .spec import Origin, ReadSpec
 from .table import Table
-from .values import too_deep
+from .values import is_sequence, too_deep
 
 _DATA_SUFFIXES = (*SUFFIXES, ".txt", ".gz", ".bz2", ".xz", ".zip")
 
@@ -35,8 +32,8 @@ def gather(source: Any, files: Files, texts_only: bool) -> tuple[list[Table], li
             source = [source]
         elif isinstance(source, Table):
             return [source], None
-        elif is_frame(source):
-            return [_frame(source)], None
+        elif (frame := of_frame(source)) is not None:
+            return [frame], None
         elif isinstance(source, Mapping):
             return [of_mapping("the mapping", source.items(), "columns")], None
         elif hasattr(source, "read"):
@@ -47,15 +44,10 @@ def gather(source: Any, files: Files, texts_only: bool) -> tuple[list[Table], li
         elif not is_sequence(source):
             raise InputError(f"Give a path, a frame or an iterable to read, not {type(source).__name__}.")
         elif not ((source := list(source)) and all(_is_path(item, texts_only) for item in source)):
-            return [_list(source, files.given, texts_only)], None
+            return [of_list(source, files.given, texts_only)], None
         return list(_files(source, files)), [absolute(path) for path in source if os.fspath(path) != "-"]
     except RecursionError:
         raise too_deep("The input") from None
-
-
-def read_lines(path: Any, encoding: str | None = None) -> Table:
-    """A file of labels, stop words or the like."""
-    return merge(gather(path, Files(ReadSpec("text", encoding), Origin()), False)[0])
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -86,34 +78,12 @@ def merge(tables: list[Table], name_files: bool = False) -> Table:
         columns=columns,
         roles=first.roles if all(table.roles == first.roles for table in tables) else {},
         passive=set().union(*(table.passive for table in tables)),
-        folders=set().union(*(table.folders for table in tables)),
         typed=all(table.typed for table in tables),
     )
     if "file" not in columns:
         columns["file"] = [stem for table in tables for stem in [_stem(table.name)] * len(table)]
         merged.passive.add("file")
     return merged
-
-
-def _frame(frame: Any) -> Table:
-    table = of_frame(frame)
-    top = list(zip(*(cells[:200] for cells in table.columns.values()), strict=True))
-    if more := more_header(list(table.columns), top):
-        log.warning(
-            f"The first {more} row(s) of the frame look like more header. If so, pass frame[{more}:]."
-        )
-    return table
-
-
-def _list(items: list[Any], given: ReadSpec, texts_only: bool) -> Table:
-    """Rows in Python have a header only if it holds a name that we know."""
-    values = list(map(plain_item, items))
-    pairs = items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items)
-    layout = "rows" if pairs else sniff_items(values, texts_only)
-    content, header = of_items("the list", values, layout), given.header
-    if isinstance(content, list) and header is None:
-        header = names_columns(content[0], given)
-    return tabulated("the list", content, ReadSpec("list", header=header, layout=layout, names=given.names))
 
 
 def _stem(name: str) -> str:

@@ -2,33 +2,40 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import tee
 from typing import Any
 
 from ise_graph.corpus.corpus import Document
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 from .nesting import is_nested
+from .sniffing.rows import more_header, names_columns, tabulated
+from .sniffing.shapes import mean_words, repeats
 from .spec import ReadSpec
 from .table import Row, Table
-from .values import plain, require_shallow
+from .values import is_sequence, plain, require_shallow
 
 
-def is_frame(source: Any) -> bool:
-    marks = ["columns"] if hasattr(source, "iloc") else ["to_pydict", "collect_schema"]
-    return any(hasattr(source, mark) for mark in marks)
-
-
-def of_frame(frame: Any) -> Table:
+def of_frame(frame: Any) -> Table | None:
     """A pandas, polars or Arrow table, known by its methods so that none has to be imported."""
     columns: Iterable[tuple[Any, Any]]
-    if hasattr(frame, "iloc"):
+    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         columns = [*frame.items(), *((name, frame.index.get_level_values(name)) for name in named)]
     elif hasattr(frame, "to_pydict"):
         columns = zip(frame.column_names, map(arrow_values, frame.columns), strict=True)
-    else:
+    elif hasattr(frame, "collect_schema"):
         columns = frame.lazy().collect().to_dict(as_series=False).items()
-    return of_mapping("the frame", columns, "frame")
+    else:
+        return None
+    table = of_mapping("the frame", columns, "frame")
+    top = list(zip(*(cells[:200] for cells in table.columns.values()), strict=True))
+    if more := more_header(list(table.columns), top):
+        log.warning(
+            f"The first {more} row(s) of the frame look like more header. If so, pass frame[{more}:]."
+        )
+    return table
 
 
 def arrow_values(column: Any) -> list[Any]:
@@ -46,16 +53,41 @@ def of_mapping(name: str, columns: Iterable[tuple[Any, Any]], format: str) -> Ta
     raise InputError("A mapping must hold columns of one length, as in {'text': [...], 'label': [...]}.")
 
 
-def is_sequence(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+def of_list(items: list[Any], given: ReadSpec, texts_only: bool) -> Table:
+    """Rows in Python have a header only if it holds a name that we know."""
+    values = list(map(_plain_item, items))
+    pairs = items and not texts_only and all(type(item) is tuple and len(item) == 2 for item in items)
+    layout = "rows" if pairs else sniff_items(values, texts_only)
+    content, header = of_items("the list", values, layout), given.header
+    if isinstance(content, list) and header is None:
+        header = names_columns(content[0], given)
+    return tabulated("the list", content, ReadSpec("list", header=header, layout=layout, names=given.names))
 
 
-def plain_item(item: Any) -> Any:
+def _plain_item(item: Any) -> Any:
     if hasattr(item, "_asdict"):
         item = item._asdict()
     elif isinstance(item, Document):
         item = {**item.metadata, "id": item.id, "text": item.text, "label": item.labels}
     return plain(dict(item) if isinstance(item, Mapping) else list(item) if is_sequence(item) else item)
+
+
+def sniff_items(items: Iterable[Any], texts_only: bool = False) -> str:
+    """Whether these are "records", "rows" such as (text, label), or "texts", which may be lists of tokens."""
+    items, firsts, widths = tee(items, 3)
+    first = next((item for item in firsts if item is not None), None)
+    if isinstance(first, dict):
+        return "records"
+    if texts_only or not isinstance(first, list):
+        return "texts"
+    if not all(isinstance(item, list) and len(item) == len(first) > 1 for item in widths):
+        return "texts"
+    columns = list(zip(*items, strict=True))
+    words = [mean_words(column) for column in columns]
+    if not all(isinstance(cell, str) for cell in first):
+        return "rows" if any(words) else "texts"
+    short = any(count < 2 or repeats(column) for count, column in zip(words, columns, strict=True))
+    return "rows" if short and max(words) >= (2 if len(columns) == 2 else 3) else "texts"
 
 
 def of_items(name: str, items: Iterable[Any], layout: str | None) -> Table | list[Row]:

@@ -8,7 +8,7 @@ from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.progress import log
 
-from .shapes import mean_words, sample, word_count
+from .sniffing.shapes import mean_words, sample, word_count
 from .table import Table
 from .values import as_text
 

@@ -1,30 +1,32 @@
-"""``ise.read``: a source to documents, and those to tokens."""
+"""``ise.read``: a source to a table, that to documents, and those to tokens."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
-
 from ise_graph.corpus.corpus import Corpus
-from ise_graph.corpus.labels import label_key, report_merged
 from ise_graph.corpus.presets import get_preset
 from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.corpus.tokens.choosing import choose_tokenizer, report_markup
 from ise_graph.corpus.tokens.languages import LANGUAGES
 from ise_graph.options.base import takes
 from ise_graph.options.reading import FileOptions, TokenOptions, Words
-from ise_graph.runtime.advice import either, option
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.advice import option
+from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log, task
 
-from .documents import ROLES
-from .gathering import read_lines
-from .reading import read_documents
-from .spec import Origin
+from .cells import convert, sniff_roles, sniff_types
+from .documents import ROLES, documents_of, with_tags
+from .entries import read_entries, read_labels, read_stop_words
+from .files import Files
+from .formats import FORMATS
+from .gathering import absolute, gather, merge
+from .nesting import find_nested_text, unnest
+from .sniffing.columns import GIVEN, as_arguments, asked_names, check_parts, choose
+from .sources import suffix
+from .spec import OPTIONS, Origin, ReadSpec
+from .table import Table
+from .values import is_sequence
 
 
 @takes(FileOptions, TokenOptions)
@@ -53,11 +55,13 @@ def read(
     if not isinstance(like := like or {}, Mapping):
         raise InputError(f"like= takes the columns of a corpus or a graph, not {type(like).__name__}.")
     files, rules = FileOptions(**FileOptions.among(options)), TokenOptions.among(options)
+    earlier = Origin.of(origin or like.get("origin"))
     with task("Reading"):
-        reading = read_documents(source, files, like, Origin.of(origin or like.get("origin")))
-    texts, preset = [document.text for document in reading.documents], TokenOptions(**rules).preset
+        table, chosen, columns, details = _read_table(source, files, like, earlier)
+        documents = documents_of(table, chosen)
+    texts, preset = [document.text for document in documents], TokenOptions(**rules).preset
     if tokenizer is None:
-        if reading.details.get("token_lists"):
+        if table.spec.token_lists:
             rules["pretokenized"] = True
         tokenizer = tokenizer_for(texts, **rules)
     elif not isinstance(tokenizer, Tokenizer):
@@ -67,11 +71,11 @@ def read(
     elif like:
         report_markup(texts, tokenizer)
     with task("Tokenizing"):
-        corpus = Corpus.from_documents(reading.documents, tokenizer, get_preset(preset).name)
-        corpus = replace(corpus, columns=reading.columns, details=reading.details)
-        if reading.tags is not None:
-            corpus = _with_tags(corpus, reading.tags)
-    log.info(_summary(corpus, reading.details))
+        corpus = Corpus.from_documents(documents, tokenizer, get_preset(preset).name)
+        if chosen["tags"]:
+            corpus = with_tags(corpus, table, chosen["text"][0], chosen["tags"][0])
+    corpus = replace(corpus, columns=columns, details=details)
+    log.info(_summary(corpus, details))
     return corpus
 
 
@@ -82,60 +86,89 @@ def tokenizer_for(
     options = TokenOptions(preset=preset, **rules)
     stop_words = "auto" if stop_words is None else stop_words
     keyword = stop_words if isinstance(stop_words, str) and stop_words in ("auto", "none") else None
-    own = [*(() if keyword else _stop_words(stop_words)), *_stop_words(options.extra_stop_words)]
-    if not isinstance(options.phrases, bool):
-        options = replace(options, phrases=read_entries(options.phrases, option("phrases")))
-    return choose_tokenizer(texts, replace(options, stop_words=keyword, extra_stop_words=own))
+    own = [*(() if keyword else read_stop_words(stop_words)), *read_stop_words(options.extra_stop_words)]
+    phrases = [] if isinstance(options.phrases, bool) else read_entries(options.phrases, option("phrases"))
+    return choose_tokenizer(texts, options, keyword == "auto", own, phrases)
 
 
-def align_labels(corpus: Corpus, known: Iterable[str]) -> Corpus:
-    """The corpus with its labels spelled as the ``known`` ones, where they differ only in case."""
-    spelled = {label_key(label): label for label in known}
-    found = {label for document in corpus.documents for label in document.labels}
-    changed = {label: new for label in found if (new := spelled.get(label_key(label), label)) != label}
-    if not changed:
-        return corpus
-    report_merged(changed)
-    documents = [
-        replace(d, labels=tuple(changed.get(own, own) for own in d.labels)) for d in corpus.documents
-    ]
-    return replace(corpus, documents=documents)
+def _read_table(
+    source: Any, options: FileOptions, like: Mapping[str, Any], earlier: Origin
+) -> tuple[Table, dict[str, list[str]], dict[str, Any], dict[str, Any]]:
+    """One table, the columns that have each role, and the corpus's ``columns`` and ``details``."""
+    if options.format not in (None, *FORMATS):
+        raise InputError(f"There is no format {options.format!r}. Choose one of {listing(FORMATS)}.")
+    given = ReadSpec(**{name: getattr(options, name) for name in OPTIONS}, names=asked_names(options, like))
+    apart = is_sequence(options.tags) or (is_sequence(options.label) and options.text is None)
+    parts, paths = gather(source, Files(given, earlier), texts_only=apart)
+    if not (earlier.verbatim or isinstance(source, Table)):  # whoever made a table counts on its rows
+        options = _unnested(parts, options, like.get("text"))
+    for part in () if earlier.verbatim else parts:
+        convert(part, sniff_types(part))
+    name_files = paths is not None and ("file" in given.names or "file" in earlier.columns)
+    table = merge([part for part in parts if len(part)] or parts[:1], name_files)
+    said = given.settled() | ({"label_file": absolute(options.label_file)} if options.label_file else {})
+    origin = Origin(paths or [], said, columns=list(table.columns), verbatim=earlier.verbatim)
+    if options.label is None and options.label_file is None and paths and paths == earlier.paths:
+        options = replace(options, label_file=earlier.given.get("label_file"))
+    if options.label_file is not None:
+        if options.label is not None:
+            raise InputError(f"Give {option('label')} or {option('label_file')}, not both.")
+        options = replace(options, label=GIVEN.format("label"))
+        table.columns[options.label] = read_labels(options.label_file, options.encoding, table)
+    if not len(table):
+        if table.spec.format not in ("list", "frame", "columns"):
+            raise InputError(f"{table.name} holds no documents.")
+        return table, {role: [] for role in ROLES}, {}, _details(table, parts)
+
+    # Among the same columns, what was not used then is not guessed now.
+    unused = dict.fromkeys(ROLES[1:], False) if earlier.columns == list(table.columns) else {}
+    chosen = choose(table, options, {**unused, **like})
+    check_parts(parts, chosen["text"], chosen["label"])
+    convert(table, found := sniff_roles(table, chosen, earlier.verbatim))
+    for part in parts:
+        part.spec = replace(part.spec, **found)
+    columns = as_arguments(chosen, options, like)
+    if paths is not None:
+        columns["origin"] = asdict(_origin(origin, parts))
+    return table, chosen, columns, _details(table, parts)
 
 
-def read_entries(words: Words, purpose: str) -> list[str]:
-    """The given words, or those of a file with an entry a line. ``purpose`` names them in an error."""
-    if not isinstance(words, str | os.PathLike):
-        return list(map(str, words))
-    if not Path(words).expanduser().is_file():
-        raise InputError(
-            f"There is no file {os.fspath(words)!r} for {purpose}. Give one with an entry a line."
+def _unnested(parts: list[Table], options: FileOptions, earlier: Any) -> FileOptions:
+    """Has the tables give a row to each message, if the text is in lists of them."""
+    text = earlier if options.text is None else options.text
+    if text is None and (text := next(filter(None, map(find_nested_text, parts)), None)):
+        log.warning(
+            f"{parts[0].name}: each {text!r} is read as a document. Choose another with {option('text')}."
         )
-    lines = read_lines(words).columns["text"]
-    return [line for line in lines if not line.startswith("# ")]
+        options = replace(options, text=text)
+    paths = [path for path in (text if isinstance(text, list | tuple) else [text]) if isinstance(path, str)]
+    for part in parts:
+        unnest(part, paths)
+    return options
 
 
-def _stop_words(words: Words) -> list[str]:
-    if isinstance(words, str) and words.lower() in {*LANGUAGES, *map(str.lower, LANGUAGES.values())}:
-        raise InputError(f"For the stop words of {words!r}, use {option('language')} {words}.")
-    entries = read_entries(words, "stop words, which are 'auto', 'none' or a file")
-    return [word for entry in entries for word in entry.replace(",", " ").split()]
+def _origin(origin: Origin, parts: list[Table]) -> Origin:
+    """With what was found in the files. Which rows were left out says nothing about another file."""
+    specs = dict.fromkeys(replace(part.spec, rows_left_out=(), damaged_bytes=0) for part in parts)
+    folders = {path for part in parts for path in part.folders}
+    return replace(
+        origin,
+        specs=[spec.settled() for spec in specs],
+        suffixes=sorted({suffix(part.name) for part in parts}),
+        file_is_document=all(spec.format == "folder" for spec in specs),
+        depth=min(map(len, folders), default=0),
+        folders=sorted({path[0] for path in folders if path}),
+    )
 
 
-def _with_tags(corpus: Corpus, tags: list[list[str]]) -> Corpus:
-    if corpus.tokenizer.phrases or corpus.tokenizer.drop or corpus.tokenizer.markup:
-        raise InputError(
-            f"A phrase or a pattern would span tokens that each have a tag. Leave out {option('phrases')}, "
-            f"{option('drop')} and {option('markup')}, or use {either('--tags none', 'tags=False')}."
-        )
-    size = cache(lambda token: len(corpus.tokenizer(token)))
-    kept = [
-        tag
-        for document, own in zip(corpus.documents, tags, strict=True)
-        for token, tag in zip(document.text.split(), own, strict=True)
-        for _ in range(size(token))
-    ]
-    rows = {name: row for row, name in enumerate(sorted(set(kept)))}
-    return replace(corpus, tags=np.array([rows[tag] for tag in kept], np.int32), tag_names=list(rows))
+def _details(table: Table, parts: list[Table]) -> dict[str, Any]:
+    """The spec, as it is shown. Where files differ, it lists their values."""
+    specs = [spec.settled() for spec in dict.fromkeys(part.spec for part in parts)]
+    details: dict[str, Any] = {"source": table.name}
+    for key in dict.fromkeys(key for spec in specs for key in spec):
+        values = {str(spec[key]): spec[key] for spec in specs if key in spec}
+        details[key] = ", ".join(values) if len(values) > 1 else values.popitem()[1]
+    return details | {"columns": list(table.columns)}
 
 
 def _summary(corpus: Corpus, details: Mapping[str, Any]) -> str:

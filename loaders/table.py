@@ -6,9 +6,8 @@ from typing import Any, Self
 
 from ise_graph.runtime.errors import InputError
 
-from .shapes import is_blank
 from .spec import ReadSpec
-from .values import as_text, clean, require_shallow
+from .values import as_text, clean, is_blank, require_shallow
 
 Row = Sequence[Any]
 MAX_COLUMNS, MAX_COLUMN_NAME_LENGTH = 5_000, 200

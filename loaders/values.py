@@ -4,7 +4,7 @@ import datetime
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -55,6 +55,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "Mm":
         value = value.astype(f"{value.dtype.kind}8[us]")  # numpy gives nanoseconds as plain numbers
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def as_text(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""JSON lines, and the usual ways to put a table into one JSON value."""
+"""JSON lines, and the usual ways to put a table into one JSON value, by pandas' names for them."""
 
 import json
 import re
@@ -10,13 +10,12 @@ from typing import Any
 
 from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.errors import InputError, listing
 
 from ..decoding import File
-from ..items import of_items
-from ..sniffing.layouts import sniff_items, sniff_object
+from ..items import of_items, sniff_items
 from ..spec import ReadSpec
-from ..table import Row, Table
+from ..table import Row, Table, extent
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*["\d\[]|"|\]\s*$))')
@@ -30,7 +29,7 @@ def fits(head: str) -> bool:
 def sniff(file: File) -> File:
     file = file.taken_as(format="jsonl" if _has_a_value_a_line(file) else "json")
     if isinstance(content := _content(file), dict):
-        within, layout = sniff_object(file.name, content, names.TEXTS | file.spec.names)
+        within, layout = _sniff_object(file.name, content, names.TEXTS | file.spec.names)
         return file.taken_as(within=within, layout=layout)
     return file.taken_as(layout=sniff_items(content))
 
@@ -84,3 +83,45 @@ def _values(name: str, content: str, first_line: int) -> Iterator[Any]:
                 "file is not JSON."
             ) from error
         yield value
+
+
+def _sniff_object(name: str, value: dict[str, Any], wanted: frozenset[str]) -> tuple[tuple[str, ...], str]:
+    """The keys that lead to the data, and its layout. ``wanted`` has the names that a text may have."""
+    cells, has_text = list(value.values()), bool(wanted & set(map(names.key, value)))
+    rows: list[Any] = (
+        [value.get("columns"), *value["data"]] if isinstance(value.get("data"), list) else [None]
+    )
+    if all(isinstance(row, list) for row in rows) and extent(rows[0]):
+        return (), "split"
+    lists = [
+        key for key, cell in value.items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)
+    ]
+    own_text = any(isinstance(cell, str) and names.key(key) in wanted for key, cell in value.items())
+    holding = [key for key in lists if wanted & set(map(names.key, value[key][0]))]
+    wrapped = len(cells) == 1 and isinstance(cells[0], dict) and list in map(type, cells[0].values())
+    if wrapped or (lists and (not own_text or (holding and "text" not in value))):
+        found = holding or [key for key in value if _leads_to_text(value[key], wanted)] or lists or [*value]
+        if len(found) > 1:
+            raise InputError(f"{name} holds several lists of records: {listing(found)}. Save one to a file.")
+        inner = value[found[0]]
+        within, layout = _sniff_object(name, inner, wanted) if isinstance(inner, dict) else ((), "records")
+        return (*found, *within), layout
+    if cells and all(isinstance(cell, list) for cell in cells) and "tokens" not in value:
+        if has_text and len(set(map(len, cells))) == 1:
+            return (), "lists"
+        raise InputError(
+            f"{name} holds the lists {listing(value)}, which are not columns with a text among them. Name "
+            f'the text with {option("text")}, or save it as records: [{{"text": ..., "label": ...}}, '
+            "...]."
+        )
+    if cells and all(isinstance(cell, dict) for cell in cells):
+        return (), "columns" if has_text or all(key.isdigit() for cell in cells for key in cell) else "index"
+    return (), "record"
+
+
+def _leads_to_text(cell: Any, wanted: frozenset[str], listed: bool = False) -> bool:
+    """Whether a record in a list, however far down, has a field of a wanted name."""
+    if isinstance(cell, list):
+        return any(_leads_to_text(item, wanted, True) for item in cell[:50])
+    fields = cell.items() if isinstance(cell, dict) else ()
+    return any((listed and names.key(k) in wanted) or _leads_to_text(v, wanted, listed) for k, v in fields)

@@ -4,13 +4,18 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from ise_graph.corpus import names
+from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.progress import log
 
 from ..decoding import File
+from ..sniffing.rows import first_row
 from ..sources import peek
 from ..table import Row, extent
 from ..values import plain
 
+_CLEAR_LEAD = 5
 # Other office files are packed as workbooks are, and name their parts in the clear.
 _OTHERS = {
     "a Word file": (b"word/document", "WordDocument".encode("utf-16-le")),
@@ -20,11 +25,35 @@ _OTHERS = {
 }
 
 
+def sniff(file: File) -> File:
+    """The sheet that was asked for, or the one that clearly holds the data."""
+    spec, grids = file.spec, _sheets(file)
+    if len(grids) == 1:
+        return file.taken_as(sheet=next(iter(grids)))
+    wanted = spec.names or names.TEXTS
+    headers = {sheet: rows[first_row(rows, spec) :][:1] for sheet, rows in grids.items()}
+    named = [sheet for sheet in grids if any(wanted & set(map(names.key, row)) for row in headers[sheet])]
+    sizes = {
+        sheet: sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
+        for sheet, rows in grids.items()
+    }
+    best, second, *_ = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    if named != [best] and (len(named) > 1 or sizes[best] < _CLEAR_LEAD * sizes[second]):
+        raise InputError(
+            f"{file.name} has several sheets: {listing(grids)}. Choose one with {option('sheet')}."
+        )
+    others = listing(sheet for sheet in grids if sheet != best)
+    log.warning(
+        f"{file.name}: the sheet {best!r} is read, and not {others}. Choose another with {option('sheet')}."
+    )
+    return file.taken_as(sheet=best)
+
+
 def read(file: File) -> list[Row]:
-    return file.parsed.get(file.spec.sheet) or sheets(file).popitem()[1]
+    return file.parsed.get(file.spec.sheet) or _sheets(file).popitem()[1]
 
 
-def sheets(file: File) -> dict[str, list[Row]]:
+def _sheets(file: File) -> dict[str, list[Row]]:
     """The rows of the spec's sheet, or of each visible one that has any."""
     name, wanted = file.name, file.spec.sheet
     try:

@@ -12,10 +12,9 @@ from ise_graph.runtime.errors import InputError, listing, suggestion
 from ise_graph.runtime.progress import log
 
 from ..documents import MAX_ID_BYTES, MAX_LABEL_LENGTH, ROLES
-from ..items import is_sequence
-from ..shapes import distinct_labels, is_blank, is_number, mean_words, repeats, sample
 from ..table import Table
-from ..values import as_text, plain
+from ..values import as_text, is_blank, is_sequence, plain
+from .shapes import distinct_labels, is_number, mean_words, repeats, sample
 
 GIVEN = "(given {})"  # the column of values that the caller gave for a role
 _PROSE_WORDS = 3.0
@@ -57,7 +56,7 @@ def choose(table: Table, options: FileOptions, like: Mapping[str, Any]) -> dict[
     if "label" not in chosen:
         chosen["label"] = _guess_label(table, taken(), options.need_labels)
     if both := set(chosen["text"]) & set(chosen["label"]):
-        raise InputError(f"{listing(both)} cannot be both the text and the label. {describe(table)}")
+        raise InputError(f"{listing(both)} cannot be both the text and the label. {_describe(table)}")
     if table.passive & set(chosen["label"]) - {"file"}:
         raise InputError(
             f"{listing(chosen['label'])} has a value for each token. Use {option('tags')} and "
@@ -71,6 +70,40 @@ def choose(table: Table, options: FileOptions, like: Mapping[str, Any]) -> dict[
             f"{option('tags')}."
         )
     return chosen
+
+
+def asked_names(options: FileOptions, like: Mapping[str, Any]) -> frozenset[str]:
+    asked = [options.text, options.label, options.id, *map(like.get, ROLES)]
+    # A long list holds labels, not the names of columns.
+    items = [item for a in asked for item in (a if isinstance(a, list | tuple) and len(a) < 10 else [a])]
+    parts = [part for item in items if isinstance(item, str) for part in (item, *item.split(","))]
+    return frozenset(names.key(part) for part in parts if not part.isdecimal()) - {"", "none"}
+
+
+def check_parts(parts: list[Table], text: list[str], label: list[str]) -> None:
+    for part in parts if len(parts) > 1 else ():
+        if not len(part):
+            log.warning(f"{part.name} holds no documents.")
+        elif text != ["file"] and all(all(map(is_blank, part.columns.get(name, ()))) for name in text):
+            raise InputError(
+                f"{part.name} has no text in {listing(text)}, where the other files have it. "
+                f"Give all files the same columns. {_describe(part)}"
+            )
+        elif lacking := set(label) - {*part.columns, "file", GIVEN.format("label")}:
+            log.warning(f"{part.name} has no column {listing(lacking)}, so its documents have no label.")
+
+
+def as_arguments(
+    chosen: dict[str, list[str]], options: FileOptions, like: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The choices as arguments of ``read``."""
+    record: dict[str, Any] = {}
+    for role, found in chosen.items():
+        if found and found != [GIVEN.format(role)]:
+            record[role] = found if role in ("text", "label") else found[0]
+        elif not found and (getattr(options, role) is not None or like.get(role) is False):
+            record[role] = False
+    return record
 
 
 def _given(table: Table, role: str, asked: Any) -> list[str]:
@@ -113,13 +146,13 @@ def _resolve(table: Table, wanted: Any, role: str) -> list[str]:
             if (name := _find(table, part)) is None:
                 raise InputError(
                     f"{table.name} has no column {part!r} for {option(role)}."
-                    f"{suggestion(str(part), table.columns)} {describe(table)}"
+                    f"{suggestion(str(part), table.columns)} {_describe(table)}"
                 )
             found.append(name)
     return list(dict.fromkeys(found))
 
 
-def describe(table: Table) -> str:
+def _describe(table: Table) -> str:
     shown = []
     for number, (name, values) in enumerate(list(table.columns.items())[:30], 1):
         example = str(next((value for value in values if not is_blank(value)), ""))
@@ -153,7 +186,7 @@ def _guess_text(table: Table, taken: Sequence[str]) -> list[str]:
     if not rivals:
         raise InputError(
             f"It is not clear where the text is in {table.name}. Name it with {option('text')}. "
-            f"{describe(table)}"
+            f"{_describe(table)}"
         )
     if others := [name for name in prose if name != rivals[0] and not _is_list(table, name)]:
         tell = log.info if names.key(rivals[0]) in names.TEXT[0] else log.warning
@@ -219,7 +252,7 @@ def _guess_label(table: Table, taken: Sequence[str], needed: bool) -> list[str]:
     if len(rivals) > 1 and needed:
         raise InputError(
             f"It is not clear which column of {table.name} is the label: {listing(rivals)} could be. Name it "
-            f"with {option('label')}, or use {either('--label none', 'label=False')}. {describe(table)}"
+            f"with {option('label')}, or use {either('--label none', 'label=False')}. {_describe(table)}"
         )
     if len(rivals) == 1 and not named and len(free) > 1:
         log.warning(

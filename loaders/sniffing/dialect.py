@@ -11,10 +11,10 @@ from ise_graph.runtime.progress import log
 
 from ..decoding import File
 from ..formats.delimited import DELIMITERS, mark, parse, parse_file
-from ..shapes import is_number, mean_words, repeats
 from ..spec import ReadSpec
 from ..table import Row, extent
 from .rows import filled, first_row, has_row_names, names_columns
+from .shapes import is_number, mean_words, repeats
 
 _NAMES = {mark: name for name, mark in DELIMITERS.items() if name != "none"}
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)

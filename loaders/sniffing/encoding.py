@@ -20,20 +20,19 @@ _ENCODINGS = """
 _ODD_WORD = regex.compile(r"\S{0,15}[^\x00-\x7f]\S{0,15}")
 
 
-def sniff_encoding(file: File, code_page: str | None) -> tuple[File, str]:
-    """Also returns a notice for the user, if there is a doubt."""
+def sniff_encoding(file: File) -> File:
     if (given := file.spec.encoding) is not None:
         try:
             "".encode(given)
         except (LookupError, TypeError):
             raise InputError(f"There is no encoding {given!r}. Try utf-8 or cp1252.") from None
-        return file.taken_as(encoding=codecs.lookup(given).name), ""
-    wide, odd = peek(file.raw, 4096).count(0) > 1, _odd_lines(file.raw)
+        return file.taken_as(encoding=codecs.lookup(given).name)
+    wide, odd, code_page = peek(file.raw, 4096).count(0) > 1, _odd_lines(file.raw), file.code_page
     read = odd.decode("utf-8", "replace")
     damaged = read.count("\ufffd") - odd.count("\ufffd".encode())
     if not wide and 3 * damaged <= len(read) - len(read.encode("ascii", "ignore")):
         doubt = f"{file.name} is UTF-8 but for {damaged:,} damaged bytes, which are read as '\ufffd'."
-        return file.taken_as(encoding="utf-8", damaged_bytes=damaged), doubt if damaged else ""
+        return file.taken_as(doubt if damaged else "", encoding="utf-8", damaged_bytes=damaged)
     if wide or not code_page:
         import chardet
 
@@ -41,7 +40,7 @@ def sniff_encoding(file: File, code_page: str | None) -> tuple[File, str]:
         found = chardet.detect(evidence, include_encodings=_ENCODINGS.split(), prefer_superset=True)
         code_page = codecs.lookup(found["encoding"] or "utf-8").name
     if code_page.startswith("utf"):
-        return file.taken_as(encoding=code_page), ""
+        return file.taken_as(encoding=code_page)
     read = odd[:_EVIDENCE].decode(code_page, "replace")
     doubt = (
         f"{file.name} is not UTF-8. Read as {code_page}, it has {' '.join(_ODD_WORD.findall(read)[:3])!r}."
@@ -50,7 +49,7 @@ def sniff_encoding(file: File, code_page: str | None) -> tuple[File, str]:
         raise InputError(
             f"{doubt} Name its encoding with {option('encoding')}, such as cp950 for Big5 from Windows."
         )
-    return file.taken_as(encoding=code_page), f"{doubt} If that is wrong, use {option('encoding')}."
+    return file.taken_as(f"{doubt} If that is wrong, use {option('encoding')}.", encoding=code_page)
 
 
 def _odd_lines(file: IO[bytes]) -> bytes:

@@ -3,21 +3,18 @@
 import re
 from dataclasses import replace
 
-from ise_graph.corpus import names
 from ise_graph.runtime.advice import option
-from ise_graph.runtime.errors import InputError, listing
+from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
 from ..decoding import File
-from ..formats import FORMATS, chat, conllu, fasttext, json_records, subtitles, workbook
+from ..formats import chat, conllu, fasttext, json_records, subtitles
 from ..sources import SUFFIXES, peek, suffix
 from ..spec import ReadSpec
 from .dialect import find_delimiter, sniff_dialect
 from .encoding import sniff_encoding
-from .rows import first_row
 
 _HEAD = 2**16
-_CLEAR_LEAD = 5
 _BINARY = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _FOREIGN = {
     b"%PDF-": "a PDF. Extract its text first",
@@ -44,27 +41,21 @@ _UNREAD = {
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def sniff_file(file: File, code_page: str | None) -> File:
-    """Settles all that it takes to get the file's rows or records."""
-    file = _sniff_format(file, code_page)
-    module = FORMATS[str(file.spec.format)]
-    return module.sniff(file) if hasattr(module, "sniff") else file
-
-
-def _sniff_format(file: File, code_page: str | None) -> File:
+def sniff_format(file: File) -> File:
+    """Also settles the encoding, and the dialect of a table, by which its format is known."""
     spec, start = file.spec, peek(file.raw, 32)
     for mark, what in _FOREIGN.items():
         if start.startswith(mark) and not spec.format:
             raise InputError(f"{file.name} is {what}.")
     format = spec.format or _BINARY.get(start[:4])
     if format in ("parquet", "xlsx"):
-        sheet = _sheet(file) if format == "xlsx" else None
+        sheet = spec.sheet if format == "xlsx" else None
         return replace(file, spec=ReadSpec(format, header=spec.header, sheet=sheet, names=spec.names))
-    file, doubt = sniff_encoding(file.taken_as(sheet=None), code_page)
+    file = sniff_encoding(file.taken_as(sheet=None))
     if _is_binary(head := file.read(_HEAD)):
         raise InputError(f"{file.name} is not text, or not in {file.spec.encoding}. Save it as CSV in UTF-8.")
-    if doubt:
-        log.warning(doubt)
+    if file.doubt:
+        log.warning(file.doubt)
     named = SUFFIXES.get(suffix(file.name))
     format = format or (None if spec.delimiter else _text_format(file.name, head, named))
     if format in (None, "csv", "tsv"):
@@ -78,13 +69,12 @@ def _sniff_format(file: File, code_page: str | None) -> File:
     return file.taken_as(format=format, delimiter=None, quote=None)
 
 
-def sniff_document(file: File, code_page: str | None) -> tuple[File | None, str]:
-    """For a file in a folder of texts: None if it is no text. Also returns any doubt about its encoding."""
+def sniff_document(file: File) -> File | None:
+    """For a file in a folder of texts: None if it is no text."""
     if peek(file.raw, 32).startswith((*_BINARY, *_FOREIGN)):
-        return None, ""
-    file, doubt = sniff_encoding(file, code_page)
-    head = file.read(_HEAD)
-    return (None, "") if _is_binary(head) else (file.taken_as(format=_timed_format(head)), doubt)
+        return None
+    file = sniff_encoding(file)
+    return None if _is_binary(head := file.read(_HEAD)) else file.taken_as(format=_timed_format(head))
 
 
 def _text_format(name: str, head: str, named: str | None) -> str | None:
@@ -104,27 +94,3 @@ def _timed_format(head: str) -> str | None:
 
 def _is_binary(head: str) -> bool:
     return len(_CONTROL.findall(head)) > max(len(head) / 20, 8)
-
-
-def _sheet(file: File) -> str:
-    """The one that was asked for, or the one that clearly holds the data."""
-    spec, grids = file.spec, workbook.sheets(file)
-    if len(grids) == 1:
-        return next(iter(grids))
-    wanted = spec.names or names.TEXTS
-    headers = {sheet: rows[first_row(rows, spec) :][:1] for sheet, rows in grids.items()}
-    named = [sheet for sheet in grids if any(wanted & set(map(names.key, row)) for row in headers[sheet])]
-    sizes = {
-        sheet: sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
-        for sheet, rows in grids.items()
-    }
-    best, second, *_ = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    if named != [best] and (len(named) > 1 or sizes[best] < _CLEAR_LEAD * sizes[second]):
-        raise InputError(
-            f"{file.name} has several sheets: {listing(grids)}. Choose one with {option('sheet')}."
-        )
-    others = listing(sheet for sheet in grids if sheet != best)
-    log.warning(
-        f"{file.name}: the sheet {best!r} is read, and not {others}. Choose another with {option('sheet')}."
-    )
-    return best

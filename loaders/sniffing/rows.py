@@ -13,10 +13,10 @@ from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
 
-from ..shapes import is_blank, is_number, mean_words, repeats, word_count
 from ..spec import ReadSpec
 from ..table import Row, Table, extent, numbered, require_narrow
-from ..values import as_label, as_text
+from ..values import as_label, as_text, is_blank
+from .shapes import is_number, mean_words, repeats, word_count
 
 _TOP = 40
 _SURVEY = re.compile(r'\{"ImportId":|Open-Ended Response$')  # as Qualtrics and SurveyMonkey write

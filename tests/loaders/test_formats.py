@@ -219,6 +219,8 @@ def test_token_lists_stay_whole_and_keep_their_tags():
     assert corpus.lengths.tolist() == [3, 0, 1]
     with pytest.raises(InputError, match="document 1 has 4 tokens and 1 tags"):
         ise.read(tokens, tags=[["N"], [], []])
+    with pytest.raises(InputError, match="document 1 has nested text and 1 tags"):
+        ise.read([{"said": [{"text": "cold soup"}], "pos": ["N"]}], text="said", tags="pos")
 
 
 @pytest.mark.parametrize(

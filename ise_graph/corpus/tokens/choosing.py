@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import cast
 
 from ise_graph.corpus.presets import get_preset
 from ise_graph.corpus.tokens.languages import (
@@ -31,8 +30,10 @@ _MARKUP_SHARE = 0.001  # of the tokens
 _ESCAPE = re.compile(r"""\\+(?:[nrt'"/]|[uUx][0-9a-fA-F]{2})""")
 
 
-def choose_tokenizer(texts: Sequence[str], options: TokenOptions) -> Tokenizer:
-    """``extra_stop_words`` and ``phrases`` hold words here, and no longer name files."""
+def choose_tokenizer(
+    texts: Sequence[str], options: TokenOptions, built_in: bool, own_words: list[str], phrases: list[str]
+) -> Tokenizer:
+    """The stop words are ``own_words``, and with ``built_in`` the language's too."""
     sample = _sample(texts, _LANGUAGE_CHARACTERS, 2_000)
     rules = _markup_rules(sample, options.markup, options.pretokenized)
     patterns = _drop_patterns(texts, options.drop)
@@ -41,14 +42,14 @@ def choose_tokenizer(texts: Sequence[str], options: TokenOptions) -> Tokenizer:
     language = detect_language(sample) if options.language is None else language_code(options.language)
     if lemmas := bool(options.lemmas):
         require_lemmas(language)
-    built_in, keep_negations = options.stop_words == "auto", get_preset(options.preset).keep_negations
+    keep_negations = get_preset(options.preset).keep_negations
     if language is None and built_in and sum(map(len, sample)) >= _NOTICE_CHARACTERS:
         log.warning(
             f"The language is not clear, so its stop words stay in. Name it with {option('language')}."
         )
     plain = Tokenizer(language=language, pretokenized=options.pretokenized, markup=rules, drop=patterns)
     plain = plain if plain.pretokenized else replace(plain, segmenter=_segmenter(sample, language))
-    own = set(map(plain.normalize, cast(list[str], options.extra_stop_words)))
+    own = set(map(plain.normalize, own_words))
     own |= set(map(replace(plain, lemmas=lemmas).normalize, own))
     stop_words = (stop_list(language, keep_negations) if built_in else frozenset()) | own
     tokenizer = replace(plain, stop_words=stop_words, lemmas=lemmas, possessives=lemmas)
@@ -56,7 +57,7 @@ def choose_tokenizer(texts: Sequence[str], options: TokenOptions) -> Tokenizer:
         # Function words make no phrases, even where the user keeps them.
         learner = replace(plain, stop_words=stop_words | stop_list(language, keep_negations))
         return replace(tokenizer, phrases=learn_phrases(_sample(texts, _PHRASE_CHARACTERS), learner))
-    given = map(plain, cast(list[str], options.phrases or []))
+    given = map(plain, phrases)
     return replace(tokenizer, phrases=frozenset(" ".join(words) for words in given if len(words) > 1))
 
 

@@ -8,7 +8,7 @@ import regex
 
 from ise_graph.corpus.tokens.segmenters import UNSPACED
 
-from .values import as_label
+from ..values import as_label, is_blank
 
 _SAMPLE = 500
 _LOOKED_AT = 5_000
@@ -20,10 +20,6 @@ _WORD = regex.compile(
 _NUMBER = re.compile(r"\s*[-+]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?\s*")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d:\d\d")
 _FRACTION = re.compile(r"-?\d*[.,]\d{2,}")
-
-
-def is_blank(value: Any) -> bool:
-    return value is None or value == [] or (isinstance(value, str) and not value.strip())
 
 
 def sample(values: Sequence[Any]) -> list[Any]:
