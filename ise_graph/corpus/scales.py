@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
@@ -165,6 +165,8 @@ def _number(thousands: str, point: str, name: str) -> Span | None:
 
 def _date(language: str, day_first: bool, name: str) -> Span | None:
     if quarter := _QUARTER.fullmatch(name):
+        if int(quarter[1]) >= MAXYEAR - 1:  # which stands in for "never", and has no year after it
+            return None
         return _span(datetime(max(int(quarter[1]), 1), 3 * int(quarter[2]) - 2, 1), relativedelta(months=3))
     text = re.sub(r"[年月日년월일]\s*", "-", _WEEK_END.sub("", name)).rstrip("-")
     # A spreadsheet shows March 2020 as Mar-20.

@@ -56,3 +56,8 @@ def test_a_date_that_is_an_unknown_number_is_not_compared_with_a_year(written):
     with pytest.raises(InputError, match="no known date"):
         Column("date", [(written,)]).between("2020", "")
     assert Column("sales", [(written,)]).between("2020", "") == {written}
+
+
+@pytest.mark.parametrize("never", ["9999-Q4", "Q1 9999", "9999-12-31"])
+def test_a_date_at_the_end_of_the_calendar_is_in_no_period(never):
+    assert Column("date", [("2020-Q1",), ("2021-Q2",), (never,)]).binned("year").names == ["2020", "2021"]
