@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.tokens.markup import Plain
-from ise_graph.corpus.tokens.spelling import fold
+from ise_graph.corpus.tokens.spelling import fold, unaccented
 from ise_graph.corpus.tokens.tokenizer import Tokenizer
 
 _SPACE = re.compile(r"(\s+)")
@@ -23,12 +23,16 @@ _CACHED_CHUNKS = 500_000
 
 
 class Spellings:
-    """Numbers words, and finds them again however a query spells them."""
+    """Numbers words, and finds them again however a query spells them.
+
+    Two Greek words match if one lacks its accent, and not if they have it in different places.
+    """
 
     def __init__(self, tokenizer: Tokenizer, words: Iterable[str] = ()) -> None:
         self._tokenizer = replace(tokenizer, possessives=True)
         self._numbers: dict[str, int] = {}
         self._by_key: dict[str, set[int]] = defaultdict(set)
+        self._by_unaccented: dict[str, set[int]] = defaultdict(set)
         for word in words:
             self.number(word)
 
@@ -37,18 +41,24 @@ class Spellings:
             self._numbers[word] = len(self._numbers)
             for key in self._keys(word):
                 self._by_key[key].add(self._numbers[word])
+                for bare in unaccented(key):
+                    self._by_unaccented[bare].add(self._numbers[word])
         return self._numbers[word]
 
     def fitting(self, word: str) -> list[int]:
-        if "*" in word:
-            wanted = re.sub(r"[\[?]", r"[\g<0>]", fold(word))
-            keys = {key for key in self._by_key if fnmatchcase(key, wanted)}
-        else:
-            keys = self._keys(word)
-        return sorted({number for key in keys for number in self._by_key.get(key, ())})
+        keys = {fold(word)} if "*" in word else self._keys(word)
+        either = keys.union(*map(unaccented, keys))
+        return sorted(_filed(self._by_key, either) | _filed(self._by_unaccented, keys))
 
     def _keys(self, word: str) -> set[str]:
         return {fold(word), fold(self._tokenizer._base(word))}
+
+
+def _filed(numbers: dict[str, set[int]], keys: set[str]) -> set[int]:
+    """The numbers under these keys, in which * stands for any letters."""
+    for pattern in [re.sub(r"[\[?]", r"[\g<0>]", key) for key in keys if "*" in key]:
+        keys = keys | {key for key in numbers if fnmatchcase(key, pattern)}
+    return {number for key in keys for number in numbers.get(key, ())}
 
 
 class Index:

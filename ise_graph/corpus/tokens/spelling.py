@@ -2,6 +2,8 @@
 
 import unicodedata
 
+import regex
+
 _SPELLING = {
     **dict.fromkeys(map(ord, "’´ʼ"), "'"),
     **dict.fromkeys([0, 0xAD, 0x2060, 0xFE0E, 0xFE0F, 0xFEFF, *range(0xD800, 0xE000)]),
@@ -27,6 +29,9 @@ _ALIKE = {
     **str.maketrans("أإآٱىیکةۀёѐѝșț♯۰۱۲۳۴۵۶۷۸۹", "ااااييكههееиşţ#٠١٢٣٤٥٦٧٨٩"),
     ord("œ"): "oe",
 }
+_GREEK_VOWEL = regex.compile(r"[αεο]υ|[αεου]ι|[αεηιουω]")
+_GREEK_MARKS = regex.compile(r"(?<=\p{Greek})\p{M}+")
+_DIAERESIS = "\u0308"
 
 
 def spell(word: str, language: str | None) -> str:
@@ -50,3 +55,14 @@ def fold(text: str) -> str:
         for before, letter in zip(" " + text, text, strict=False)
         if not (letter in _STRESS and "\u0400" <= before <= "\u04ff")
     )
+
+
+def unaccented(folded: str) -> set[str]:
+    """A Greek word as it is written in capitals, which keep only a diaeresis, and with no marks at all.
+
+    A word of one syllable has an accent only to tell it from another, as ή (or) from η (the), and keeps it.
+    """
+    if folded.isascii() or len(_GREEK_VOWEL.findall(letters := unicodedata.normalize("NFD", folded))) < 2:
+        return set()
+    capitals = _GREEK_MARKS.sub(lambda marks: _DIAERESIS if _DIAERESIS in marks[0] else "", letters)
+    return {unicodedata.normalize("NFC", own) for own in (capitals, _GREEK_MARKS.sub("", letters))} - {folded}
