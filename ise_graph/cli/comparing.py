@@ -1,17 +1,17 @@
 """`ise compare` and `ise distances`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.comparisons import show_distances, show_gaps, show_ranking, show_trace, show_words
 from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import combined, options_of
-from ise_graph.cli.output import check_files, print_json, say, write_with_notes
+from ise_graph.cli.output import check_files, print_json, say
 from ise_graph.cli.reading import read_words
 from ise_graph.options.questions import NOT_FOR_DISTANCES, Comparing, forms_of
 from ise_graph.runtime.about import About
@@ -147,7 +147,8 @@ def _deliver(
 ) -> None:
     _write(table, given)
     if given["plot"]:
-        _plot(table if drawn is None else drawn, given)
+        figure = _figure(table if drawn is None else drawn, given["topn"])
+        ise.save_figure(figure, given["plot"], replace=given["replace"])
     if given["as_json"]:
         print_json(table)
     else:
@@ -167,30 +168,12 @@ def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
             shares = {"meanings", "shares"} if "group" in part else set()
             shown = [column for column in part if column in _PAPER_COLUMNS | shares]
             part = part[shown].assign(**{column: part[column].str[:3] for column in near})
-        write_with_notes(part, path, given["replace"])
+        ise.write_table(part, path, given["replace"])
 
 
-def _plot(table: "pd.DataFrame", given: dict[str, Any]) -> None:
-    from ise_graph.report.plots.charts import plot_comparison, plot_trace
-    from ise_graph.report.plots.distances import plot_distances
-    from ise_graph.report.plots.figures import save_figure
-    from ise_graph.report.plots.shares import plot_meanings
-
+def _figure(table: "pd.DataFrame", topn: int) -> Any:
     if "distance" in table:
-        figure = plot_distances(table)
-    elif "period" in table:
-        a, *others = About.of(table).groups
-        gaps = table.rename(columns={"period": "group"}).assign(against=" and ".join(others))
-        near = table["contexts_a" if "contexts_a" in table else "contexts"]
-        gaps["contexts"] = [own if isinstance(own, list) else [] for own in near]
-        replace(About.of(table), word=f"{table['word'].iloc[0]}, {a}").on(gaps)
-        figure = plot_trace(gaps.drop(columns=["meanings", "shares"], errors="ignore"))
-    elif "farthest" in table:
-        sides = table.assign(contexts_a=[[name] for name in table["farthest"]], contexts_b=table["contexts"])
-        replace(About.of(table), groups=["stands out", "near it there"]).on(sides)
-        figure = plot_comparison(sides.drop(columns="meanings", errors="ignore"), topn=given["topn"])
-    elif "score" in table:
-        figure = plot_comparison(table, topn=given["topn"])
-    else:
-        figure = plot_meanings(table) if "meaning" in table else plot_trace(table)
-    save_figure(figure, given["plot"], replace=given["replace"])
+        return ise.plot_distances(table)
+    if "score" in table and "period" not in table:
+        return ise.plot_comparison(table, topn=topn)
+    return ise.plot_meanings(table) if "meaning" in table else ise.plot_trace(table)

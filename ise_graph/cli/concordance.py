@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
 from ise_graph.cli.output import (
@@ -15,7 +16,6 @@ from ise_graph.cli.output import (
     print_table,
     replace_option,
     say,
-    write_with_notes,
 )
 from ise_graph.options.questions import Listing, forms_of
 from ise_graph.runtime.about import About
@@ -45,7 +45,7 @@ def concordance(
     table = connect().graph(name).concordance(forms_of(word), **options)
     print_notes(table)
     if output:
-        write_with_notes(table, output, replace)
+        ise.write_table(table, output, replace)
         log.info(f"Wrote {len(table):,} mentions to {output}.")
     elif as_json:
         print_json(table)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, corpus_command, ray_option
 from ise_graph.cli.meaning_output import print_meanings
 from ise_graph.cli.options import options_of
@@ -15,7 +16,6 @@ from ise_graph.cli.output import (
     print_record,
     print_table,
     say,
-    write_with_notes,
 )
 from ise_graph.cli.reading import read_words
 from ise_graph.options.questions import Finding, Sharing, Storing, forms_of
@@ -112,7 +112,7 @@ def _show(graph: "Graph", word: str, as_json: bool, options: dict[str, Any]) -> 
     print_meanings(table, as_json)
     if options["output"]:
         shares = meaning_shares(table).assign(encoder=About.of(table).encoder)
-        write_with_notes(shares, options["output"], options["replace"])
+        ise.write_table(shares, options["output"], options["replace"])
     if options["plot"]:
         from ise_graph.report.plots.figures import save_figure
         from ise_graph.report.plots.shares import plot_meanings

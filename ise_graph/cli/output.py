@@ -110,13 +110,6 @@ def check_files(
         check_figure_path(plot, replace)
 
 
-def write_with_notes(frame: "pd.DataFrame", path: str | Path, replace: bool) -> None:
-    from ise_graph.exports.tables import write_table
-    from ise_graph.exports.typesetting import with_caveats
-
-    write_table(with_caveats(frame), path, replace)
-
-
 def _console() -> Console:
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:

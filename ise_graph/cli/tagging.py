@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, corpus_command
-from ise_graph.cli.output import check_files, output_option, print_table, replace_option, write_with_notes
+from ise_graph.cli.output import check_files, output_option, print_table, replace_option
 from ise_graph.cli.reading import as_arguments, as_source, file_options
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
@@ -69,7 +70,7 @@ def tag(
     elif "identity" in table and (unknown := int(table["identity"].isna().sum())):
         log.warning(f"{unknown:,} of {len(table):,} tokens are not in the vocabulary, and have no identity.")
     if output:
-        write_with_notes(table, output, replace)
+        ise.write_table(table, output, replace)
         log.info(f"Wrote {len(table):,} tokens to {output}.")
     elif as_json:
         print_table(table, as_json)

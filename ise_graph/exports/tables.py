@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ise_graph.exports.typesetting import latex, markdown
+from ise_graph.exports.typesetting import latex, markdown, with_caveats
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, import_extra, listing
 from ise_graph.runtime.files import StrPath, check_target, new_path
@@ -42,6 +42,7 @@ def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> No
     """Write a table in the format of the path's extension: .csv, .md, .tex, .parquet or .jsonl.
 
     In the first three, each cell is one value, and a table of meanings has a row for each meaning.
+    The caveats in ``attrs["notes"]`` go along: in a last column, ``ise_caveats``, or on a page as a note.
     """
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"write_table takes a DataFrame and then a path, not a {type(frame).__name__}.")
@@ -52,6 +53,7 @@ def write_table(frame: pd.DataFrame, path: StrPath, replace: bool = False) -> No
             f"Columns share the name {frame.columns[frame.columns.duplicated()][0]!r}. Rename one."
         )
     check_table(path, replace)
+    frame = with_caveats(frame)
     with new_path(path, replace) as file:
         match suffix := Path(path).suffix.lower():
             case ".csv":

@@ -9,7 +9,7 @@ from ise_graph.options.questions import Sharing
 from ise_graph.runtime.errors import InputError
 
 NOT_FOR_REPORT = ("threshold", "step", "where")
-NOT_FOR_PLOT = (*NOT_FOR_REPORT, "name", "about", "meanings", "time", "quotes")
+NOT_FOR_PLOT = (*NOT_FOR_REPORT, "name", "about", "time", "quotes")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -101,7 +101,7 @@ def write_plot(
     if plot == "comparison":
         labeled = graph.labeled()
         a, b = choose_pairs(Division(labeled, Grouping(labeled, asked.by), asked.by), compare or True)[0]
-        figure = plot_comparison(graph.compare(a, b, **Sharing.among(options)))
+        figure = plot_comparison(graph.compare(a, b, meanings=asked.meanings, **Sharing.among(options)))
     elif plot == "loss":
         figure = plot_loss(graph.embedding())
     else:

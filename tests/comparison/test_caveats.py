@@ -5,7 +5,6 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.cli.output import print_json
-from ise_graph.exports.typesetting import with_caveats
 
 
 @pytest.fixture
@@ -17,7 +16,7 @@ def table():
 
 def test_programs_get_the_same_rows_with_one_more_column(table, tmp_path, capsys):
     expected = table.assign(ise_caveats="Few authors. A_B differ by 5%.").to_dict("records")
-    ise.write_table(with_caveats(table), tmp_path / "rows.csv")
+    ise.write_table(table, tmp_path / "rows.csv")
     assert pd.read_csv(tmp_path / "rows.csv").to_dict("records") == expected
     print_json(table)
     assert json.loads(capsys.readouterr().out) == expected
@@ -25,7 +24,7 @@ def test_programs_get_the_same_rows_with_one_more_column(table, tmp_path, capsys
 
 @pytest.mark.parametrize(("suffix", "note"), [("md", "A_B differ by 5%."), ("tex", r"A\_B differ by 5\%.")])
 def test_a_page_has_the_caveats_once_under_the_same_table(table, tmp_path, suffix, note):
-    ise.write_table(with_caveats(table), noted := tmp_path / f"noted.{suffix}")
+    ise.write_table(table, noted := tmp_path / f"noted.{suffix}")
     ise.write_table(pd.DataFrame(table.to_dict()), bare := tmp_path / f"bare.{suffix}")
     assert noted.read_text().startswith(bare.read_text())
     assert noted.read_text().count(note) == 1

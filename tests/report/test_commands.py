@@ -32,6 +32,11 @@ def test_each_plot_is_written_as_an_image(ise, tmp_path, file, options, start):
     assert ise("report", "-o", file, *options) == 4
 
 
+def test_the_plot_of_a_comparison_without_meanings_shows_contexts(ise, tmp_path):
+    assert ise("report", "-o", "c.svg", "--plot", "comparison", "--no-meanings") == 0
+    assert "marking contexts" in (tmp_path / "c.svg").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [

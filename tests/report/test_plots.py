@@ -117,6 +117,17 @@ def test_a_trace_and_the_loss_plot_their_values(labeled, embedding):
     assert list(plot_loss(embedding).axes[0].lines[0].get_ydata()) == embedding.training["loss"]
 
 
+def test_a_comparison_of_all_groups_and_one_over_time_are_drawn_too(labeled):
+    table = ise.compare(labeled, word="bank", meanings=False)
+    assert {"stands out", table["farthest"][0]} <= set(texts(plot_comparison(table)))
+    table = ise.compare(labeled, "航空", words=["bank"], over="year", step=20, meanings=False)
+    figure = plot_trace(table)
+    assert "bank, 航空" in texts(figure)
+    assert np.array_equal(figure.axes[0].lines[0].get_ydata(), table["effect"], equal_nan=True)
+    with pytest.raises(InputError, match="one word"):
+        plot_trace(pd.concat([table, table.assign(word="pilot")]))
+
+
 def test_what_cannot_be_plotted_is_refused_clearly(embedding):
     with pytest.raises(NotFoundError, match="Did you mean 'bank'"):
         plot_map(embedding, words="banks")

@@ -1,6 +1,7 @@
 """Figures of a comparison, of a word over time, and of a run's loss."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,8 @@ _NAMED_PERIOD_INCHES = 1.15
 def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = None) -> Figure:
     """The first words of ``compare``'s table: their effects, and the meanings or contexts of each side."""
     require_count("topn", topn)
+    if isinstance(table, pd.DataFrame) and {"farthest", "contexts"} <= set(table):
+        table = _as_two_sides(table)
     columns = ["word", "effect", "low", "high", "q", "contexts_a", "contexts_b"]
     require_table(table, columns, "ise.compare or graph.compare")
     top, rows = table.head(topn), np.arange(min(topn, len(table)))
@@ -77,7 +80,12 @@ def plot_comparison(table: pd.DataFrame, *, topn: int = 15, ax: Axes | None = No
 
 
 def plot_trace(table: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
-    """``trace``'s table: a word's use in each period, against what chance alone would give."""
+    """A word's use in each period, against what chance alone would give.
+
+    The table is ``trace``'s, or that of ``compare`` with ``over`` and one word.
+    """
+    if isinstance(table, pd.DataFrame) and {"word", "period"} <= set(table) and len(table):
+        table = _as_trace(table)
     columns = ["group", "against", "effect", "null_low", "null_high", "q"]
     require_table(table, columns, "ise.trace or graph.trace")
     places, title = np.arange(len(table)), one_line(About.of(table).word)
@@ -123,6 +131,24 @@ def plot_loss(embedding: Embedding, *, ax: Axes | None = None) -> Figure:
     return drawn.figure
 
 
+def _as_two_sides(table: pd.DataFrame) -> pd.DataFrame:
+    """Among three groups or more, a word has the group that stands out, and its contexts there."""
+    sides = table.assign(contexts_a=[[name] for name in table["farthest"]], contexts_b=table["contexts"])
+    about = replace(About.of(table), groups=["stands out", "near it there"])
+    return about.on(sides.drop(columns="meanings", errors="ignore"))
+
+
+def _as_trace(table: pd.DataFrame) -> pd.DataFrame:
+    """The gap between groups in each period, as the first group's use against the others'."""
+    if table["word"].nunique() > 1:
+        raise InputError("A figure of the gap over time shows one word. Keep the rows of one.")
+    first, *others = About.of(table).groups or ("one group", "the other")
+    gaps = table.rename(columns={"period": "group", "contexts_a": "contexts"})
+    gaps["against"] = " and ".join(others)
+    about = replace(About.of(table), word=f"{table['word'].iloc[0]}, {first}")
+    return about.on(gaps.drop(columns="meanings", errors="ignore"))
+
+
 def _subject(table: pd.DataFrame) -> str:
     return "commonest meanings, or else its contexts" if "meanings" in table else "marking contexts"
 
@@ -135,7 +161,8 @@ def _words(table: pd.DataFrame, side: str) -> list[list[str]]:
             ranked = sorted(zip(row[f"shares{side}"], row["meanings"], strict=True), reverse=True)
             lists.append([f"{share:.0%} " + _GLOSS.sub(r"\1", name) for share, name in ranked if share > 0])
         else:
-            lists.append(list(row.get(f"contexts{side}", ())))
+            near = row.get(f"contexts{side}")
+            lists.append(list(near) if np.iterable(near) else [])  # a period that was not tested has none
     return lists
 
 
