@@ -4,7 +4,7 @@ from typing import Any
 
 from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import print_json, print_table, say
+from ise_graph.cli.output import exit_if_json, first_few, print_table, say
 from ise_graph.options.questions import Analyzing
 
 _SHOWN_COMMUNITIES = 20
@@ -14,26 +14,19 @@ _SHOWN_SENSES = 8
 
 @corpus_command
 @options_of(Analyzing)
-def analyze(name: str, as_json: bool, **options: Any) -> None:
+def analyze(name: str, **options: Any) -> None:
     """Find and store communities of meanings, and list the words that groups share in name only."""
-    import pandas as pd
-
     table = connect().graph(name).analyze(**options)
-    if as_json:
-        print_json(table)
-        return
+    exit_if_json(table)
     rows = []
     for community, members in table[table["community"] < _SHOWN_COMMUNITIES].groupby("community"):
         shares = members["identity"].value_counts(normalize=True)
-        identities = _first_few([f"{identity} {share:.0%}" for identity, share in shares.items()])
-        rows.append((community, len(members), identities, members["word"].unique()[:_SHOWN_SENSES].tolist()))
+        identities = first_few([f"{name} {share:.0%}" for name, share in shares.items()], _SHOWN_IDENTITIES)
+        central = members["word"].unique()[:_SHOWN_SENSES].tolist()
+        rows.append((community, len(members), identities, central))
     total = table["community"].nunique()
-    title = f"{len(table):,} senses in {total:,} communities" + (
-        ", largest first" if total > len(rows) else ""
-    )
-    print_table(
-        pd.DataFrame(rows, columns=["community", "senses", "identities", "most central"]), title=title
-    )
+    title = f"{len(table):,} senses in {total:,} communities" + ", largest first" * (total > len(rows))
+    print_table(rows, title, columns=["community", "senses", "identities", "most central"])
     say()
     if "bridge" in table and len(ends := table.dropna(subset="bridge")):
         pairs = ends.merge(
@@ -48,8 +41,3 @@ def analyze(name: str, as_json: bool, **options: Any) -> None:
         say()
     edges = ", and SIMILAR_TO relationships" if options.get("similar_to") else ""
     say(f"These senses now have the properties community and centrality{edges}, until the next run.", "dim")
-
-
-def _first_few(names: list[str]) -> str:
-    more = len(names) - _SHOWN_IDENTITIES
-    return ", ".join(names[:_SHOWN_IDENTITIES]) + (f" and {more:,} more" if more > 0 else "")

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import print_json, say
+from ise_graph.cli.output import exit_if_json, say
 from ise_graph.cli.reading import as_arguments, as_source, file_options
 from ise_graph.options.jobs import Changing, Syncing
 from ise_graph.runtime.errors import InputError, listing
@@ -18,48 +19,45 @@ from ise_graph.runtime.errors import InputError, listing
 @click.argument("files", nargs=-1, metavar="FILE...")
 @file_options
 @options_of(Changing)
-def add(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def add(name: str, files: tuple[str, ...], **options: Any) -> None:
     """Add documents to a corpus, or replace those that have the same id.
 
     The files are read and tokenized as the corpus was. With --refit, FILE may be left out.
     """
-    from ise_graph.corpus.corpus import Corpus
-
     if not files and not options.get("refit"):
         raise InputError("Name a file to add.")
     graph = connect().graph(name)
     if files:
         summary = graph.add_files(as_source(files), **as_arguments(options))
     else:
-        summary = graph.add(Corpus.from_documents([], graph.settings.tokenizer), **Changing.among(options))
-    _report(summary, ["added", "replaced", "unchanged"], as_json)
+        nothing = ise.Corpus.from_documents([], graph.settings.tokenizer)
+        summary = graph.add(nothing, **Changing.among(options))
+    _report(summary, ["added", "replaced", "unchanged"])
 
 
 @corpus_command
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @options_of(Changing)
-def remove(name: str, ids: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def remove(name: str, ids: tuple[str, ...], **options: Any) -> None:
     """Remove documents from a corpus. A sync does not bring them back.
 
     An id that is not there is reported, and is no error.
     """
-    _report(connect().graph(name).remove(ids, **options), ["removed"], as_json)
+    _report(connect().graph(name).remove(ids, **options), ["removed"])
 
 
 @corpus_command
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @options_of(Syncing)
 @file_options
-def sync(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def sync(name: str, files: tuple[str, ...], **options: Any) -> None:
     """Bring a corpus in step with its source: add, replace and remove documents.
 
     The source is the query or the files that it was loaded from. One that is given here takes their place.
     What you did with `ise add` and `ise remove` stays done.
     """
     summary = connect().graph(name).sync(as_source(files) or None, **as_arguments(options))
-    if as_json:
-        print_json(summary)
-        return
+    exit_if_json(summary)
     done = "{added:,} added, {replaced:,} replaced, {removed:,} removed, {unchanged:,} unchanged"
     if summary["kept"]:
         done += "; {kept:,} kept as you added them"
@@ -78,10 +76,8 @@ def sync(name: str, files: tuple[str, ...], as_json: bool, **options: Any) -> No
         _say_next(summary)
 
 
-def _report(summary: Mapping[str, Any], counts: list[str], as_json: bool) -> None:
-    if as_json:
-        print_json(summary)
-        return
+def _report(summary: Mapping[str, Any], counts: list[str]) -> None:
+    exit_if_json(summary)
     done = [f"{summary[key]:,} {key}" for key in counts] + ["identities refitted"] * summary["refitted"]
     sizes = "{documents:,} documents, {senses:,} senses and {edges:,} edges".format_map(summary)
     say(f"{summary['name']}: {', '.join(done)}. It has {sizes}.")

@@ -1,9 +1,7 @@
 """`ise compare` and `ise distances`."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,14 +9,11 @@ import ise_graph as ise
 from ise_graph.cli.comparisons import show_distances, show_gaps, show_ranking, show_trace, show_words
 from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import combined, options_of
-from ise_graph.cli.output import check_files, print_json, say
+from ise_graph.cli.output import Frame, check_files, exit_if_json, say, wants_json
 from ise_graph.cli.reading import read_words
-from ise_graph.options.questions import NOT_FOR_DISTANCES, Comparing, forms_of
+from ise_graph.options.questions import NOT_FOR_DISTANCES, Comparing, Sharing, forms_of
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _WORDS_IN_DETAIL = 3
 _PAPER_COLUMNS = {
@@ -79,44 +74,6 @@ def compare(name: str, groups: tuple[str, ...], **given: Any) -> None:
     words = list(map(forms_of, [*given.pop("word"), *(read_words(given["words"]) if given["words"] else ())]))
     tracing = not groups and not given["all_groups"]
     one = words.pop() if tracing and len(words) == 1 else None
-    _check(groups, words, one, given)
-    options = _options(given | {"words": words or None, "remove_shift": not given["keep_shift"]})
-    graph = connect().graph(name)
-    table = graph.trace(one, **options) if tracing else graph.compare(*groups, **options)
-    drawn = None
-    if given["plot"] and one and given.get("meanings", True):
-        keys = options.keys() & {"by", "step", "cluster", "where", "encoder", "threshold"}
-        drawn = graph.meanings(one, **{key: options[key] for key in keys})
-    prefix = "Placebo, with shuffled groups: " * given.get("placebo", False)
-    if one or "over" in given:
-        show = partial(show_trace, table) if one else partial(show_gaps, table, prefix)
-    elif 0 < len(words) <= _WORDS_IN_DETAIL:
-        show = partial(show_words, table, prefix)
-    else:
-        show = partial(show_ranking, table, given["topn"], prefix)
-    _deliver(table, show, given, drawn)
-
-
-@corpus_command
-@click.argument("groups", metavar="[GROUP]...", nargs=-1)
-@options_of(Comparing, without=NOT_FOR_DISTANCES)
-@_shared_options
-def distances(name: str, groups: tuple[str, ...], **given: Any) -> None:
-    """Say which groups speak alike: how differently each two use the words that they share.
-
-    \b
-    ise distances news --plot groups.png
-    ise distances speeches --by year --step 20
-    """
-    options = _options(given)
-    table = connect().graph(name).distances(*groups, **options)
-    _deliver(table, partial(show_distances, table, given["topn"]), given)
-
-
-def _check(
-    groups: tuple[str, ...], words: list[list[str]], one: list[str] | None, given: dict[str, Any]
-) -> None:
-    tracing = not groups and not given["all_groups"]
     if groups and given["all_groups"]:
         raise InputError("Name the groups or pass --all-groups, not both.")
     if not tracing and ("against" in given or (groups and "step" in given and "over" not in given)):
@@ -131,47 +88,73 @@ def _check(
         )
     if given["plot"] and "over" in given and len(words) > 1:
         raise InputError("A figure of the gap over time shows one word. Give one --word with --plot.")
+    check_files(given["output"], given["replace"], given["plot"])
+
+    options = Comparing.among(given) | {"words": words or None, "remove_shift": not given["keep_shift"]}
+    graph = connect().graph(name)
+    table = graph.trace(one, **options) if tracing else graph.compare(*groups, **options)
+    drawn = None
+    if given["plot"] and one and given.get("meanings", True):
+        drawn = graph.meanings(one, **Sharing.among(given) | {"seed": None})  # --seed is the placebo's
+    _deliver(table, given, drawn)
+    prefix = "Placebo, with shuffled groups: " * given.get("placebo", False)
+    if one:
+        show_trace(table)
+    elif "over" in given:
+        show_gaps(table, prefix)
+    elif 0 < len(words) <= _WORDS_IN_DETAIL:
+        show_words(table, prefix)
+    else:
+        show_ranking(table, given["topn"], prefix)
+    _say_method(table, given)
 
 
-def _options(given: dict[str, Any]) -> dict[str, Any]:
-    """The options that were given. What cannot work is refused here, before the slow part."""
-    check_files(given["output"], given["replace"], plot=given["plot"])
-    return {key: value for key, value in Comparing.among(given).items() if value is not None}
+@corpus_command
+@click.argument("groups", metavar="[GROUP]...", nargs=-1)
+@options_of(Comparing, without=NOT_FOR_DISTANCES)
+@_shared_options
+def distances(name: str, groups: tuple[str, ...], **given: Any) -> None:
+    """Say which groups speak alike: how differently each two use the words that they share.
+
+    \b
+    ise distances news --plot groups.png
+    ise distances speeches --by year --step 20
+    """
+    check_files(given["output"], given["replace"], given["plot"])
+    table = connect().graph(name).distances(*groups, **Comparing.among(given))
+    _deliver(table, given)
+    show_distances(table, given["topn"])
+    _say_method(table, given)
 
 
-def _deliver(
-    table: "pd.DataFrame",
-    show: Callable[[], None],
-    given: dict[str, Any],
-    drawn: "pd.DataFrame | None" = None,
-) -> None:
-    _write(table, given)
+def _deliver(table: Frame, given: dict[str, Any], drawn: "Frame | None" = None) -> None:
+    """Write the files, and answer --json."""
+    for path in given["output"]:
+        paged = Path(path).suffix.lower() in (".md", ".tex")
+        ise.write_table(_for_a_page(table, given["topn"]) if paged else table, path, given["replace"])
     if given["plot"]:
         figure = _figure(table if drawn is None else drawn, given["topn"])
         ise.save_figure(figure, given["plot"], replace=given["replace"])
-    if given["as_json"]:
-        print_json(table)
-    else:
-        show()
-    if given["method"] and given["as_json"]:
+    if given["method"] and wants_json():
         click.echo(About.of(table).method, err=True)
-    elif given["method"]:
+    exit_if_json(table)
+
+
+def _say_method(table: Frame, given: dict[str, Any]) -> None:
+    if given["method"]:
         say(f"\n{About.of(table).method}")
 
 
-def _write(table: "pd.DataFrame", given: dict[str, Any]) -> None:
-    for path in given["output"]:
-        part = table
-        if Path(path).suffix.lower() in (".md", ".tex"):  # a page has room for few rows and columns
-            part = table.head(given["topn"]) if "score" in table else table
-            near = ["contexts"] * ("group" in part and "shares" not in part)
-            shares = {"meanings", "shares"} if "group" in part else set()
-            shown = [column for column in part if column in _PAPER_COLUMNS | shares]
-            part = part[shown].assign(**{column: part[column].str[:3] for column in near})
-        ise.write_table(part, path, given["replace"])
+def _for_a_page(table: Frame, topn: int) -> Frame:
+    """A page has room for few rows and columns."""
+    shares = {"meanings", "shares"} if "group" in table else set()
+    part = table[[column for column in table if column in _PAPER_COLUMNS | shares]]
+    if "group" in table and "shares" not in table:
+        part = part.assign(contexts=table["contexts"].str[:3])
+    return part.head(topn) if "score" in table else part
 
 
-def _figure(table: "pd.DataFrame", topn: int) -> Any:
+def _figure(table: Frame, topn: int) -> Any:
     if "distance" in table:
         return ise.plot_distances(table)
     if "score" in table and "period" not in table:

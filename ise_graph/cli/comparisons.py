@@ -1,18 +1,16 @@
 """A comparison's table, as `ise compare` prints it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ise_graph.cli.output import print_table, say
+from ise_graph.cli.output import Frame, print_table, say
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import listing
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _BAND_WIDTH = 24
+_NEAR = {"contexts_a": "near it in A", "contexts_b": "near it in B", "contexts": "near it"}
 
 
-def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
+def show_ranking(table: Frame, topn: int, prefix: str) -> None:
     groups, tested = About.of(table).groups, bool(table["p"].notna().any())
     found = table[table["changed"]] if tested else table
     what = "meanings" if "meanings" in table else "contexts"
@@ -45,7 +43,7 @@ def show_ranking(table: "pd.DataFrame", topn: int, prefix: str) -> None:
     say("Add --word WORD for more quotations, or --json for every word and column.", "dim")
 
 
-def show_words(table: "pd.DataFrame", prefix: str) -> None:
+def show_words(table: Frame, prefix: str) -> None:
     for _, row in table.iterrows():
         say(f"{prefix}{row['word']}: effect {_effect(row)}", "bold")
         if row["permutations"]:
@@ -73,7 +71,7 @@ def show_words(table: "pd.DataFrame", prefix: str) -> None:
     )
 
 
-def show_distances(table: "pd.DataFrame", topn: int) -> None:
+def show_distances(table: Frame, topn: int) -> None:
     top = table.head(topn)
     shown = top[["a", "b", "distance", "low", "high"]].assign(
         **{"the words that differ": top["words"].str[:5]}
@@ -84,7 +82,7 @@ def show_distances(table: "pd.DataFrame", topn: int) -> None:
     say(f"A distance is the effect over all the words that two groups share. {About.of(table).scale}", "dim")
 
 
-def show_trace(table: "pd.DataFrame") -> None:
+def show_trace(table: Frame) -> None:
     baselines = table["against"].dropna().unique()
     against = baselines[0] if len(baselines) == 1 else "the last one before it with enough documents"
     say(f"{About.of(table).word}: each group against {against}", "bold")
@@ -107,14 +105,10 @@ def show_trace(table: "pd.DataFrame") -> None:
     )
 
 
-def show_gaps(table: "pd.DataFrame", prefix: str) -> None:
+def show_gaps(table: Frame, prefix: str) -> None:
     say(f"{prefix}The gap between {' and '.join(About.of(table).groups)} in each period", "bold")
     shown = table[["word", "period"]].join(_chart(table))
-    for column, title in {
-        "contexts_a": "near it in A",
-        "contexts_b": "near it in B",
-        "contexts": "near it",
-    }.items():
+    for column, title in _NEAR.items():
         if column in table:
             shown[title] = table[column].str[:3]
     print_table(shown)
@@ -123,7 +117,7 @@ def show_gaps(table: "pd.DataFrame", prefix: str) -> None:
     say("Past the band, p <= 0.05. A period without an effect has too few documents in a group.", "dim")
 
 
-def _sides(row: "pd.Series", names: dict[str, str]) -> None:
+def _sides(row: Any, names: dict[str, str]) -> None:
     commoner = names["a" if row["log2_ratio"] >= 0 else "b"]
     say(f"Apart from that, it is {2 ** abs(row['log2_ratio']):.1f} times as frequent in {commoner}.")
     for side, other in ("ab", "ba"):
@@ -150,7 +144,7 @@ def _quote(quotes: list[dict[str, str]], style: str | None = None) -> None:
         say(f"  [{quote['document']}] {quote['text']}", style)
 
 
-def _chart(table: "pd.DataFrame") -> "pd.DataFrame":
+def _chart(table: Frame) -> Frame:
     ends = table[["effect", "null_low", "null_high"]]
     low, high = min(ends.min().min(), 0), max(ends.max().max(), 1e-9)
     shown = table["effect"].map("{:z5.2f}".format, na_action="ignore").to_frame()

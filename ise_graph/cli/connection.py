@@ -1,14 +1,11 @@
 """Commands that use a database, and the options that say which Neo4j and which Ray cluster."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.output import json_option
-
-if TYPE_CHECKING:
-    from ise_graph.graph import Database
 
 _HELP = {
     "uri": "Your Neo4j server. Default: NEO4J_URI, else the local server.",
@@ -34,17 +31,20 @@ def corpus_command(function: Callable[..., None]) -> click.Command:
     return database_command(click.argument("name")(function))
 
 
-def connect() -> "Database":
+def connect() -> "ise.Database":
     """Connect as the running command's options say. The connections close with the command."""
     from ise_graph.graph.database import connect_on_first_use
 
     context = click.get_current_context()
     given = dict(context.meta.get(__name__, {}))
     if "ray" in given:
-        from ise_graph.cluster import on_cluster
-
-        context.with_resource(on_cluster(given.pop("ray")))
+        context.with_resource(ise.on_cluster(given.pop("ray")))
     return context.with_resource(connect_on_first_use(**given))
+
+
+def corpus_names(database: "ise.Database") -> list[str]:
+    """All but the replacements that are being loaded, whose names start with ~."""
+    return [name for name in database.corpora()["name"] if not name.startswith("~")]
 
 
 def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:

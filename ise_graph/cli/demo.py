@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, database_command
 from ise_graph.cli.embedding import finishing_options
-from ise_graph.cli.output import print_json, print_table, say
+from ise_graph.cli.meaning_output import print_meanings
+from ise_graph.cli.output import exit_if_json, print_table, say
 
 _WORDS = ("degree", "kernel", "tree")
 _MEANINGS_OF = "parallel"
@@ -25,22 +27,17 @@ _NEXT = """
 @click.option("--replace", is_flag=True, help="Load and train again, replacing any corpus named demo.")
 @click.option("--compact/--full", default=None, help="Default: full on the local server, else compact.")
 @finishing_options
-def demo(replace: bool, compact: bool | None, as_json: bool, **finding: Any) -> None:
+def demo(replace: bool, compact: bool | None, **finding: Any) -> None:
     """Run the whole job on the docstrings of networkx, scikit-learn, scipy and numpy.
 
     The full graph has about 2 million relationships. The compact one fits Neo4j's Aura Free.
     """
-    from ise_graph import run_demo
-    from ise_graph.cli.meaning_output import print_meanings
-
-    graph = run_demo(db=connect(), replace=replace, compact=compact, **finding)
+    graph = ise.run_demo(db=connect(), replace=replace, compact=compact, **finding)
     status = graph.status()
 
     tables = {word: graph.senses(word, topn=4, limit=4) for word in _WORDS}
     meanings = graph.meanings(_MEANINGS_OF) if status["meanings"] else None
-    if as_json:
-        print_json({**status, "examples": tables, "meanings": meanings})
-        return
+    exit_if_json({**status, "examples": tables, "meanings": meanings})
     say(
         "{documents:,} docstrings from {identities} fields: "
         "{tokens:,} tokens, {senses:,} senses, {edges:,} edges.".format_map(status)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, database_command
 from ise_graph.cli.options import options_of
 from ise_graph.cli.output import print_table
@@ -20,7 +21,7 @@ from ise_graph.options.training import Counting, Training
 @file_options
 @token_options
 @options_of(Counting, Training, without=(*NOT_TAKEN, "preset"))
-def evaluate(source: str, tests: Sequence[str], as_json: bool, **options: Any) -> None:
+def evaluate(source: str, tests: Sequence[str], **options: Any) -> None:
     """Score classification on your files, or word similarity.
 
     With labeled documents in TRAIN and TEST, it trains in memory and gives micro- and macro-F1 of
@@ -29,7 +30,5 @@ def evaluate(source: str, tests: Sequence[str], as_json: bool, **options: Any) -
     Where TEST is SCWS, WordSim-353, SimLex-999 or the like, it gives Spearman's correlation and the
     coverage. TRAIN may then also be a stored corpus's name, or the folder of a saved model.
     """
-    from ise_graph.evaluation.evaluating import evaluate
-
-    table = evaluate(as_source([source])[0], as_source(tests), db=connect(), **as_arguments(options))
-    print_table(table, as_json)
+    table = ise.evaluate(as_source([source])[0], as_source(tests), db=connect(), **as_arguments(options))
+    print_table(table)

@@ -11,10 +11,11 @@ import click
 
 from ise_graph.cli.connection import connect, corpus_command, database_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import print_table, say
+from ise_graph.cli.output import exit_if_json, print_table, say, wants_json
 from ise_graph.options.questions import Nearest
 from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.progress import log
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _SENSES_SHOWN = 20
@@ -25,16 +26,15 @@ _FEW_MENTIONS = 30
 @click.argument("word")
 @click.option("--topn", type=int, default=6, show_default=True, help="Words in each list.")
 @click.option("--limit", type=int, help=f"Senses to show. Default: {_SENSES_SHOWN}, or all with --json.")
-def senses(name: str, word: str, topn: int, limit: int | None, as_json: bool) -> None:
+def senses(name: str, word: str, topn: int, limit: int | None) -> None:
     """Show what a word means to each identity.
 
     For each sense: its count, the contexts that mark it, and the nearest words of the same identity.
     """
     graph = connect().graph(name)
-    table = graph.senses(word, topn=topn, limit=_SENSES_SHOWN if limit is None and not as_json else limit)
-    if as_json:
-        print_table(table, as_json)
-        return
+    limit = _SENSES_SHOWN if limit is None and not wants_json() else limit
+    table = graph.senses(word, topn=topn, limit=limit)
+    exit_if_json(table)
     print_table(table.drop(columns=["share", "per_million"]), title=f"{word} in {name}")
     if (hidden := len(graph.query("senses", word=word)) - len(table)) > 0:
         say(f"{hidden:,} rarer senses are not shown; see --limit. `ise meanings` says what they mean.", "dim")
@@ -61,15 +61,12 @@ def similar(
     named_identity: str | None,
     stability: int | None,
     seed: int,
-    as_json: bool,
     **options: Any,
 ) -> None:
     """List the senses nearest to a word's sense, or to one of its meanings.
 
     Without IDENTITY, the word's commonest sense is used.
     """
-    from ise_graph.runtime.progress import log
-
     graph = connect().graph(name)
     identity = named_identity if identity is None else identity
     if "meaning" in options:
@@ -78,7 +75,7 @@ def similar(
         table = graph.most_similar(word, identity, **options)
         about = About.of(table)
         [(number, title)] = (about.meanings or {})[about.word].items()
-        print_table(table, as_json, title=f"Nearest to {about.word} {number} ({title})")
+        print_table(table, title=f"Nearest to {about.word} {number} ({title})")
         return
     options = {key: value for key, value in options.items() if key not in ("threshold", "encoder")}
     if identity is None:
@@ -90,7 +87,7 @@ def similar(
         table = graph.most_similar(word, identity, **options)
     else:
         table = graph.stability(word, identity, runs=stability, seed=seed, **options)
-    print_table(table, as_json, title=f"Nearest to {word} in {identity}")
+    print_table(table, title=f"Nearest to {word} in {identity}")
 
 
 @database_command
@@ -100,9 +97,7 @@ def similar(
 )
 @click.option("--show", is_flag=True, help="Print a named query's Cypher, to paste into Neo4j Browser.")
 @click.option("--write", is_flag=True, help="Let your Cypher change the database.")
-def query(
-    arguments: Sequence[str], assignments: Sequence[str], show: bool, write: bool, as_json: bool
-) -> None:
+def query(arguments: Sequence[str], assignments: Sequence[str], show: bool, write: bool) -> None:
     """Run a query of the library, or your own Cypher. Without --write, it may only read.
 
     QUERY is a name from the library, a .cypher file, a statement, or - for standard input. The corpus
@@ -112,15 +107,13 @@ def query(
       ise query demo similar word=degree identity=graphs
       ise query "MATCH (c:Corpus) RETURN c.name, c.senses"
     """
-    import pandas as pd
-
     from ise_graph.graph.library import library
 
     positional = [argument for argument in arguments if not _ASSIGNMENT.fullmatch(argument)]
     parameters = _parameters([*filter(_ASSIGNMENT.fullmatch, arguments), *assignments])
     if not positional:
         rows = [(named.name, named.usage, named.purpose) for named in library().values()]
-        print_table(pd.DataFrame(rows, columns=["query", "parameters", "purpose"]), as_json)
+        print_table(rows, columns=["query", "parameters", "purpose"])
         return
     if len(positional) > 2:
         raise InputError("Give a corpus and a query, then parameters as KEY=VALUE. Put Cypher in quotes.")
@@ -131,14 +124,14 @@ def query(
     elif name is not None:
         graph = connect().graph(name)
         run = graph.write if write and text not in library() else graph.query
-        print_table(run(text, **parameters), as_json)
-        if not as_json and text in library() and (reading := library()[text].reading):
+        print_table(run(text, **parameters))
+        if text in library() and (reading := library()[text].reading):
             say(f"\n{reading}", "dim")
     elif re.fullmatch(r"[\w.-]*", text):
         raise InputError("Give a corpus and then a query: `ise query NAME QUERY`. `ise query` lists them.")
     else:
         database = connect()
-        print_table((database.write if write else database.query)(text, **parameters), as_json)
+        print_table((database.write if write else database.query)(text, **parameters))
 
 
 def _query_text(argument: str) -> str:

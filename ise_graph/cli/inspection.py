@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ise_graph.cli.output import json_option, print_json, print_record, print_table, say
+import ise_graph as ise
+from ise_graph.cli.output import exit_if_json, first_few, json_option, print_record, print_table, say
 from ise_graph.cli.reading import as_arguments, as_source, file_options, token_options
 
 _SHOWN = 12
@@ -19,36 +20,26 @@ _SHOWN = 12
 @click.option("--vector-size", type=click.IntRange(min=1), help="For the estimate. Default: the preset's.")
 @click.option("--rows", type=click.IntRange(min=0), default=5, show_default=True, help="Documents to show.")
 @json_option
-def inspect(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def inspect(paths: tuple[str, ...], **options: Any) -> None:
     """Show how files are read, and how large the job would be.
 
     FILE may also be a folder, an archive, or - for standard input. No server is started.
     """
-    from ise_graph import inspection
-
-    found = inspection.inspect(as_source(paths), **as_arguments(options))
-    if as_json:
-        print_json(found)
-    else:
-        _show(found, found.pop("estimate"), found.pop("rows"))
-
-
-def _show(found: dict[str, Any], expected: dict[str, Any] | None, examples: list[dict[str, Any]]) -> None:
-    import pandas as pd
-
     from ise_graph.runtime.machine import readable_size, readable_time
 
-    labels = found["labels"]
-    commonest = ", ".join(f"{label} ({count:,})" for label, count in list(labels.items())[:_SHOWN])
-    more = f" and {len(labels) - _SHOWN:,} more" if len(labels) > _SHOWN else ""
-    shown = found | {"labels": commonest + more, "language": found["language"] or "not clear"}
+    found = ise.inspect(as_source(paths), **as_arguments(options))
+    exit_if_json(found)
+    expected, examples = found.pop("estimate"), found.pop("rows")
+    labels = first_few([f"{label} ({count:,})" for label, count in found["labels"].items()], _SHOWN)
+    shown = found | {"labels": labels, "language": found["language"] or "not clear"}
     if "header" in found:
         shown["header"] = {True: "yes", False: "no"}.get(found["header"], found["header"])
     print_record({name: value for name, value in shown.items() if value})
     if examples:
         say()
-        table = pd.DataFrame(examples).drop(columns="metadata")
-        print_table(table.assign(text=table["text"].map(_opening), tokens=table["tokens"].map(" ".join)))
+        for row in examples:
+            row.update(text=_opening(row["text"]), tokens=" ".join(row["tokens"]))
+        print_table(examples, columns=[key for key in examples[0] if key != "metadata"])
     if expected:
         say()
         say(

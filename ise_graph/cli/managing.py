@@ -2,57 +2,57 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ise_graph.cli.connection import connect, corpus_command, database_command
+import ise_graph as ise
+from ise_graph.cli.connection import connect, corpus_command, corpus_names, database_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import print_json, print_record, print_result, print_table, say
+from ise_graph.cli.output import exit_if_json, print_json, print_record, print_table, say, wants_json
 from ise_graph.options.jobs import Detaching
 from ise_graph.runtime.errors import InputError, StateError
-
-if TYPE_CHECKING:
-    from ise_graph.graph import Database
 
 
 @database_command
 @click.argument("name", required=False)
 @click.option("--check", is_flag=True, help="Verify the graph against its documents, and name what differs.")
-def status(name: str | None, check: bool, as_json: bool) -> None:
+def status(name: str | None, check: bool) -> None:
     """List the corpora, or describe one."""
     database = connect()
     if check:
-        _check(database, database.corpora()["name"].tolist() if name is None else [name], as_json)
+        _check(database, corpus_names(database) if name is None else [name])
     elif name is not None:
-        print_record(database.graph(name).status(), as_json)
-    elif (table := database.corpora()).empty and not as_json:
+        print_record(database.graph(name).status())
+    elif (table := database.corpora()).empty and not wants_json():
         say("No corpus yet. Try `ise demo`, or `ise run FILE --name NAME`.")
     else:
-        print_table(table, as_json)
+        print_table(table)
 
 
 @corpus_command
-def runs(name: str, as_json: bool) -> None:
+def runs(name: str) -> None:
     """List a corpus's training runs.
 
     --json adds each run's settings, loss history and versions.
     """
     table = connect().graph(name).runs()
-    print_table(table if as_json else table.drop(columns=["fingerprint", "training", "versions"]), as_json)
+    exit_if_json(table)
+    print_table(table.drop(columns=["fingerprint", "training", "versions"]))
 
 
 @corpus_command
-def rollback(name: str, as_json: bool) -> None:
+def rollback(name: str) -> None:
     """Publish the run before the current one again."""
     run = connect().graph(name).rollback()
-    print_result({"name": name, "run": run}, as_json, f"{name} now answers with run {run}.")
+    exit_if_json({"name": name, "run": run})
+    say(f"{name} now answers with run {run}.")
 
 
 @corpus_command
 @click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal, this is required.")
 @options_of(Detaching)
-def drop(name: str, yes: bool, as_json: bool, **options: Any) -> None:
+def drop(name: str, yes: bool, **options: Any) -> None:
     """Delete a corpus, with its vectors and runs."""
     database = connect()
     if not yes and name in set(database.corpora()["name"]):
@@ -60,26 +60,25 @@ def drop(name: str, yes: bool, as_json: bool, **options: Any) -> None:
             raise InputError(f"There is no terminal to ask on, so {name!r} stays. Give --yes to delete it.")
         click.confirm(f"Delete {name!r} for good?", abort=True, err=True)
     database.drop(name, **options)
-    print_result({"name": name, "dropped": True}, as_json, f"Dropped {name}.")
+    exit_if_json({"name": name, "dropped": True})
+    say(f"Dropped {name}.")
 
 
-def _check(database: "Database", names: Sequence[str], as_json: bool) -> None:
-    import pandas as pd
-
-    problems: list[dict[str, Any]] = []
-    for name in (each for each in names if not each.startswith("~")):  # not a replacement being loaded
+def _check(database: "ise.Database", names: Sequence[str]) -> None:
+    problems: list[dict[Any, Any]] = []
+    for name in names:
         try:
-            table = database.graph(name).check()
+            found = database.graph(name).check().to_dict("records")
         except StateError as error:
-            table = pd.DataFrame([{"problem": str(error)}])
-        problems += table.assign(corpus=name).to_dict("records")
-        if as_json:
+            found = [{"problem": str(error)}]
+        problems += [row | {"corpus": name} for row in found]
+        if wants_json():
             continue
-        if table.empty:
-            say(f"{name}: every invariant holds.")
+        if found:
+            print_table(found, title=name)
         else:
-            print_table(table, title=name)
-    if as_json:
+            say(f"{name}: every invariant holds.")
+    if wants_json():
         print_json(problems)
     if problems:
         raise StateError(

@@ -1,10 +1,14 @@
-"""Results: tables for people, JSON for programs, and files. Users' text is never markup."""
+"""Results: tables for people, JSON for programs, and files. Users' text is never markup.
+
+With --json, a command's first table or record is its whole answer: it is printed as JSON, and ends the
+command. A command that words its result itself calls ``exit_if_json`` first.
+"""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 from rich import box
@@ -19,7 +23,15 @@ from ise_graph.runtime.values import plain
 if TYPE_CHECKING:
     import pandas as pd
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+Frame: TypeAlias = "pd.DataFrame"  # pandas would make `ise --help` slow
+
+json_option = click.option(
+    "--json",
+    is_flag=True,
+    help="Print JSON, for programs.",
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update(json=given),
+)
 replace_option = click.option("--replace", is_flag=True, help="Overwrite the output if it exists.")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -39,6 +51,10 @@ def say(text: str = "", style: str | None = None) -> None:
     _console().print(printable(text), style=style, soft_wrap=True)
 
 
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
 def print_json(value: Any) -> None:
     if getattr(value, "attrs", {}).get("notes"):
         from ise_graph.exports.typesetting import with_caveats
@@ -47,17 +63,17 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(plain(value), indent=2, allow_nan=False))
 
 
-def print_result(value: Any, as_json: bool, text: str) -> None:
-    if as_json:
-        print_json(value)
-    else:
-        say(text)
+def exit_if_json(result: Any) -> None:
+    if wants_json():
+        print_json(result)
+        click.get_current_context().exit()
 
 
-def print_table(frame: "pd.DataFrame", as_json: bool = False, title: str | None = None) -> None:
-    if as_json:
-        print_json(frame)
-        return
+def print_table(rows: "Frame | Sequence[Any]", title: str | None = None, columns: Any = None) -> None:
+    import pandas as pd
+
+    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=columns)
+    exit_if_json(frame)
     if title:
         say(title, "bold")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -65,18 +81,16 @@ def print_table(frame: "pd.DataFrame", as_json: bool = False, title: str | None 
         table.add_column(
             printable(str(name)), justify="right" if dtype.kind in "iuf" else "left", overflow="fold"
         )
-    rows = [plain(row) for row in frame.itertuples(index=False)]
-    large = [any(map(_is_large, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
+    cells = [plain(row) for row in frame.itertuples(index=False)]
+    large = [any(map(_is_large, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
         table.add_row(*map(_cell, row, large))
     _console().print(table)
 
 
-def print_record(record: Mapping[str, Any], as_json: bool = False) -> None:
+def print_record(record: Mapping[str, Any]) -> None:
     """One thing's fields, a line each."""
-    if as_json:
-        print_json(record)
-        return
+    exit_if_json(record)
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
@@ -85,29 +99,32 @@ def print_record(record: Mapping[str, Any], as_json: bool = False) -> None:
     _console().print(table)
 
 
-def print_notes(frame: "pd.DataFrame") -> None:
+def first_few(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def print_notes(frame: Frame) -> None:
     for note in About.of(frame).notes:
         log.warning(note)
 
 
-def check_files(
-    tables: Iterable[str | Path | None],
-    replace: bool,
-    *,
-    plot: str | Path | None = None,
-    as_json: bool = False,
-) -> None:
-    """Refuse before the slow part what cannot be written. Give ``as_json`` if a file takes stdout's place."""
+def check_files(tables: Iterable[str | Path], replace: bool, plot: str | Path | None) -> None:
+    """Refuse before the slow part what cannot be written."""
     from ise_graph.exports.tables import check_table
 
-    for path in (each for each in tables if each is not None):
-        if as_json:
-            raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
+    for path in tables:
         check_table(path, replace)
     if plot:
         from ise_graph.report.plots.figures import check_figure_path
 
         check_figure_path(plot, replace)
+
+
+def check_output(path: Path | None, replace: bool) -> None:
+    """The same, for a file that takes the place of stdout."""
+    if path and wants_json():
+        raise InputError("--json prints and --output writes. Give one; an output may end in .jsonl.")
+    check_files([path] if path else [], replace, None)
 
 
 def _console() -> Console:

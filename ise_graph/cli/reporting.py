@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import ise_graph as ise
 from ise_graph.cli.connection import connect, with_connection
 from ise_graph.cli.options import options_of
 from ise_graph.cli.output import output_option, say
@@ -47,12 +48,9 @@ def report(
     if no_compare and groups:
         raise InputError("--compare and --no-compare contradict each other. Give one.")
     graph = connect().graph(name)
-
-    from ise_graph.report.writing import write_plot, write_report
-
     if suffix in _PAGES:
-        write_report(graph, output, compare=groups or not no_compare, **options)
+        ise.write_report(graph, output, compare=groups or not no_compare, **options)
     else:
         own = {key: value for key, value in options.items() if key not in NOT_FOR_PLOT}
-        write_plot(graph, output, plot or ("comparison" if groups else "map"), compare=groups, **own)
+        ise.write_plot(graph, output, plot or ("comparison" if groups else "map"), compare=groups, **own)
     say(f"Wrote {output} ({output.expanduser().stat().st_size / 1e6:.2f} MB).")

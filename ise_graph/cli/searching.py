@@ -6,7 +6,7 @@ import click
 
 from ise_graph.cli.connection import connect, corpus_command
 from ise_graph.cli.options import options_of
-from ise_graph.cli.output import print_json, print_notes, print_table, say
+from ise_graph.cli.output import exit_if_json, print_notes, print_table, say
 from ise_graph.options.questions import Searching
 from ise_graph.runtime.about import About
 
@@ -14,13 +14,11 @@ from ise_graph.runtime.about import About
 @corpus_command
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @options_of(Searching)
-def search(name: str, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def search(name: str, words: tuple[str, ...], **options: Any) -> None:
     """Find the documents that use a question's words in the question's meanings."""
     table = connect().graph(name).search(" ".join(words), **options)
     print_notes(table)
-    if as_json:
-        print_json(table)
-        return
+    exit_if_json(table)
     for word, names in (About.of(table).meanings or {}).items():
         say(f"{word} is taken as: " + " or ".join(f"{n} {name}" for n, name in names.items()), "dim")
     shown = table[["document", "score", "identity", "passage"]]

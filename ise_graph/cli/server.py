@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 import ise_graph as ise
-from ise_graph.cli.output import json_option, print_record, say
+from ise_graph.cli.output import exit_if_json, json_option, print_record, say, wants_json
 from ise_graph.runtime.progress import log
 
 
@@ -24,28 +24,28 @@ def server() -> None:
 @server.command()
 @click.option("--repair", is_flag=True, help="If the transaction log is damaged, drop it from there on.")
 @json_option
-def start(repair: bool, as_json: bool) -> None:
+def start(repair: bool) -> None:
     """Start the server. Other commands do so by themselves when they need it."""
     ise.Server().start(repair=repair)
-    _show_status(as_json)
+    _show_status()
 
 
 @server.command()
 @json_option
-def stop(as_json: bool) -> None:
+def stop() -> None:
     """Stop the server. Its data stays."""
     stopped = ise.Server().stop()
-    if as_json:
-        _show_status(as_json)
+    if wants_json():
+        _show_status()
     else:
         say("Stopped the local server." if stopped else "The local server was not running.")
 
 
 @server.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show whether the server runs, and how to connect other clients."""
-    _show_status(as_json)
+    _show_status()
 
 
 @server.command()
@@ -82,10 +82,11 @@ def browser(port: int | None, opening: bool) -> None:
             time.sleep(60)
 
 
-def _show_status(as_json: bool) -> None:
+def _show_status() -> None:
     record = ise.Server().status()
-    print_record({key: value for key, value in record.items() if as_json or value is not None}, as_json)
-    if not as_json and record["state"] == "running":
+    exit_if_json(record)
+    print_record({key: value for key, value in record.items() if value is not None})
+    if record["state"] == "running":
         file = record["password_file"]
         say("\nAny Neo4j client connects with that address, that user and the password in that file:")
         if os.name == "nt":

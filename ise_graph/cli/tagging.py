@@ -3,19 +3,16 @@
 import os
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import ise_graph as ise
 from ise_graph.cli.connection import connect, corpus_command
-from ise_graph.cli.output import check_files, output_option, print_table, replace_option
+from ise_graph.cli.output import Frame, check_output, exit_if_json, output_option, print_table, replace_option
 from ise_graph.cli.reading import as_arguments, as_source, file_options
 from ise_graph.runtime.errors import InputError
 from ise_graph.runtime.progress import log
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SHOWN_ROWS = 200
 _ALTERNATIVES = 3
@@ -40,7 +37,6 @@ def tag(
     output: Path | None,
     meanings: bool,
     replace: bool,
-    as_json: bool,
     **reading: Any,
 ) -> None:
     """Recognize the sense and the meaning of each word in new text, or in a whole file.
@@ -52,7 +48,7 @@ def tag(
         raise InputError(
             f'Give either a text or a file: ise tag {shlex.quote(name)} "some text", or --file FILE.'
         )
-    check_files([output], replace, as_json=as_json)
+    check_output(output, replace)
     if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a long text
         log.warning(
             f"That is tagged as a text. To tag the file of that name, use --file {shlex.quote(text)}."
@@ -72,9 +68,9 @@ def tag(
     if output:
         ise.write_table(table, output, replace)
         log.info(f"Wrote {len(table):,} tokens to {output}.")
-    elif as_json:
-        print_table(table, as_json)
-    elif len(table):
+        return
+    exit_if_json(table)
+    if len(table):
         print_table(_for_people(table.head(_SHOWN_ROWS)))
         if len(table) > _SHOWN_ROWS:
             log.warning(
@@ -82,7 +78,7 @@ def tag(
             )
 
 
-def _for_people(table: "pd.DataFrame") -> "pd.DataFrame":
+def _for_people(table: Frame) -> Frame:
     """With the likeliest other identities in place of all the probabilities."""
     if "probabilities" not in table:
         return table
