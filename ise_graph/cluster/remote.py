@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,7 @@ from ise_graph.runtime import progress
 from ise_graph.runtime.errors import ServerError, StateError
 from ise_graph.sense.network.fingerprints import fingerprint
 from ise_graph.sense.network.vocabulary import Vocabulary
-from ise_graph.sense.training.crew import Crew, VectorsLostError
-from ise_graph.sense.training.edges import BlockFunction
+from ise_graph.sense.training.crew import BlockFunction, Crew, VectorsLostError
 from ise_graph.sense.training.layout import Matrix, join
 from ise_graph.sense.training.noise import Noise
 from ise_graph.sense.training.partition import Outcome, Summary
@@ -27,15 +26,8 @@ _MOST_LOSSES = 10
 
 
 class Hiring(Cluster):
-    @contextmanager
-    def crew(self, *edges: Any, workers: int | None = None) -> Iterator[Crew]:
-        """``edges`` is a vocabulary, the identity edges, the settings, and the context edges or a reader."""
-        remote = RemoteCrew(self, *edges, workers=workers)
-        try:
-            remote.start()
-            yield remote
-        finally:
-            remote.stop()
+    def crew(self, *edges: Any, workers: int | None = None) -> "RemoteCrew":
+        return RemoteCrew(self, *edges, workers=workers)
 
 
 class RemoteCrew(Crew):
@@ -69,14 +61,15 @@ class RemoteCrew(Crew):
         self._contexts: list[Any] = []
         self._losses = 0
 
-    def start(self) -> None:
-        self._staff()
+    def __enter__(self) -> Self:
+        self._staff()  # which leaves no worker behind if it fails
         hashes = np.empty(len(self.vocabulary), np.uint64)
         for partition, rows in enumerate(self.layout.senses):
             hashes[rows] = self._hashes[partition]
         self.fingerprint = fingerprint(self.vocabulary, self.sense_identity, hashes)
+        return self
 
-    def stop(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._cluster.stop(self._handles.values())
 
     def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:

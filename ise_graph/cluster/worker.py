@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 import ise_graph
 from ise_graph.runtime import progress
 from ise_graph.sense.network.fingerprints import hash_rows
-from ise_graph.sense.training.edges import BlockFunction
+from ise_graph.sense.training.crew import BlockFunction
 from ise_graph.sense.training.layout import Layout, Matrix, aligned, cut
 from ise_graph.sense.training.noise import Noise
 from ise_graph.sense.training.partition import Outcome, Partition, Summary

@@ -1,7 +1,7 @@
 """The parameters that both estimators take, and their way from ``X`` to a corpus."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,35 +18,21 @@ from ise_graph.loaders import tokenizer_for
 from ise_graph.runtime.errors import InputError
 
 
+@dataclass(eq=False, repr=False)
 class SenseEstimator(BaseEstimator):
-    def __init__(
-        self,
-        identity: str = "auto",
-        *,
-        preset: str = "default",
-        topics: int | None = None,
-        threshold: float | None = None,
-        language: str | None = None,
-        stop_words: str | Iterable[str] | None = None,
-        window: int | None = None,
-        min_count: int | None = None,
-        vector_size: int | None = None,
-        samples: int | None = None,
-        seed: int = 1,
-        workers: int | None = None,
-    ) -> None:
-        self.identity = identity
-        self.preset = preset
-        self.topics = topics
-        self.threshold = threshold
-        self.language = language
-        self.stop_words = stop_words
-        self.window = window
-        self.min_count = min_count
-        self.vector_size = vector_size
-        self.samples = samples
-        self.seed = seed
-        self.workers = workers
+    identity: str = "auto"
+    _: KW_ONLY
+    preset: str = "default"
+    topics: int | None = None
+    threshold: float | None = None
+    language: str | None = None
+    stop_words: str | Iterable[str] | None = None
+    window: int | None = None
+    min_count: int | None = None
+    vector_size: int | None = None
+    samples: int | None = None
+    seed: int = 1
+    workers: int | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,6 @@
 """The paper's protocol: fit on the training documents alone, and classify the test documents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,9 +17,11 @@ from ise_graph.estimators import SenseClassifier, SenseVectorizer
 from ise_graph.estimators.base import tokenized
 from ise_graph.estimators.sparse import fit_linear
 from ise_graph.estimators.vectorizer import recognized
+from ise_graph.options.training import Training
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
 from ise_graph.runtime.progress import log
+from ise_graph.sense.network.building import index_senses
 
 Features = Callable[[Corpus], Any]
 
@@ -77,6 +79,14 @@ class Trial:
         return recognize(
             self.training, "topic", topics=self.parameters["topics"], seed=self.parameters["seed"]
         )
+
+    @property
+    def options(self) -> Training:
+        return Training(**Training.among(self.parameters))
+
+    @cached_property
+    def words(self) -> Sequence[str]:
+        return index_senses(self.labeled, self.settings.min_count)[0].words
 
     @cached_property
     def settings(self) -> Settings:

@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from ise_graph.corpus.corpus import Corpus, LabeledCorpus
-from ise_graph.corpus.tokens import Tokenizer
 from ise_graph.estimators import SenseVectorizer
 from ise_graph.estimators.base import is_short, with_stop_words
 from ise_graph.evaluation.classification import Trial, held_out
@@ -22,7 +21,7 @@ from ise_graph.graph.database import connect_on_first_use
 from ise_graph.loaders import align_labels, read
 from ise_graph.options.base import takes
 from ise_graph.options.evaluating import BASELINES, NOT_TAKEN, Evaluating
-from ise_graph.options.reading import FileOptions, TokenOptions
+from ise_graph.options.jobs import Reading
 from ise_graph.options.training import Counting, Training
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, import_extra, listing
@@ -35,17 +34,8 @@ Given = dict[str, Any]  # options by name
 Scorer = Callable[[Sequence[RatedPair]], Cosines]
 
 
-@takes(Evaluating, Counting, Training, FileOptions, TokenOptions, without=NOT_TAKEN)
-def evaluate(
-    training: Any,
-    test: Any,
-    *,
-    db: Database | None = None,
-    tokenizer: Tokenizer | None = None,
-    like: Given | None = None,
-    origin: Given | None = None,
-    **options: Any,
-) -> pd.DataFrame:
+@takes(Evaluating, Counting, Training, Reading, without=NOT_TAKEN)
+def evaluate(training: Any, test: Any, *, db: Database | None = None, **options: Any) -> pd.DataFrame:
     """Score classification, or word similarity if ``test`` is one or more files of ratings.
 
     ``training`` and ``test`` are corpora, or go to ``ise.read`` with its options.
@@ -56,9 +46,7 @@ def evaluate(
     coverage. ``training`` may then also be an Embedding, a saved model's folder, a Graph or the name of one
     in ``db``.
     """
-    own = Evaluating(**Evaluating.among(options))
-    reading = FileOptions.among(options) | TokenOptions.among(options)
-    reading |= {"tokenizer": tokenizer, "like": like, "origin": origin}
+    own, reading = Evaluating(**Evaluating.among(options)), Reading.among(options)
     chosen = [own.baselines] if isinstance(own.baselines, str) else list(own.baselines or ())
     if unknown := [name for name in chosen if name not in (*BASELINES, "all", "none")]:
         raise InputError(
@@ -69,7 +57,7 @@ def evaluate(
     others = {*reading, "baselines", "test_label_file"}
     parameters = {name: value for name, value in options.items() if value is not None and name not in others}
     files = test if isinstance(test, list | tuple) else [test]
-    rated = all(map(_is_path, files)) and any(holds_ratings(Path(file)) for file in files)
+    rated = all(map(_is_path, files)) and any(holds_ratings(file) for file in files)
     if not rated and not _is_trained(training):
         if reading.get("label_file") and not own.test_label_file:
             raise InputError(
@@ -82,7 +70,7 @@ def evaluate(
             "Trained vectors are scored on files of ratings. To score classification, give the training "
             "documents instead."
         )
-    ratings = {os.fspath(file): read_ratings(Path(file)) for file in files}
+    ratings = {os.fspath(file): read_ratings(file) for file in files}
     scorers = _scorers(training, set(chosen) - {"none"}, parameters, reading, db)
     return pd.DataFrame(
         {"file": name, "system": system, **agreement(scorer(pairs), pairs)}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ise_graph.loaders import read_rows
 from ise_graph.runtime.errors import InputError
+from ise_graph.runtime.files import StrPath
 
 _MARK = re.compile(r"</?b>")
 _LARGEST_FILE = 50_000_000
@@ -21,7 +22,8 @@ class RatedPair:
     passages: tuple[str, str] = ("", "")
 
 
-def read_ratings(path: Path) -> list[RatedPair]:
+def read_ratings(file: StrPath) -> list[RatedPair]:
+    path = Path(file).expanduser()
     advice = (
         "A ratings file is SCWS's ratings.txt, SimLex-999.txt, or has two words and a number on each line, "
         "as WordSim-353 does."
@@ -45,7 +47,7 @@ def read_ratings(path: Path) -> list[RatedPair]:
     return pairs
 
 
-def holds_ratings(path: Path) -> bool:
+def holds_ratings(path: StrPath) -> bool:
     """Whether a file is one of ratings, and not of documents that happen to have a numeric label."""
     try:
         pairs = read_ratings(path)

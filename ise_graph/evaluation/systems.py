@@ -17,7 +17,6 @@ from ise_graph.estimators.sparse import WordSvm
 from ise_graph.evaluation.classification import Features, Trial
 from ise_graph.evaluation.mssg import train_mssg
 from ise_graph.evaluation.skip_gram import CLASSIFYING_RATE, classifying_epochs, skip_gram
-from ise_graph.options.training import Training
 from ise_graph.sense.model.disambiguation import Disambiguator
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.geometry import Matrix, group_sums
@@ -45,28 +44,24 @@ def with_random_identities(labeled: LabeledCorpus, seed: int) -> LabeledCorpus:
 
 
 def _bag_of_words(trial: Trial) -> Features:
-    words = index_senses(trial.labeled, trial.settings.min_count)[0].words
-    weighting = TfidfTransformer().fit(count_words(trial.training, words))
-    return lambda texts: weighting.transform(count_words(texts, words))
+    weighting = TfidfTransformer().fit(count_words(trial.training, trial.words))
+    return lambda texts: weighting.transform(count_words(texts, trial.words))
 
 
 def _lda(trial: Trial) -> Features:
     """LDA's proportions, inferred in the same way for training and test documents."""
-    names, no_vectors = (
-        index_senses(trial.by_topic, trial.settings.min_count)[0],
+    names = index_senses(trial.by_topic, trial.settings.min_count)[0]
+    settings, no_vectors = (
+        replace(trial.settings, kind="topic", preset="default"),
         np.zeros((0, 0), np.float32),
     )
-    model = Disambiguator(
-        names, no_vectors, no_vectors, replace(trial.settings, kind="topic", preset="default")
-    )
+    model = Disambiguator(names, no_vectors, no_vectors, settings)
     return lambda texts: np.concatenate([model.topic_shares(block) for block in model.blocks(texts)])
 
 
 def _skip_gram(trial: Trial) -> Features:
     epochs = trial.epochs or classifying_epochs(trial.training)
-    return _mean_of_words(
-        *skip_gram(trial.training, trial.settings, _training(trial), epochs, CLASSIFYING_RATE)
-    )
+    return _mean_of_words(*skip_gram(trial.training, trial.settings, trial.options, epochs, CLASSIFYING_RATE))
 
 
 def _line(trial: Trial) -> Features:
@@ -90,18 +85,18 @@ def _twe(trial: Trial) -> Features:
 
 
 def _mssg(trial: Trial) -> Features:
-    words = index_senses(trial.labeled, trial.settings.min_count)[0].words
-
     def known(texts: Corpus) -> Corpus:
-        return _renumbered(texts, rows_among(texts.words, words)[texts.tokens], words)
+        return _renumbered(texts, rows_among(texts.words, trial.words)[texts.tokens], trial.words)
+
+    def features(texts: Corpus) -> Matrix:
+        texts = known(texts)
+        return normalize(count_tokens(texts, choose(texts), len(vectors)), "l1") @ vectors
 
     epochs = trial.epochs or classifying_epochs(trial.training)
     vectors, choose = train_mssg(
-        known(trial.training), trial.settings, _training(trial), epochs, CLASSIFYING_RATE
+        known(trial.training), trial.settings, trial.options, epochs, CLASSIFYING_RATE
     )
-    return lambda texts: (
-        normalize(count_tokens(own := known(texts), choose(own), len(vectors)), "l1") @ vectors
-    )
+    return features
 
 
 def _random_identities(trial: Trial) -> Features:
@@ -126,15 +121,11 @@ _FEATURES = {
 }
 
 
-def _training(trial: Trial) -> Training:
-    return Training(**Training.among(trial.parameters))
-
-
 def _on_contexts(trial: Trial, labeled: LabeledCorpus, min_count: int, preset: str) -> Embedding:
     """Vectors from the sense-context network alone."""
     network = build_network(labeled, window=trial.settings.window, min_count=min_count)
     network = replace(network, sense_identity=csr_array(network.sense_identity.shape, dtype=np.float32))
-    return train(network, **vars(replace(_training(trial), preset=preset)))
+    return train(network, **vars(replace(trial.options, preset=preset)))
 
 
 def _mean_of_words(words: Sequence[str], vectors: Matrix) -> Features:

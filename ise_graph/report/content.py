@@ -8,9 +8,8 @@ from ise_graph.comparison.ranking import DISCOVERY
 from ise_graph.meaning.meanings import ENOUGH
 from ise_graph.options.questions import Comparing
 from ise_graph.options.reporting import Reporting
-from ise_graph.report.answers import MOST_GROUPS, meanings_by_word
 from ise_graph.report.divisions import Division
-from ise_graph.report.entries import build_entries, senses_by_word
+from ise_graph.report.entries import MOST_GROUPS, build_entries, meanings_by_word, senses_by_word
 from ise_graph.report.layout import MARKED_SENSES, MEANING_COLORS, lay_out, marked_senses
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network import Network

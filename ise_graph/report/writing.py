@@ -17,6 +17,7 @@ from ise_graph.graph.graph import Graph
 from ise_graph.options.base import takes
 from ise_graph.options.questions import Sharing
 from ise_graph.options.reporting import NOT_FOR_PLOT, NOT_FOR_REPORT, Reporting
+from ise_graph.options.training import Counting
 from ise_graph.report.content import gather
 from ise_graph.report.divisions import Division, divide
 from ise_graph.report.findings import ask, choose_pairs
@@ -26,7 +27,7 @@ from ise_graph.runtime.files import StrPath, check_target, new_path
 from ise_graph.runtime.kinds import require_kind
 from ise_graph.runtime.progress import log
 from ise_graph.sense.model.embedding import Embedding
-from ise_graph.sense.network import Network, build_network
+from ise_graph.sense.network import build_network
 from ise_graph.sense.training import train
 from ise_graph.study import Study
 
@@ -58,7 +59,7 @@ def write_report(
     if isinstance(graph, Graph):
         name, network, embedding = name or graph.name, graph.export(), embedding or graph.embedding()
     else:
-        network = _network(graph, embedding)
+        network = build_network(graph, **Counting.among(vars(embedding.settings) if embedding else {}))
         embedding = embedding or train(network, seed=asked.seed)
     words = list(map(embedding.settings.tokenizer.normalize, typed_forms(asked.words) if asked.words else ()))
     for word in words:
@@ -118,12 +119,3 @@ def _each_notice_once() -> Iterator[None]:
         yield
     finally:
         log.removeFilter(is_new)
-
-
-def _network(labeled: LabeledCorpus, embedding: Embedding | None) -> Network:
-    if embedding is None:
-        return build_network(labeled)
-    made = embedding.settings
-    return build_network(
-        labeled, window=made.window, min_count=made.min_count, min_edge_weight=made.min_edge_weight
-    )

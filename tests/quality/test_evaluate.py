@@ -108,6 +108,12 @@ def test_each_layout_of_ratings_is_read(tmp_path, content, passages, encoding):
     assert read_ratings(tmp_path / "file") == [RatedPair(("old", "new"), 1.5, passages)]
 
 
+def test_ratings_are_found_under_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "rated.csv").write_text(RATED)
+    assert holds_ratings("~/rated.csv")
+
+
 def test_documents_with_a_numeric_label_are_not_ratings(tmp_path):
     (tmp_path / "file").write_text("id,text,stars\nab,very good,5\ncd,too bad,1\n")
     assert not holds_ratings(tmp_path / "file")

@@ -1,32 +1,62 @@
 """Who carries out the schedule: threads here, or the workers of a cluster (``cluster``)."""
 
-from abc import abstractmethod
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ise_graph.corpus.settings import Settings
 from ise_graph.runtime import progress
 from ise_graph.runtime.spreading import current_cluster
 from ise_graph.sense.network import Network
-from ise_graph.sense.training.edges import BlockFunction, Edges
-from ise_graph.sense.training.layout import Matrix, join, split
+from ise_graph.sense.network.vocabulary import Vocabulary
+from ise_graph.sense.training.layout import Layout, Matrix, join, split
 from ise_graph.sense.training.noise import Noise
 from ise_graph.sense.training.partition import Outcome, Partition, Summary, compile_kernels
 from ise_graph.sense.training.schedule import Schedule, Visit
+
+# Takes the vocabulary's rows of one partition, their edges, and further arguments, which it must not change.
+BlockFunction = Callable[..., Any]
 
 
 class VectorsLostError(Exception):
     """A worker died with its vectors. Its successor is ready for ``Crew.load``."""
 
 
-class Crew(Edges):
-    """Trains the partitions. Lists have an item for each; matrices are in the vocabulary's order."""
+class Crew(ABC):
+    """Holds a network's edges a partition at a time, and trains the partitions.
+
+    Lists have an item for each partition, and matrices are in the vocabulary's order. Steps that are written
+    against this give the same bytes on one machine and on a cluster.
+    """
 
     workers: int
     fingerprint: str
     may_lose_vectors = False
+
+    def __init__(self, vocabulary: Vocabulary, sense_identity: csr_array, settings: Settings) -> None:
+        self.vocabulary, self.sense_identity, self.settings = vocabulary, sense_identity, settings
+        self.layout = Layout.of(vocabulary)
+
+    @abstractmethod
+    def each_block(self, function: BlockFunction, *arguments: Any) -> Iterator[Any]:
+        """The function's result for each partition, in order."""
+
+    def map_rows(self, function: BlockFunction, *arguments: Any) -> NDArray[Any]:
+        """A row for each sense, from a function that returns one for each row of its block."""
+        results = self.each_block(function, *arguments)
+        first = next(results)
+        whole = np.empty((len(self.vocabulary), *first.shape[1:]), first.dtype)
+        whole[self.layout.senses[0]] = first
+        for rows, result in zip(self.layout.senses[1:], results, strict=True):
+            whole[rows] = result
+        return whole
 
     @abstractmethod
     def prepare(self, negative: int) -> list[Summary]:

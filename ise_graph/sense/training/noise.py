@@ -6,13 +6,14 @@ nearest neighbors are the senses that happen to share its partition.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ise_graph.sense.training.edges import Edges
+if TYPE_CHECKING:
+    from ise_graph.sense.training.crew import Crew
 
 _LARGEST_WEIGHT = 8.0
 
@@ -26,11 +27,11 @@ class Noise:
     identities: NDArray[np.float64]
 
     @classmethod
-    def of(cls, edges: Edges) -> Self:
-        counts = np.maximum(edges.vocabulary.sense_counts, 1).astype(np.float64)
+    def of(cls, crew: "Crew") -> Self:
+        counts = np.maximum(crew.vocabulary.sense_counts, 1).astype(np.float64)
         noise = np.sqrt(counts * np.sqrt(counts))  # square roots round alike on every machine
-        contexts: Any = sum(edges.each_block(_reach, noise))
-        identities: Any = sum(_reach(rows, edges.sense_identity[rows], noise) for rows in edges.layout.senses)
+        contexts: Any = sum(crew.each_block(_reach, noise))
+        identities: Any = sum(_reach(rows, crew.sense_identity[rows], noise) for rows in crew.layout.senses)
         return cls(noise, *(weights / np.maximum(reached, 1) for weights, reached in (contexts, identities)))
 
 

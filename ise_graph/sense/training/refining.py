@@ -23,13 +23,13 @@ from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.model.geometry import Matrix, context_rates, group_sums, lengths, level_words, unit
 from ise_graph.sense.network.building import identity_edges
 from ise_graph.sense.network.vocabulary import Vocabulary
-from ise_graph.sense.training.edges import Edges
+from ise_graph.sense.training.crew import Crew
 
 _EVEN_COUNT = 10  # a sense seen this often owes half of its own part to its word
 _LEAST_PULL, _MOST_PULL = 0.5, 3.0  # on a word that the identity hardly uses, and on one that it alone does
 
 
-def refine(embedding: Embedding, edges: Edges) -> Embedding:
+def refine(embedding: Embedding, edges: Crew) -> Embedding:
     """The embedding with unit vectors for senses and identities, if its preset asks for that."""
     names = embedding.vocabulary
     if not get_preset(embedding.settings.preset).refined:
@@ -44,7 +44,7 @@ def refine(embedding: Embedding, edges: Edges) -> Embedding:
     )
 
 
-def refine_beside(embedding: Embedding, senses: Edges, meanings: Edges) -> Matrix:
+def refine_beside(embedding: Embedding, senses: Crew, meanings: Crew) -> Matrix:
     """Unit vectors for the rows of ``meanings``, among those that ``senses`` gave the embedding."""
     space = _Space.of(embedding, senses)[0]
     profiles = _profiles(meanings, space.contexts)
@@ -66,7 +66,7 @@ class _Space:
     words: Matrix
 
     @classmethod
-    def of(cls, embedding: Embedding, edges: Edges) -> tuple[Self, Matrix]:
+    def of(cls, embedding: Embedding, edges: Crew) -> tuple[Self, Matrix]:
         """The space, and the senses' profiles in it."""
         names = embedding.vocabulary
         trained = level_words(embedding.context_vectors, names)
@@ -100,7 +100,7 @@ class _Space:
         return vectors
 
 
-def _profiles(edges: Edges, contexts: Matrix) -> Matrix:
+def _profiles(edges: Crew, contexts: Matrix) -> Matrix:
     return edges.map_rows(_block_profiles, contexts, context_rates(edges.vocabulary))
 
 
