@@ -90,7 +90,7 @@ def compare(name: str, groups: tuple[str, ...], **given: Any) -> None:
         raise InputError("A figure of the gap over time shows one word. Give one --word with --plot.")
     check_files(given["output"], given["replace"], given["plot"])
 
-    options = Comparing.among(given) | {"words": words or None, "remove_shift": not given["keep_shift"]}
+    options = Comparing.among(given | {"words": words or None, "remove_shift": not given["keep_shift"]})
     graph = connect().graph(name)
     table = graph.trace(one, **options) if tracing else graph.compare(*groups, **options)
     drawn = None
