@@ -35,7 +35,8 @@ from ise_graph.store.writer import Writer
 _INHERITED = ("vector_size", "negative", "learning_rate")
 
 
-def embed(writer: Writer, asked: Retraining) -> dict[str, Any]:
+def embed(writer: Writer, asked: Retraining, *, to_report: bool = False) -> dict[str, Any]:
+    """``to_report`` keeps the new run's changes for ``run_changes.report``."""
     started, record = time.monotonic(), writer.record
     last = writer.runs().get(record.run, Run(0))
     given = {key: value for key, value in Training.among(vars(asked)).items() if value is not None}
@@ -52,14 +53,15 @@ def embed(writer: Writer, asked: Retraining) -> dict[str, Any]:
         given |= _inherited(given, last.training, record.settings.preset)
         embedding = train(crew, initial=initial, checkpoint=checkpoint_folder(record.uid), **given)
     del crew  # its edges are most of the job's memory
-    publish(writer, embedding)
+    publish(writer, embedding, to_report=to_report)
     movers = [] if initial is None else moved(initial, embedding, topn=10).to_dict("records")
     return writer.status() | summary_of(embedding.training, started) | {"moved": movers}
 
 
-def publish(writer: Writer, embedding: Embedding) -> int:
+def publish(writer: Writer, embedding: Embedding, *, to_report: bool = False) -> int:
     staged = publishing.stage(writer, embedding)
-    publishing.switch(writer, staged, staged.state and note_run(writer, staged.state.meanings, staged.run))
+    changes = staged.state and note_run(writer, staged.state.meanings, staged.run)
+    publishing.switch(writer, staged, changes, to_report=to_report)
     return staged.run
 
 

@@ -198,9 +198,9 @@ class Graph:
 
         Returns the summary of ``embed``, with the numbers added, replaced and removed, and the ``changes``.
         """
-        cut = latest(self._stored).record.copied_run is None  # which taking the lock mends
+        asked = Retraining(**options)
         with writing(self._stored) as writer:
-            return syncing.update(writer, Retraining(**options), cut)
+            return syncing.update(writer, asked)
 
     def changes(self, *, since: int | None = None, run: int | None = None) -> pd.DataFrame:
         """What the new documents of a run, by default the published one, say that earlier ones did not.

@@ -56,10 +56,28 @@ def note_run(writer: Writer, known: Meanings, run: int) -> list[dict[str, Any]] 
         write_tally(writer, run, now)
         if not (writer.record.run and (then := read_tally(writer, writer.record.run))):
             return None
-        return as_records(_compared(known, then, now).drop(columns="name"))  # a name can change
+        return _as_records(_compared(known, then, now).drop(columns="name"))  # a name can change
 
 
-def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
+def report(writer: Writer, trained: bool) -> list[dict[str, Any]]:
+    """The changes that updates have published and not reported, oldest run first. The last step of one."""
+    record, rows = writer.record, []
+    for run in record.unreported_runs:
+        if not (trained and run == record.run):
+            progress.log.warning(f"The update that published run {run} was cut short. Its changes follow.")
+        rows += _as_records(analysis.as_table(writer.read("runs/changes", run=run)))
+    if record.unreported_runs:
+        writer.update(unreported_runs=None)
+    elif not trained and (known := writer.read("runs/changes", run=record.run)):
+        # Whether they were ever seen cannot be known: a command can be killed before it prints.
+        progress.log.info(
+            f"The {len(known):,} change(s) of run {record.run} are not repeated. "
+            f"`ise changes {shlex.quote(writer.name)}` lists them."
+        )
+    return rows
+
+
+def _as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 

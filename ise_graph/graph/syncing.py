@@ -13,7 +13,7 @@ from ise_graph.graph.changing import change_documents
 from ise_graph.graph.difference import OUTCOMES, REMEMBERED_SYNCS, Difference, compare
 from ise_graph.graph.embedding import embed
 from ise_graph.graph.reading import read_like, read_query, refuse_both
-from ise_graph.graph.run_changes import as_records, changes
+from ise_graph.graph.run_changes import report
 from ise_graph.options.jobs import Changing, Retraining, Syncing
 from ise_graph.runtime.advice import option
 from ise_graph.runtime.errors import InputError, listing
@@ -51,16 +51,14 @@ def dry_run(stored: StoredCorpus, corpus: Corpus, links: Links, force: bool) -> 
     return _summary(stored, corpus, difference) | {"dry_run": True, "needs_force": refused}
 
 
-def update(writer: Writer, training: Retraining, cut: bool) -> dict[str, Any]:
-    """A whole night. A corpus without a source on record gets its documents from ``add``.
-
-    If the last publish was ``cut`` once its run was visible, no one has been told of its changes.
-    """
+def update(writer: Writer, training: Retraining) -> dict[str, Any]:
+    """A whole night. A corpus without a source on record gets its documents from ``add``."""
     origin = writer.record.columns.get("origin", {})
     synced = sync(writer, None, Syncing(), {}) if origin.get("paths") or origin.get("cypher") else {}
-    summary = embed(writer, replace(training, warm_start=writer.record.run is not None, if_changed=True))
+    training = replace(training, warm_start=writer.record.run is not None, if_changed=True)
+    summary = embed(writer, training, to_report=True)
     counts = {outcome: synced.get(outcome, 0) for outcome in OUTCOMES}
-    return summary | counts | {"changes": as_records(changes(writer)) if summary["trained"] or cut else []}
+    return summary | counts | {"changes": report(writer, summary["trained"])}
 
 
 def read_again(

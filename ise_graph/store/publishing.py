@@ -50,13 +50,23 @@ def stage(writer: Writer, embedding: Embedding) -> Staged:
     return Staged(run, embedding, state, started)
 
 
-def switch(writer: Writer, staged: Staged, changes: Rows | None = None) -> None:
-    """Move the pointer. ``changes`` are those since the published run, if they are known."""
+def switch(writer: Writer, staged: Staged, changes: Rows | None = None, *, to_report: bool = False) -> None:
+    """Move the pointer. ``changes`` are those since the published run, if they are known.
+
+    With ``to_report``, the same transaction notes that they have yet to be reported.
+    """
     _before_switch(writer)
     record, run = writer.record, _new_run(staged, writer.connection.version)
-    pointer = {"run": staged.run, "slot": record.idle_slot, "previous_run": record.run, "copied_run": None}
+    pointer: Node = {
+        "run": staged.run,
+        "slot": record.idle_slot,
+        "previous_run": record.run,
+        "copied_run": None,
+    }
     if changes is not None:
         run |= {"since": record.run, "changes": len(changes)}
+    if changes and to_report:
+        pointer["unreported_runs"] = [*record.unreported_runs, staged.run]
 
     def move(transaction: Transaction) -> None:
         transaction.run("runs/create", corpus=writer.name, properties=run, changes=changes or [])
@@ -85,7 +95,11 @@ def rollback(writer: Writer) -> int:
     if record.meanings:
         upkeep.fill_idle_slot(writer, upkeep.settled_if_sound(writer), embedding)
     _before_switch(writer)
-    writer.update(run=run, slot=record.idle_slot, previous_run=None, copied_run=None)
+    # The next update finds the undone run's changes again.
+    unreported = [each for each in record.unreported_runs if each != now] or None
+    writer.update(
+        run=run, slot=record.idle_slot, previous_run=None, copied_run=None, unreported_runs=unreported
+    )
     finish_switch(writer)
     return run
 

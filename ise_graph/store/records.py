@@ -51,6 +51,7 @@ class CorpusRecord:
     slot: str = ""
     previous_run: int | None = None
     copied_run: int | None = None
+    unreported_runs: Sequence[int] = ()
     deleted_after_run: int = 0
     analysis: str | None = None
 

@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -177,6 +178,16 @@ def test_a_change_that_the_server_refuses_leaves_the_meanings_readable(graph, mo
     assert themes(graph) == {"river": 1, "money": 2}
 
 
+@pytest.fixture
+def cut_night(graph, source, monkeypatch):
+    """Run 2 is published, and its update is cut just before it would report."""
+    source(planted())
+    with monkeypatch.context() as patch:
+        patch.setattr("ise_graph.graph.embedding.moved", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            graph.update(**QUICK)
+
+
 def test_a_night_that_is_cut_once_its_run_is_visible_still_raises_its_alert(graph, source, cut, command):  # noqa: F811
     source(planted())
     cut(statement="publish/copy")
@@ -184,6 +195,23 @@ def test_a_night_that_is_cut_once_its_run_is_visible_still_raises_its_alert(grap
         graph.update(**QUICK)
     assert "new meaning" in command("update", graph.name)
     assert (graph.status()["run"], graph.update()["changes"]) == (2, [])
+
+
+def test_a_night_that_is_cut_after_its_publish_raises_its_alert_once(graph, cut_night, caplog):
+    assert [row["word"] for row in graph.update()["changes"]] == graph.changes()["word"].tolist() != []
+    with caplog.at_level("INFO", "ise_graph"):
+        assert graph.update()["changes"] == []
+    assert f"`ise changes {graph.name}` lists them" in caplog.text
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_the_next_night_raises_a_cut_one_s_alert_once(graph, source, cut_night, undone):
+    if undone:
+        graph.rollback()
+    source(planted(), write(6, 1, "more"))
+    summary = graph.update(**QUICK)
+    assert summary["run"] == 3
+    assert [row["word"] for row in summary["changes"] if row["kind"] == "new meaning"] == ["bank"]
 
 
 def test_a_stored_change_never_names_a_meaning_that_took_a_forgotten_number(graph, source):
