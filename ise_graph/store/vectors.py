@@ -12,7 +12,7 @@ from ise_graph.runtime.progress import Task, log
 from ise_graph.sense.model.embedding import Embedding
 from ise_graph.sense.network.vocabulary import Vocabulary, rows_among
 from ise_graph.store.batches import slices
-from ise_graph.store.chunks import RUNS, delete_arrays
+from ise_graph.store.chunks import MEANINGS, RUNS, delete_arrays
 from ise_graph.store.connection import Transaction
 from ise_graph.store.model import EMBEDDED, Ids, Mask
 from ise_graph.store.runs import hide_names, read_snapshot
@@ -112,7 +112,9 @@ def follow_nodes(writer: Writer, nodes: Sequence[int]) -> None:
     add could leave holes in a run that `--if-changed` takes to be current.
     """
     record = writer.record
-    delete_arrays(writer, RUNS, keep=(kept := (record.run, record.previous_run)))  # that of a cut publish
+    # A command that was cut may have left a snapshot that nothing points to.
+    delete_arrays(writer, MEANINGS, keep=[record.meanings_run])
+    delete_arrays(writer, RUNS, keep=(kept := (record.run, record.previous_run)))
     if not (runs := [run for run in kept if run and run <= record.deleted_after_run]):
         return
     present = {str(name) for kind in EMBEDDED for name in writer.nodes(kind).to_numpy().flat}

@@ -152,6 +152,26 @@ def test_removed_words_are_in_no_node_whichever_writer_finishes_the_removal(
     assert graph.check().empty
 
 
+def test_a_cut_forgetting_is_undone_by_the_next_job(graph, cut):
+    before = graph.stored_meanings()
+    cut(statement="runs/withdraw")  # once the nodes are gone
+    with pytest.raises(KeyboardInterrupt):
+        graph.forget_meanings()
+    graph.update(**QUICK)
+    assert graph.stored_meanings().equals(before)
+    assert graph.check().empty
+
+
+def test_removed_words_do_not_stay_in_meanings_that_a_cut_left_behind(graph, cut):
+    graph.add(recognized(planted()))
+    cut(2, "runs/delete_chunks")  # the first is for a plan
+    with pytest.raises(KeyboardInterrupt):
+        graph.forget_meanings()
+    assert not graph.status()["meanings"]
+    graph.remove(planted()["id"])
+    assert traces(graph, ["aileron", "cockpit"]) == set()
+
+
 def cut_at(cut, step):
     """Applies plans, and is cut once, at a step of the first."""
     apply, steps = applying._apply, [step]

@@ -136,6 +136,7 @@ def forget_meanings(writer: Writer, words: str | Iterable[str] | None, detach: b
     if state and len(doomed) < len(known):
         publish(writer, state, state.meanings.without(doomed))
         return len(doomed)
+    writer.update(meanings_shown=None)  # so that after a cut, the nodes are written again from the snapshot
     with progress.task("Deleting meanings"):
         delete_words(writer, doomed)
     writer.update(
