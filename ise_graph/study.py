@@ -3,16 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ise_graph.corpus.corpus import Corpus, LabeledCorpus
+from ise_graph.corpus.corpus import LabeledCorpus
 from ise_graph.corpus.locating import numbers_of
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_of_token, typed_forms
 from ise_graph.meaning.encoders.choosing import choose_encoder, successor
-from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.meaning.finding import Read, assigned, find_all, find_lone, found_before, frequent
 from ise_graph.meaning.following import recentered
 from ise_graph.meaning.meanings import ENOUGH, SEED, THRESHOLD, Meanings, Recipe, Rule, WordMeanings
@@ -32,14 +30,6 @@ class Stored(Protocol):
 Source = LabeledCorpus | Stored
 
 
-class Room(NamedTuple):
-    """For each token: its vector, whether that has been read, and whether it is a piece of a compound."""
-
-    vectors: NDArray[np.int8]
-    done: NDArray[np.bool_]
-    pieces: NDArray[np.bool_]
-
-
 class Study:
     """Stored meanings answer, unless ``finding`` is not how they were found. Others are found when needed.
 
@@ -56,7 +46,6 @@ class Study:
         self.labeled, self.corpus, self.window = labeled, labeled.corpus, window
         self.stored = stored or Meanings.none(labeled.corpus)
         self._encoder, self._threshold, self._seed = finding.encoder, finding.threshold, finding.recipe_seed
-        self._rooms: dict[tuple[Corpus, bool], Room] = {}
 
     @staticmethod
     def of(source: Source, finding: Finding, asker: str) -> "Study":
@@ -97,12 +86,6 @@ class Study:
             return stored if len(kept) == len(stored.words) else stored.without(stored.words.keys() - kept)
         found = find_all(self.corpus, Rule(self.recipe))
         return found.updated(stored.of(mentions_of_token(self.corpus, word)) for word in kept)
-
-    def room(self, part: Corpus, meanings: bool) -> Room:
-        """Where comparisons keep what they read of some documents. It takes memory only once written."""
-        size = len(part.tokens)
-        empty = Room(np.zeros((size, SIZE), np.int8), np.zeros(size, bool), np.zeros(size, bool))
-        return self._rooms.setdefault((part, meanings), empty)
 
     def word(self, word: str | Iterable[str], mentions: Mentions | None = None) -> WordMeanings:
         """The meanings of a word, a phrase or a list of forms, in all its ``mentions`` in this corpus."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -12,12 +14,14 @@ from numpy.typing import NDArray
 
 from ise_graph.comparison.difference import Floats, damped
 from ise_graph.corpus.copies import Copies
+from ise_graph.corpus.corpus import Corpus
 from ise_graph.corpus.identities.filters import meeting
 from ise_graph.corpus.identities.groups import FEWEST_UNITS, Groups
 from ise_graph.corpus.mentions import Mentions, find_mentions, mentions_at, typed_forms
 from ise_graph.corpus.settings import Settings
 from ise_graph.corpus.tokens.kept_words import CONTENT_WORDS
 from ise_graph.meaning.encoders.choosing import Encoder, successor
+from ise_graph.meaning.encoders.model import SIZE
 from ise_graph.meaning.reading import read
 from ise_graph.options.questions import Comparing, Wanted
 from ise_graph.runtime import progress
@@ -80,6 +84,17 @@ class Uses:
         return around, words, kinds, pulls * (around >= 0)
 
 
+class _Room(NamedTuple):
+    """For each token: its vector, whether it is a piece of a compound, and whether those have been read."""
+
+    vectors: NDArray[np.int8]
+    pieces: NDArray[np.bool_]
+    done: NDArray[np.bool_]
+
+
+_rooms: WeakKeyDictionary[Corpus, dict[Encoder, _Room]] = WeakKeyDictionary()
+
+
 class Reader:
     """Reads the documents that ``options.where`` keeps, each token once. Meanings are found in them all."""
 
@@ -88,7 +103,6 @@ class Reader:
         self._kept, self.notes = meeting(self._whole, options.where)
         self.labeled = study.labeled if self._kept.all() else study.labeled.select(np.flatnonzero(self._kept))
         self.corpus = self.labeled.corpus
-        self._vectors, self._done, self._pieces = study.room(self.corpus, options.meanings)
         window = Settings.of(study.labeled, options.window or study.window).window
         self._window = min(window, int(self.corpus.lengths.max(initial=1)))
         normalize = self.corpus.tokenizer.normalize
@@ -97,6 +111,13 @@ class Reader:
     @cached_property
     def encoder(self) -> Encoder:
         return self._study.recipe.encoder if self.options.meanings else Encoder()
+
+    @cached_property
+    def _room(self) -> _Room:
+        """Kept for the corpus's next comparison. It takes memory only where it is written."""
+        size = len(self.corpus.tokens)
+        empty = _Room(np.zeros((size, SIZE), np.int8), np.zeros(size, bool), np.zeros(size, bool))
+        return _rooms.setdefault(self.corpus, {}).setdefault(self.encoder, empty)
 
     @cached_property
     def telling(self) -> NDArray[np.bool_]:
@@ -140,15 +161,13 @@ class Reader:
         # These words are in nearly every passage, so the other tokens come free, for the next question.
         mentions = self._read(np.flatnonzero(inside))
         mentions = mentions.select(np.isin(corpus.tokens[mentions.positions], words))
-        order = np.argsort(corpus.tokens[mentions.positions], kind="stable")
+        order, (vectors, pieces, _) = np.argsort(corpus.tokens[mentions.positions], kind="stable"), self._room
         with progress.task("Comparing words", total=len(words)) as task:
             for word, rows in zip(words, np.split(order, np.cumsum(total[words])[:-1]), strict=True):
                 own, text = mentions.select(rows), corpus.words[word]
                 at, inventory = own.positions, known.words.get(text) if known else None
                 names = inventory.names if inventory else {} if known else None
-                yield self._uses(
-                    replace(own, word=text), self._vectors[at], self._pieces[at], numbers[at], names
-                )
+                yield self._uses(replace(own, word=text), vectors[at], pieces[at], numbers[at], names)
                 task.advance()
 
     def named(self, wanted: Sequence[Wanted]) -> tuple[list[Uses], list[str]]:
@@ -173,8 +192,8 @@ class Reader:
         for own in map(np.flatnonzero, sides):
             steps = np.arange(len(own))
             stretches.append(own[steps // _STRETCH % (len(own) // _SAMPLE + 1) == 0])
-        at = np.sort(np.concatenate(stretches))
-        return self._uses(self._read(at), self._vectors[at], self._pieces[at], np.zeros_like(at), None)
+        at, (vectors, pieces, _) = np.sort(np.concatenate(stretches)), self._room
+        return self._uses(self._read(at), vectors[at], pieces[at], np.zeros_like(at), None)
 
     def _uses(
         self,
@@ -188,10 +207,10 @@ class Reader:
         return Uses(mentions, unit(vectors), readable, numbers.astype(np.uint16), names, self._window)
 
     def _read(self, positions: NDArray[np.int64]) -> Mentions:
-        mentions = mentions_at(self.corpus, "", positions)
-        if len(new := mentions.select(~self._done[positions])):
-            self._vectors[new.positions] = read(new, self.encoder)
-            self._pieces[new.positions], self._done[new.positions] = _pieces(new), True
+        mentions, (vectors, pieces, done) = mentions_at(self.corpus, "", positions), self._room
+        if len(new := mentions.select(~done[positions])):
+            vectors[new.positions] = read(new, self.encoder)
+            pieces[new.positions], done[new.positions] = _pieces(new), True
         return mentions
 
     def _named(self, forms: Wanted, mentions: Mentions) -> Uses:

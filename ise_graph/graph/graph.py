@@ -66,11 +66,9 @@ class Graph:
 
     def __init__(self, connection: Connection, name: str) -> None:
         self._stored = StoredCorpus(connection, name)
-        self._study: Study | None = None
 
     def __study__(self, finding: Finding) -> Study:
-        self._study = consistently(self._stored, meanings.study, finding, self._study)
-        return self._study
+        return consistently(self._stored, meanings.study, finding)
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}>"

@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from ise_graph.runtime.about import About
 from ise_graph.runtime.errors import InputError, NotFoundError
 from ise_graph.sense.model.meanings import MeaningEmbedding
 from ise_graph.sense.training import train_meanings
+from ise_graph.store.connection import Connection
 from ise_graph.store.documents import read_labeled
 from ise_graph.store.meanings.snapshot import read_state
 from ise_graph.store.stored import StoredCorpus
@@ -26,23 +29,49 @@ from ise_graph.study import Study
 _SHOWN = ("name", "count", "contexts", "example", "encoder", "unassigned", "status")
 
 
-def study(stored: StoredCorpus, finding: Finding, last: Study | None = None) -> Study:
-    """Only reading the documents shows whether they were edited in Cypher. If they are as in the ``last``
-    study, what that one has computed from them serves again.
-    """
+class _Read(NamedTuple):
+    """A corpus as it was at ``moment``. ``meanings`` is None if they were not asked for."""
+
+    moment: object
+    labeled: LabeledCorpus
+    meanings: Meanings | None
+
+
+_last: WeakKeyDictionary[Connection, _Read] = WeakKeyDictionary()
+
+
+def study(stored: StoredCorpus, finding: Finding) -> Study:
     without = isinstance(finding, Comparing | Listing) and not finding.meanings
-    labeled, known = (read_labeled(stored), None) if without else current(stored)
-    if last and _parts(labeled) == _parts(last.labeled):
-        labeled, known = last.labeled, known and replace(known, corpus=last.corpus)
+    labeled, known = (_read(stored, False).labeled, None) if without else current(stored)
     return Study(labeled, finding, known, stored.record.settings.window)
 
 
 def current(stored: StoredCorpus) -> tuple[LabeledCorpus, Meanings]:
-    """Texts that were edited in Cypher get their meanings here, for this one answer."""
     if stored.record.in_flux:
         raise stored.record.unfinished()
-    labeled, known, fresh = read_state(stored)
-    return labeled, follow(known, fresh) if fresh.any() else known
+    _, labeled, known = _read(stored, True)
+    assert known
+    return labeled, known
+
+
+def _read(stored: StoredCorpus, meanings: bool) -> _Read:
+    """The last reading serves until the database is written to, as that may be an edit in Cypher.
+
+    If the documents then prove to be the same, what was computed from them still serves.
+    """
+    moment, last = (stored.record, stored.connection.last_commit()), _last.get(stored.connection)
+    if last and last.moment == moment and (last.meanings or not meanings):
+        return last
+    known: Meanings | None = None
+    if meanings:
+        labeled, known, fresh = read_state(stored)
+        known = follow(known, fresh) if fresh.any() else known  # texts that were edited in Cypher
+    else:
+        labeled = read_labeled(stored)
+    if last and _parts(labeled) == _parts(last.labeled):
+        labeled, known = last.labeled, known and replace(known, corpus=last.labeled.corpus)
+    _last[stored.connection] = read = _Read(moment, labeled, known)
+    return read
 
 
 def stored_meanings(stored: StoredCorpus) -> pd.DataFrame:

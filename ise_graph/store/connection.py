@@ -110,6 +110,17 @@ class Connection:
         """Run a statement that changes nothing."""
         return self.retrying(lambda session: Transaction(session, self._dialect).run(name, **parameters))
 
+    def last_commit(self) -> frozenset[str]:
+        """Differs after any write to the database, by anyone. Later reads see all that it stands for."""
+
+        def attempt(session: neo4j.Session) -> frozenset[str]:
+            session.begin_transaction().commit()
+            bookmarks = session.last_bookmarks()
+            session.begin_transaction().commit()  # which waits for a commit that is still being applied
+            return bookmarks.raw_values
+
+        return self.retrying(attempt)
+
     def table(self, name: str, /, **parameters: Any) -> pd.DataFrame:
         """The same as ``read``, as a table that has its columns even when it is empty."""
         return self.retrying(lambda own: to_frame(Transaction(own, self._dialect).result(name, **parameters)))

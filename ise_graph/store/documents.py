@@ -59,8 +59,8 @@ def read_labeled(stored: StoredCorpus) -> LabeledCorpus:
 
 def read_texts(stored: StoredCorpus) -> list[Document]:
     """The documents in their order, without tokens. None at all if an edit has damaged one."""
-    rows = stored.read_rows("export/texts", {"ids": stored.node_ids("documents")}, size=500)
-    nodes = [dict(zip(row["keys"], row["values"], strict=True)) for row in rows]
+    parts = stored.read_rows("export/texts", {"ids": stored.node_ids("documents")}, size=500)
+    nodes = [dict(zip(*document, strict=True)) for part in parts for document in part["documents"]]
     try:
         return [to_document(node) for node in sorted(nodes, key=lambda node: node["ise_position"])]
     except (LookupError, TypeError):

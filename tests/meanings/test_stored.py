@@ -7,6 +7,7 @@ import pytest
 
 import ise_graph as ise
 from ise_graph.runtime.errors import ExistsError, InputError, NotFoundError
+from ise_graph.store.stored import StoredCorpus
 from tests.meanings.conftest import THEMES, embed, recognized, themes, write
 
 BANK = "MATCH (m:Meaning {corpus: $corpus, word: 'bank'}) "
@@ -37,6 +38,23 @@ def test_the_graph_answers_as_memory_does_before_and_after_storing(db, name, lab
     assert graph.query("MATCH (c:Corpus {name: $corpus}) RETURN c.format AS format")["format"][0] == 3
     db.drop(name)
     assert db.query("MATCH (n:IseMeaning|IseChunk {corpus: $name}) RETURN n", name=name).empty
+
+
+@pytest.mark.slow
+def test_a_second_question_reads_nothing_and_yet_sees_anyones_edit(local_server, labeled, monkeypatch):
+    """On a server of its own, since a write by another test would be a reason to read again."""
+    with ise.connect() as db, ise.connect() as other:
+        graph = db.load("banks", labeled)
+        graph.store_meanings("bank", encoder="corpus")
+        first = graph.concordance("bank")
+        with monkeypatch.context() as patch:
+            patch.setattr(StoredCorpus, "read_rows", None)
+            pd.testing.assert_frame_equal(db.graph("banks").concordance("bank"), first)
+            assert len(graph.concordance("bank", meanings=False)) == len(first)
+        other.write("MATCH (d:Document {id: 'd0'}) SET d.year = 1066")
+        assert graph.concordance("bank")["year"][0] == 1066
+        other.write("MATCH (m:Meaning {number: 1}) SET m.name = 'edge'")
+        assert graph.meanings("bank")["name"][0] == "edge"
 
 
 def test_names_and_merges_outlast_new_documents_and_finding_again(graph):
