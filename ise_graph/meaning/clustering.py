@@ -14,7 +14,7 @@ Sizes = NDArray[np.float64]
 SAMPLE = 400  # mentions that are clustered; the time grows with its square
 GROUPS = 12  # that a sample is cut into, and so the most meanings that it can show
 # The distance at which two groups stay apart. docs/encoders.md says how each was chosen.
-TAUGHT, UNTAUGHT, OWN = 0.25, 0.5, 1.1  # with our weights, with any other model, with the corpus's vectors
+APART, OWN = 0.25, 1.1  # with any model, and with the corpus's own vectors
 PICKED = 0.3  # over the root of its size, how far apart a group looks only for having been picked
 GAP = 0.4  # how much further two groups' mentions must be from each other than from their own group's
 # Fitted on held-out lemmas: a mention has even odds of a meaning if its cosine is MARGIN below the usual one.
@@ -60,7 +60,7 @@ class Limit(NamedTuple):
 
 def limit_of(encoder: Encoder, threshold: float) -> Limit:
     """A threshold of 0.5 gives the calibrated distance, 0 one that nothing reaches, and 1 none."""
-    distance = TAUGHT if encoder.taught else OWN if encoder.runtime == "corpus" else UNTAUGHT
+    distance = OWN if encoder.runtime == "corpus" else APART
     return Limit(distance, bool(encoder.taught), np.sqrt((1 - threshold) / max(threshold, 1e-6)))
 
 

@@ -203,14 +203,33 @@ def test_a_folder_is_an_encoder_until_its_model_or_its_tokenizer_changes(folder)
         successor(encoder)
 
 
-def test_weights_in_bfloat16_are_read(folder):
+def in_bfloat16(name, tensor):
+    return tensor.astype(ml_dtypes.bfloat16)
+
+
+def with_dead_dimensions(name, tensor):
+    """As all-MiniLM-L6-v2 has them."""
+    if "output_layer_norm" in name:
+        tensor[:2] = 0, 1e-7
+    return tensor
+
+
+@pytest.mark.parametrize("changed", [in_bfloat16, with_dead_dimensions])
+def test_weights_as_models_have_them_are_read(folder, changed):
     before, file = vectors_of(RIVER, "bank", folder), folder / "model.safetensors"
     tensors = {
         name: own for name, own in load_file(file).items() if "layer." not in name or "layer.0" in name
     }
     file.unlink()
-    save_file({name: own.astype(ml_dtypes.bfloat16) for name, own in tensors.items()}, file)
+    save_file({name: changed(name, own) for name, own in tensors.items()}, file)
     assert np.sum(before * vectors_of(RIVER, "bank", folder), axis=1).min() > 0.98
+
+
+@pytest.mark.slow
+def test_an_untaught_model_parts_plain_homonyms():
+    labeled = ise.recognize(ise.read(MONEY + RIVER, label=["all"] * len(MONEY + RIVER), language="en"))
+    found = ise.concordance(labeled, "bank", encoder="{}@{}".format(*BASES["english"]))
+    assert found["meaning"].tolist() == [1] * len(MONEY) + [2] * len(RIVER)
 
 
 def test_damaged_weights_are_named(folder):

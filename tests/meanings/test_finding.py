@@ -187,7 +187,7 @@ def test_two_groups_are_two_meanings_only_if_a_gap_lies_between_them(spread, mea
     centers = np.zeros((2, SIZE))
     centers[:, :2] = [[0.9, 0.44], [0.9, -0.44]]
     vectors = unit(centers.repeat(150, axis=0) + np.random.default_rng(0).normal(0, spread, (300, SIZE)))
-    assert len(clustering.find_centers(vectors, clustering.Limit(clustering.TAUGHT, True), 1)) == meanings
+    assert len(clustering.find_centers(vectors, clustering.Limit(clustering.APART, True), 1)) == meanings
 
 
 def test_a_word_of_many_meanings_keeps_them_when_some_near_ones_join():
@@ -196,4 +196,4 @@ def test_a_word_of_many_meanings_keeps_them_when_some_near_ones_join():
     centers[:3] *= 0.4 / 0.55
     centers[:, -1] = [0.6] * 3 + [0.5] * 5
     vectors = unit(centers.repeat(50, axis=0) + random.normal(0, 0.06, (400, SIZE)))
-    assert len(clustering.find_centers(vectors, clustering.Limit(clustering.TAUGHT, True), 1)) == 6
+    assert len(clustering.find_centers(vectors, clustering.Limit(clustering.APART, True), 1)) == 6

@@ -60,7 +60,8 @@ class Model:
             32 * 32, -1
         )
         weight = np.linalg.qr(random.normal(size=(max(states.shape[1], SIZE), SIZE)))[0][: states.shape[1]]
-        weight = (weight / states.std(axis=0)[:, None]).astype(np.float32)
+        spreads = states.std(axis=0)  # some models also have dead dimensions, which must not be blown up
+        weight = (weight / spreads.clip(np.median(spreads))[:, None]).astype(np.float32)
         return weight, -states.mean(axis=0) @ weight
 
 
